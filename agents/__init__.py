@@ -1,0 +1,1 @@
+"""Scripted players and learners. Only this layer imports torch."""

@@ -1,0 +1,1 @@
+"""Matches, skill scores, ratings, logistic models, grading and plots."""

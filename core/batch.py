@@ -1,0 +1,111 @@
+"""Many games in progress, stepped together."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ludometer.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot, nest, part
+from ludometer.engine import Engine
+from ludometer.errors import IllegalActionError
+from ludometer.game import OVER, State, move_cap
+from ludometer.policy import Decisions
+from ludometer.seeding import restore_generator, save_generator
+
+# Ends games that have no cap of their own but whose players never finish them.
+SAFETY_CAP = 100_000
+
+
+class Batch:
+    """Games stepped as arrays; make one with `ludometer.envs.make_batch`.
+
+    Chance is played automatically, so each game either awaits a player or is over. `movers`,
+    `masks`, `lengths` (moves by players, forced ones included) and `capped` hold a row per game,
+    are updated in place, and are for reading only. `rows` is an array of distinct row numbers.
+    """
+
+    def __init__(self, engine: Engine, size: int, rng: np.random.Generator) -> None:
+        self._engine = engine
+        self._rng = rng
+        self._cap = move_cap(engine.game) or SAFETY_CAP
+        self._codes = engine.start(size)
+        self.movers: Ints = np.zeros(size, np.int64)
+        self.masks: Bools = np.zeros((size, engine.game.num_actions), np.bool_)
+        self.lengths: Ints = np.zeros(size, np.int64)
+        self.capped: Bools = np.zeros(size, np.bool_)
+        self.reset(np.arange(size))
+
+    def __len__(self) -> int:
+        return len(self.movers)
+
+    def reset(self, rows: Ints) -> None:
+        """Deal new games. One may be over at once, with no move made."""
+        self.lengths[rows] = 0
+        self._place(rows, self._engine.settle(self._engine.start(len(rows)), self._rng))
+
+    def step(self, rows: Ints, actions: ArrayLike) -> None:
+        """Play one action in each of these games. If any is illegal, none is played."""
+        legal_actions = require_legal(self.masks, rows, actions)
+        after = self._engine.step(self._codes.take(rows, axis=0), legal_actions)
+        self.lengths[rows] += 1
+        self._place(rows, self._engine.settle(after, self._rng))
+
+    def decisions(self, rows: Ints) -> Decisions:
+        """What a policy needs to move in these unfinished games."""
+        codes, masks = self._codes.take(rows, axis=0), self.masks.take(rows, axis=0)
+        return Decisions(self._engine, codes, self.movers[rows], masks)
+
+    def observe(self, rows: Ints, players: Ints) -> Observations:
+        """Each game as the matching player sees it."""
+        return self._engine.observe(self._codes.take(rows, axis=0), players)
+
+    def outcomes(self, rows: Ints) -> Floats:
+        """Results, games × players. Zero for a game that is unfinished or capped."""
+        return self._engine.outcomes(self._codes.take(rows, axis=0))
+
+    def state(self, row: int) -> State:
+        """One game's state, as its `Game` knows it."""
+        return self._engine.decode(self._codes[row : row + 1])[0]
+
+    def snapshot(self) -> Snapshot:
+        """Everything needed to carry on from here, as plain arrays."""
+        games = nest("games", self._engine.pack(self._codes))
+        return games | {"lengths": self.lengths.copy(), "rng": save_generator(self._rng)}
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Return to a snapshot of a batch of the same game and size."""
+        self.lengths[:] = snapshot["lengths"]
+        restore_generator(self._rng, snapshot["rng"])
+        self._place(np.arange(len(self)), self._engine.unpack(part("games", snapshot)))
+
+    def _place(self, rows: Ints, codes: Codes) -> None:
+        movers, masks = self._engine.movers(codes), self._engine.masks(codes)
+        capped = (self.lengths[rows] >= self._cap) & (movers != OVER)
+        if capped.any():
+            movers[capped], masks[capped] = OVER, False
+        self._codes[rows] = codes
+        self.movers[rows], self.masks[rows], self.capped[rows] = movers, masks, capped
+
+
+def is_legal(masks: Bools, rows: Ints, actions: Ints) -> Bools:
+    """Whether each action is allowed by its row's mask."""
+    in_range = (actions >= 0) & (actions < masks.shape[1])
+    legal: Bools = in_range & masks[rows, actions * in_range]
+    return legal
+
+
+def as_actions(actions: ArrayLike, count: int) -> Ints:
+    """Exactly `count` whole numbers, as an array."""
+    given = np.asarray(actions)
+    if given.shape != (count,) or (count and given.dtype.kind not in "iu"):
+        raise IllegalActionError(f"expected {count} whole-number action(s), not {actions!r}.")
+    return given.astype(np.int64, copy=False)
+
+
+def require_legal(masks: Bools, rows: Ints, actions: ArrayLike) -> Ints:
+    """The actions as an array, or an error that names the first illegal one."""
+    chosen = as_actions(actions, len(rows))
+    legal = is_legal(masks, rows, chosen)
+    if not legal.all():
+        first = legal.argmin()
+        allowed = np.flatnonzero(masks[rows[first]]).tolist()
+        raise IllegalActionError(f"action {chosen[first]} is illegal here. Legal: {allowed}.")
+    return chosen

@@ -1,0 +1,69 @@
+"""A game's rules applied to many states at once."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+import numpy as np
+
+from ludometer.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
+from ludometer.game import Game, State
+
+
+class Engine(ABC):
+    """The methods of `Game` over arrays of encoded states.
+
+    An engine holds no game in progress, never changes its arguments, and returns fresh arrays.
+    It trusts its caller: `Batch` checks that actions are legal.
+    """
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.observation_size = len(game.observe(game.start(), 0))
+
+    @abstractmethod
+    def encode(self, states: Sequence[State]) -> Codes:
+        """The codes of the game's own states."""
+
+    @abstractmethod
+    def decode(self, codes: Codes) -> list[State]:
+        """The inverse of `encode`."""
+
+    @abstractmethod
+    def movers(self, codes: Codes) -> Ints:
+        """Per state: a player's index, `CHANCE` or `OVER`."""
+
+    @abstractmethod
+    def masks(self, codes: Codes) -> Bools:
+        """Legal actions, states × actions. All false where no player is to move."""
+
+    @abstractmethod
+    def step(self, codes: Codes, actions: Ints) -> Codes:
+        """The states just after these legal actions, before any chance move."""
+
+    @abstractmethod
+    def settle(self, codes: Codes, rng: np.random.Generator) -> Codes:
+        """Play chance moves until a player is to move or the game is over.
+
+        For a single state this draws from `rng` exactly as `LoopEngine` does, so one seed deals
+        the same game on every engine.
+        """
+
+    @abstractmethod
+    def outcomes(self, codes: Codes) -> Floats:
+        """Results, states × players. Zero where the game is not over."""
+
+    @abstractmethod
+    def observe(self, codes: Codes, players: Ints) -> Observations:
+        """Each state as the matching player sees it, whoever is to move."""
+
+    def start(self, count: int) -> Codes:
+        """`count` copies of the start state, before any chance move."""
+        return np.repeat(self.encode([self.game.start()]), count, axis=0)
+
+    def pack(self, codes: Codes) -> Snapshot:
+        """The codes as plain numeric arrays."""
+        return {"codes": codes.copy()}
+
+    def unpack(self, snapshot: Snapshot) -> Codes:
+        """The inverse of `pack`."""
+        return snapshot["codes"].copy()

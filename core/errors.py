@@ -1,0 +1,28 @@
+"""The errors that a user can cause and fix. Commands print them and exit with status 2."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+
+class InputError(ValueError):
+    """Bad input. The message names the cause and the fix."""
+
+
+class IllegalActionError(InputError):
+    """An action that the rules do not allow in its position."""
+
+
+class RulesError(InputError):
+    """A game that breaks the `Game` contract."""
+
+
+class NoOracleError(InputError):
+    """A game that cannot be solved soundly. The message says why."""
+
+
+def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
+    """The error for a name that is not among the known ones, with the likely intended one."""
+    choices = list(known)
+    close = get_close_matches(str(name), choices, n=1)
+    hint = f" Did you mean {close[0]!r}?" if close else ""
+    return InputError(f"unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}.")

@@ -1,0 +1,86 @@
+"""The rules of a game, written once. Everything else derives from them."""
+
+from collections.abc import Sequence
+from typing import Any, Final, Protocol
+
+from ludometer.errors import unknown
+
+CHANCE: Final = -1
+OVER: Final = -2
+
+# Any hashable value that the rules never mutate.
+State = Any
+
+
+class Game(Protocol):
+    """Pure rules with explicit chance.
+
+    A game may also have:
+
+    - `render(state, player) -> str` and `describe(state, move) -> str`, for people;
+    - `max_moves`: after that many moves by players, an unfinished game scores 0 for all;
+    - `draw(state, rng) -> int` in place of `chances`, where chance is too large to list;
+    - `observation_bounds = (low, high)`, for the observation spaces of its environments.
+    """
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """One per player. Players with the same role share a policy."""
+
+    @property
+    def num_actions(self) -> int:
+        """Actions are numbered from 0 to one less than this."""
+
+    @property
+    def perfect_information(self) -> bool:
+        """Whether every player may know the whole state."""
+
+    def start(self) -> State:
+        """The state before any chance move or action."""
+
+    def mover(self, state: State, /) -> int:
+        """A player's index, `CHANCE` or `OVER`."""
+
+    def chances(self, state: State, /) -> Sequence[tuple[int, float]]:
+        """Each chance move with its probability."""
+
+    def actions(self, state: State, /) -> Sequence[int]:
+        """The mover's legal actions: at least one."""
+
+    def step(self, state: State, move: int, /) -> State:
+        """The state after an action or a chance move."""
+
+    def outcome(self, state: State, /) -> Sequence[float]:
+        """Per player: 1 for a win, 0 for a loss, 0.5 for a draw."""
+
+    def observe(self, state: State, player: int, /) -> Sequence[float]:
+        """What `player` may know, always of one length."""
+
+
+def role_names(game: Game) -> tuple[str, ...]:
+    """The distinct roles, in the order of their first players."""
+    return tuple(dict.fromkeys(game.roles))
+
+
+def player_of(game: Game, role: str) -> int:
+    """The player who stands for a role: where several share it, only this one deviates."""
+    if role not in game.roles:
+        raise unknown("role", role, role_names(game))
+    return game.roles.index(role)
+
+
+def move_cap(game: Game) -> int | None:
+    """The game's own limit on moves by players, if it has one."""
+    return getattr(game, "max_moves", None)
+
+
+def render(game: Game, state: State, player: int) -> str:
+    """The state as `player` sees it, in text."""
+    if hasattr(game, "render"):
+        return str(game.render(state, player))
+    return repr(state if game.perfect_information else list(game.observe(state, player)))
+
+
+def describe(game: Game, state: State, move: int) -> str:
+    """An action or chance move, in words."""
+    return str(game.describe(state, move)) if hasattr(game, "describe") else f"move {move}"

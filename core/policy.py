@@ -1,0 +1,160 @@
+"""Policies: a batch of decisions in, action probabilities out."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
+from ludometer.engine import Engine
+from ludometer.errors import InputError
+from ludometer.game import State
+
+# Loose enough for a float32 softmax.
+_SUM_TOLERANCE = 1e-4
+
+
+class Decisions:
+    """Positions that await an action. Only what a policy reads is computed.
+
+    Public: `len()`, `observations`, `masks`, `players` and, with perfect information, `states`.
+    """
+
+    def __init__(self, engine: Engine, codes: Codes, players: Ints, masks: Bools) -> None:
+        self._engine = engine
+        self._codes = codes
+        self.players = players
+        self.masks = masks
+
+    def __len__(self) -> int:
+        return len(self.players)
+
+    def __getitem__(self, rows: Ints | Bools | slice) -> "Decisions":
+        return Decisions(self._engine, self._codes[rows], self.players[rows], self.masks[rows])
+
+    @cached_property
+    def observations(self) -> Observations:
+        """What each mover sees, decisions × features."""
+        return self._engine.observe(self._codes, self.players)
+
+    @cached_property
+    def states(self) -> list[State]:
+        """The game's own states."""
+        engine, codes = positions(self)
+        return engine.decode(codes)
+
+
+Policy = Callable[[Decisions], ArrayLike]
+
+# A policy for each player.
+Lineup = Sequence[Policy]
+
+
+def decisions_at(engine: Engine, codes: Codes) -> Decisions:
+    """The decisions in states where a player is to move."""
+    return Decisions(engine, codes, engine.movers(codes), engine.masks(codes))
+
+
+def positions(decisions: Decisions) -> tuple[Engine, Codes]:
+    """The full states behind decisions, which a game of hidden information withholds."""
+    if not decisions._engine.game.perfect_information:
+        raise InputError("this game has hidden information: a policy may read observations only.")
+    return decisions._engine, decisions._codes
+
+
+def codes_in(engine: Engine, decisions: Decisions) -> Codes:
+    """The states behind decisions in `engine`'s encoding, whichever engine dealt them."""
+    source, codes = positions(decisions)
+    return codes if source is engine else engine.encode(decisions.states)
+
+
+def afterstates(engine: Engine, decisions: Decisions) -> tuple[Ints, Ints, Codes]:
+    """For every legal move: its decision's row, its action, and the position that it leads to."""
+    rows, actions = np.nonzero(decisions.masks)
+    return rows, actions, engine.step(codes_in(engine, decisions)[rows], actions)
+
+
+def uniform(allowed: Bools) -> Floats:
+    """Equal probabilities over each row's allowed actions."""
+    probabilities: Floats = allowed / allowed.sum(axis=1, keepdims=True)
+    return probabilities
+
+
+def random_policy(decisions: Decisions) -> Floats:
+    """Uniform over the legal actions."""
+    return uniform(decisions.masks)
+
+
+def with_noise(policy: Policy, noise: float) -> Policy:
+    """Play a random legal action with probability `noise`, else as `policy` does."""
+
+    def noisy(decisions: Decisions) -> Floats:
+        return (1 - noise) * probabilities(policy, decisions) + noise * random_policy(decisions)
+
+    return noisy if noise else policy
+
+
+def combine(lineup: Lineup) -> Policy:
+    """One policy that plays each player's decisions with that player's policy."""
+
+    def combined(decisions: Decisions) -> Floats:
+        result = np.zeros(decisions.masks.shape)
+        for policy, rows in _shares(lineup, decisions.players):
+            result[rows] = probabilities(policy, decisions[rows])
+        return result
+
+    return lineup[0] if all(policy is lineup[0] for policy in lineup) else combined
+
+
+def _shares(lineup: Lineup, players: Ints) -> Iterator[tuple[Policy, Ints]]:
+    """Each distinct policy with its rows, so that a shared network runs once."""
+    for policy in {id(policy): policy for policy in lineup}.values():
+        rows = np.flatnonzero(np.array([seated is policy for seated in lineup])[players])
+        if len(rows):
+            yield policy, rows
+
+
+def substitute(lineup: Lineup, player: int, policy: Policy) -> list[Policy]:
+    """The lineup with one player's policy replaced."""
+    return [policy if index == player else seated for index, seated in enumerate(lineup)]
+
+
+def probabilities(policy: Policy, decisions: Decisions) -> Floats:
+    """Ask a policy, and refuse an answer that is not a distribution over the legal actions."""
+    answer = np.asarray(policy(decisions), dtype=np.float64)
+    if answer.shape != decisions.masks.shape:
+        raise InputError(
+            f"a policy must return probabilities of shape {decisions.masks.shape} "
+            f"(decisions × actions), not {answer.shape}."
+        )
+    totals = answer.sum(axis=1, keepdims=True)
+    if not (np.all(np.abs(totals - 1) <= _SUM_TOLERANCE) and answer.min(initial=0) >= 0):
+        raise InputError("a policy's probabilities must be at least 0 and sum to 1 per decision.")
+    if np.any((answer > 0) & ~decisions.masks):
+        raise InputError("a policy gave probability to an illegal action: apply decisions.masks.")
+    normalised: Floats = answer / totals
+    return normalised
+
+
+def sample(distributions: Floats, rng: np.random.Generator) -> Ints:
+    """One action from each row's distribution."""
+    cumulative = distributions.cumsum(axis=1)
+    thresholds = rng.random((len(distributions), 1)) * cumulative[:, -1:]
+    actions: Ints = (cumulative > thresholds).argmax(axis=1)
+    return actions
+
+
+def has_choice(masks: Bools) -> Bools:
+    """Which rows have more than one legal action."""
+    several: Bools = masks.sum(axis=1) > 1
+    return several
+
+
+def choose(policy: Policy, decisions: Decisions, rng: np.random.Generator) -> Ints:
+    """An action for each decision. The policy is not asked about forced moves."""
+    actions: Ints = decisions.masks.argmax(axis=1)
+    rows = np.flatnonzero(has_choice(decisions.masks))
+    if len(rows):
+        actions[rows] = sample(probabilities(policy, decisions[rows]), rng)
+    return actions

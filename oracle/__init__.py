@@ -1,0 +1,1 @@
+"""Exact values of games, and exact evaluation of policies."""

@@ -1,0 +1,71 @@
+"""What every oracle offers. Oracle players, adjusted evaluation and curves build on this alone."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+
+import numpy as np
+
+from ludometer.arrays import Codes, Floats
+from ludometer.engine import Engine
+from ludometer.policy import Decisions, Lineup, afterstates, uniform
+
+
+@dataclass(frozen=True)
+class Floor:
+    """A random player's exact win rate against optimal opponents, and against exploiting ones."""
+
+    random: float
+    exploited: float | None
+
+
+class Oracle(ABC):
+    """Values under optimal play. An oracle is also a policy: uniform over the best actions.
+
+    `tolerance`: actions whose values differ by no more than this are tied.
+    `residual`: the largest change that the solver's last sweep made to any value.
+    `notes`: what a reader of the figures must know, such as that the game has other equilibria.
+    """
+
+    def __init__(
+        self, engine: Engine, tolerance: float, residual: float, notes: tuple[str, ...] = ()
+    ) -> None:
+        self.engine = engine
+        self.tolerance = tolerance
+        self.residual = residual
+        self.notes = notes
+
+    @abstractmethod
+    def values(self, codes: Codes) -> Floats:
+        """Win rates, states × players, for any states of `engine`: chance and finished ones too."""
+
+    @abstractmethod
+    def floor(self, player: int) -> Floor:
+        """What `player` wins by playing at random. This may take as long as solving did."""
+
+    def known_floor(self, player: int) -> Floor | None:
+        """The floor, if it is quick to get."""
+        return self.floor(player)
+
+    def win_rates(self, lineup: Lineup) -> Floats | None:
+        """Each player's exact win rate, or None if this oracle cannot evaluate policies."""
+        return None
+
+    def game_length(self) -> float | None:
+        """The exact mean number of moves under optimal play, or None if it must be sampled."""
+        return None
+
+    def optimal(self) -> Floats:
+        """Each player's win rate from the start."""
+        start: Floats = self.values(self.engine.start(1))[0]
+        return start
+
+    def action_values(self, decisions: Decisions) -> Floats:
+        """The mover's win rate after each action, decisions × actions; -inf where illegal."""
+        rows, actions, after = afterstates(self.engine, decisions)
+        values = np.full(decisions.masks.shape, -np.inf)
+        values[rows, actions] = self.values(after)[np.arange(len(rows)), decisions.players[rows]]
+        return values
+
+    def __call__(self, decisions: Decisions) -> Floats:
+        values = self.action_values(decisions)
+        return uniform(values >= values.max(axis=1, keepdims=True) - self.tolerance)

@@ -1,0 +1,32 @@
+"""How every command meets the shell: its arguments, errors and exit status."""
+
+import os
+import sys
+from collections.abc import Callable
+
+from ludometer.errors import InputError
+from ludometer.terminal import notify
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+PIPE_CLOSED = 141
+
+Command = Callable[[list[str]], None]
+
+
+def run(command: Command, arguments: list[str] | None = None) -> int:
+    """Run a command's `main` and return its exit status. Only our own bugs show a traceback."""
+    try:
+        command(sys.argv[1:] if arguments is None else arguments)
+        sys.stdout.flush()
+    except InputError as error:
+        notify(f"error: {error}")
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        notify("Interrupted.")
+        return INTERRUPTED
+    except BrokenPipeError:
+        # The reader has gone, as `head` does. Stop Python from failing again as it flushes.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return PIPE_CLOSED
+    return 0
