@@ -1,0 +1,65 @@
+"""The rules over arrays of games. A code is a row of bytes: one record of `table.TABLE`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
+from ludometer.engine import Engine
+from ludometer.envs.bang import kernels
+from ludometer.envs.bang.kernels import tables_in
+from ludometer.envs.bang.observation import observation_size
+from ludometer.envs.bang.table import UNDEALT
+from ludometer.game import Game, State
+
+# A deal is a whole number below this.
+DEALS = 2**63
+
+
+class BangEngine(Engine):
+    """Steps games of `Bang` in compiled code. `Bang` itself runs on this, a state at a time."""
+
+    def __init__(self, game: Game) -> None:
+        # The base class would ask the game for an observation, and the game would ask us.
+        self.game = game
+        self._players = len(game.roles)
+        self._num_actions = game.num_actions
+        self.observation_size = observation_size(self._players)
+
+    def encode(self, states: Sequence[State]) -> Codes:
+        return kernels.codes_of(states)
+
+    def decode(self, codes: Codes) -> list[State]:
+        return [row.tobytes() for row in codes]
+
+    def movers(self, codes: Codes) -> Ints:
+        movers = np.empty(len(codes), np.int64)
+        kernels.fill_movers(tables_in(codes), movers)
+        return movers
+
+    def masks(self, codes: Codes) -> Bools:
+        masks = np.zeros((len(codes), self._num_actions), np.bool_)
+        kernels.fill_masks(tables_in(codes), masks)
+        return masks
+
+    def step(self, codes: Codes, actions: Ints) -> Codes:
+        after = codes.copy()
+        kernels.make_moves(tables_in(after), np.array(actions, np.int64))
+        return after
+
+    def settle(self, codes: Codes, rng: np.random.Generator) -> Codes:
+        settled = codes.copy()
+        undealt = np.flatnonzero(tables_in(codes)["phase"] == UNDEALT)
+        if len(undealt):
+            settled[undealt] = self.step(codes[undealt], rng.integers(DEALS, size=len(undealt)))
+        return settled
+
+    def outcomes(self, codes: Codes) -> Floats:
+        outcomes = np.empty((len(codes), self._players))
+        kernels.fill_outcomes(tables_in(codes), outcomes)
+        return outcomes
+
+    def observe(self, codes: Codes, players: Ints) -> Observations:
+        observations = np.zeros((len(codes), self.observation_size), np.float32)
+        kernels.fill_observations(tables_in(codes), np.array(players, np.int64), observations)
+        return observations
