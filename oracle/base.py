@@ -54,6 +54,10 @@ class Oracle(ABC):
         """The exact mean number of moves under optimal play, or None if it must be sampled."""
         return None
 
+    def capped_rate(self, lineup: Lineup) -> float | None:
+        """The exact share of games that `max_moves` ends, or None if it must be sampled."""
+        return None
+
     def optimal(self) -> Floats:
         """Each player's win rate from the start."""
         start: Floats = self.values(self.engine.start(1))[0]

@@ -1,0 +1,69 @@
+"""Choosing the fastest engine that a game allows, and building it once."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from ludometer.batch import Batch
+from ludometer.engine import Engine
+from ludometer.envs.graph_engine import GraphEngine
+from ludometer.envs.loop import LoopEngine
+from ludometer.envs.registry import as_game, extension
+from ludometer.envs.tabulation import STATE_LIMIT, tabulate
+from ludometer.errors import InputError, NoOracleError
+from ludometer.game import Game
+from ludometer.settings import Settings
+
+# Merely to step a game, listing more states than this is not worth the wait.
+_QUICK_STATE_LIMIT = 100_000
+_GAMES_REMEMBERED = 4
+
+
+@dataclass
+class _Memo:
+    game: Game  # held so that no other object can take its id
+    built: dict[str, Any] = field(default_factory=dict)
+
+
+_memos: dict[object, _Memo] = {}
+
+
+def memo(game: Game) -> dict[str, Any]:
+    """A place to keep what was built for a game. It empties if the game's attributes change."""
+    attributes = repr(getattr(game, "__dict__", game))
+    key = (type(game) if isinstance(game, Settings) else id(game), attributes)
+    _memos[key] = _memos.pop(key, None) or _Memo(game)
+    if len(_memos) > _GAMES_REMEMBERED:
+        del _memos[next(iter(_memos))]
+    return _memos[key].built
+
+
+def graph_engine_of(game: Game, limit: int = STATE_LIMIT) -> GraphEngine:
+    """The game, tabulated."""
+    built = memo(game)
+    if "graph" not in built:
+        built["graph"] = GraphEngine(game, tabulate(game, limit))
+    engine: GraphEngine = built["graph"]
+    return engine
+
+
+def engine_of(game: Game) -> Engine:
+    """The game's compiled engine, else its graph if that is small or already built, else a loop."""
+    built = memo(game)
+    if compiled := extension(game, "engine"):
+        built["engine"] = built.get("engine") or compiled(game)
+    elif "engine" not in built or "graph" in built:
+        try:
+            built["engine"] = graph_engine_of(game, _QUICK_STATE_LIMIT)
+        except NoOracleError:
+            built["engine"] = LoopEngine(game)
+    engine: Engine = built["engine"]
+    return engine
+
+
+def make_batch(game: Game | str, size: int, seed: int | None = None) -> Batch:
+    """`size` freshly dealt games, to be stepped together."""
+    if size < 1:
+        raise InputError(f"a batch needs at least 1 game, not {size}.")
+    return Batch(engine_of(as_game(game)), size, np.random.default_rng(seed))

@@ -1,0 +1,122 @@
+"""The engine for a tabulated game: a state is its node's number."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
+from ludometer.engine import Engine
+from ludometer.envs.compiled import compiler
+from ludometer.envs.tabulation import Graph
+from ludometer.game import CHANCE, Game, State
+
+_OBSERVATION_CACHE_BYTES = 2**30
+
+kernel = compiler("ludometer.game")
+
+
+class GraphEngine(Engine):
+    """Steps by looking up edges, so plain-Python rules run at the speed of compiled ones."""
+
+    def __init__(self, game: Game, graph: Graph) -> None:
+        super().__init__(game)
+        self.graph = graph
+        slots = len(graph.states) * len(game.roles)
+        kept = slots if slots * self.observation_size * 4 <= _OBSERVATION_CACHE_BYTES else 0
+        self._observations = np.zeros((kept, self.observation_size), np.float32)
+        self._observed = np.zeros(kept, np.bool_)
+
+    @cached_property
+    def _nodes(self) -> dict[State, int]:
+        return {state: node for node, state in reversed(list(enumerate(self.graph.states)))}
+
+    def start(self, count: int) -> Codes:
+        return np.zeros(count, np.int64)
+
+    def encode(self, states: Sequence[State]) -> Codes:
+        return np.array([self._nodes[state] for state in states], np.int64)
+
+    def decode(self, codes: Codes) -> list[State]:
+        return [self.graph.states[node] for node in codes.tolist()]
+
+    def movers(self, codes: Codes) -> Ints:
+        return self.graph.movers.take(codes)
+
+    def masks(self, codes: Codes) -> Bools:
+        graph = self.graph
+        return _masks(graph.movers, graph.offsets, graph.moves, codes, self.game.num_actions)
+
+    def step(self, codes: Codes, actions: Ints) -> Codes:
+        graph = self.graph
+        return _step(graph.offsets, graph.moves, graph.targets, codes, actions)
+
+    def settle(self, codes: Codes, rng: np.random.Generator) -> Codes:
+        graph = self.graph
+        return _settle(graph.movers, graph.offsets, graph.weights, graph.targets, codes, rng)
+
+    def outcomes(self, codes: Codes) -> Floats:
+        return self.graph.outcomes.take(codes, axis=0)
+
+    def observe(self, codes: Codes, players: Ints) -> Observations:
+        slots = players * len(self.graph.states) + codes
+        if not len(self._observed):
+            return self._ask_rules(slots)
+        missing = np.unique(slots[~self._observed[slots]])
+        self._observations[missing] = self._ask_rules(missing)
+        self._observed[missing] = True
+        return self._observations.take(slots, axis=0)
+
+    def _ask_rules(self, slots: Ints) -> Observations:
+        seen = np.empty((len(slots), self.observation_size), np.float32)
+        for row, slot in enumerate(slots.tolist()):
+            player, node = divmod(slot, len(self.graph.states))
+            seen[row] = self.game.observe(self.graph.states[node], player)
+        return seen
+
+
+@kernel
+def _masks(movers: Ints, offsets: Ints, moves: Ints, nodes: Ints, num_actions: int) -> Bools:
+    masks = np.zeros((len(nodes), num_actions), np.bool_)
+    for row, node in enumerate(nodes):
+        if movers[node] >= 0:
+            for edge in range(offsets[node], offsets[node + 1]):
+                masks[row, moves[edge]] = True
+    return masks
+
+
+@kernel
+def _step(
+    offsets: Ints, moves: Ints, targets: NDArray[np.int32], nodes: Ints, actions: Ints
+) -> Ints:
+    after = np.empty(len(nodes), np.int64)
+    for row, node in enumerate(nodes):
+        edge = offsets[node]
+        while moves[edge] != actions[row]:
+            edge += 1
+        after[row] = targets[edge]
+    return after
+
+
+@kernel
+def _settle(
+    movers: Ints,
+    offsets: Ints,
+    weights: Floats,
+    targets: NDArray[np.int32],
+    nodes: Ints,
+    rng: np.random.Generator,
+) -> Ints:
+    settled = np.empty(len(nodes), np.int64)
+    for row in range(len(nodes)):
+        node = nodes[row]
+        while movers[node] == CHANCE:
+            edge = offsets[node]
+            remaining = rng.random() - weights[edge]
+            while remaining >= 0 and edge + 1 < offsets[node + 1]:
+                edge += 1
+                remaining -= weights[edge]
+            node = targets[edge]
+        settled[row] = node
+    return settled

@@ -1,0 +1,114 @@
+"""A learner's view of a batch: its own choices, and its result at the end."""
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ludometer.arrays import Bools, Floats, Ints, Observations, Snapshot, nest, part
+from ludometer.batch import Batch, require_legal
+from ludometer.envs.engines import engine_of
+from ludometer.envs.lineups import Players, lineup_of
+from ludometer.envs.registry import as_game
+from ludometer.game import OVER, Game, player_of
+from ludometer.policy import Policy, choose, combine, has_choice
+
+
+class StepResult(NamedTuple):
+    rewards: Floats
+    over: Bools
+    capped: Bools
+
+
+class Seating:
+    """Seats a learner in each game, and plays the opponents and the learner's forced moves.
+
+    Each deal seats the learner as one of `players`, at random. A game that ends before the
+    learner has a choice is dealt again, up to `redeals` times; failing that it offers one forced
+    step, action 0, which pays its result. `opener` stands in for `opponents` until the learner's
+    first choice in a game.
+    """
+
+    def __init__(
+        self,
+        game: Game,
+        size: int,
+        players: Sequence[int],
+        opponents: Policy,
+        *,
+        opener: Policy | None = None,
+        redeals: int = 0,
+    ) -> None:
+        self.game = game
+        self.engine = engine_of(game)
+        self.rows = np.arange(size)
+        self._players = np.array(players)
+        self._opponents = opponents
+        self._opener = opener or opponents
+        self._redeals = redeals
+        self.seats: Ints = np.full(size, players[0])
+        self.seed(np.random.default_rng())
+
+    @classmethod
+    def for_role(cls, game: Game | str, size: int, role: str | None, opponents: Players) -> Self:
+        """The learner in one role, by default the first."""
+        game = as_game(game)
+        player = 0 if role is None else player_of(game, role)
+        return cls(game, size, [player], combine(lineup_of(game, opponents, taken=player)))
+
+    def seed(self, rng: np.random.Generator) -> None:
+        """Draw all later deals, and the opponents' choices, from `rng`. Follow with `reset`."""
+        self.batch = Batch(self.engine, len(self.rows), rng)
+        self._rng = rng
+        self._fresh = np.ones(len(self.rows), np.bool_)
+
+    def reset(self, rows: Ints) -> None:
+        """Deal these games anew, and play them up to the learner's first choice."""
+        for _ in range(self._redeals + 1):
+            # A new batch comes dealt. Keeping that deal gives one seed one game in every adapter.
+            self.batch.reset(rows[~self._fresh[rows]])
+            self._fresh[rows] = False
+            if len(self._players) > 1:
+                self.seats[rows] = self._rng.choice(self._players, len(rows))
+            self._play_others(rows, self._opener)
+            rows = rows[self.batch.movers[rows] == OVER]
+            if not len(rows):
+                break
+
+    def step(self, rows: Ints, actions: ArrayLike) -> StepResult:
+        """Play the learner's actions, then all moves up to its next choice or the end."""
+        chosen = require_legal(self.masks(), rows, actions)
+        live = self.batch.movers[rows] != OVER
+        self.batch.step(rows[live], chosen[live])
+        self._play_others(rows, self._opponents)
+        rewards = self.batch.outcomes(rows)[np.arange(len(rows)), self.seats[rows]]
+        return StepResult(rewards, self.batch.movers[rows] == OVER, self.batch.capped[rows])
+
+    def observations(self, rows: Ints) -> Observations:
+        """What the learner sees in these games."""
+        return self.batch.observe(rows, self.seats[rows])
+
+    def masks(self) -> Bools:
+        """The learner's legal actions in every game. No row is ever empty."""
+        masks = self.batch.masks.copy()
+        masks[self.batch.movers == OVER, 0] = True
+        return masks
+
+    def snapshot(self) -> Snapshot:
+        return nest("batch", self.batch.snapshot()) | {"seats": self.seats.copy()}
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self.batch.restore(part("batch", snapshot))
+        self.seats[:] = snapshot["seats"]
+        self._fresh[:] = False
+
+    def _play_others(self, rows: Ints, policy: Policy) -> None:
+        batch = self.batch
+        while True:
+            movers = batch.movers[rows]
+            waiting = (movers == self.seats[rows]) & has_choice(batch.masks.take(rows, axis=0))
+            rows = rows[(movers != OVER) & ~waiting]
+            if not len(rows):
+                return
+            batch.step(rows, choose(policy, batch.decisions(rows), self._rng))
