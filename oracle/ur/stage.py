@@ -1,0 +1,163 @@
+"""Solving one stage: the positions with given borne-off counts, either side to roll."""
+
+from collections.abc import Iterator
+from concurrent.futures import Executor
+from itertools import pairwise
+from typing import Final
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ludometer.arrays import Ints
+from ludometer.envs.ur.rules import THROWS
+from ludometer.oracle.ur import sweep
+from ludometer.oracle.ur.lanes import ROW_BYTES, Rows, blank_rows
+from ludometer.oracle.ur.layout import Group, Layout
+from ludometer.oracle.ur.moves import BORNE_OFF, ROLLING, WAITING, Moves, list_moves
+
+# Sweeps follow the lead's progress, so only hits on the lead read values from the sweep before.
+LEAD, RIVAL = SIDES = (0, 1)
+
+Sheet = NDArray[np.float32]
+# The borne-off counts of the lead and the rival.
+Counts = tuple[int, int]
+
+# Less work than this is not worth handing to another thread.
+_MIN_SHARE_ROWS: Final = 4_000
+# Per row, with room to spare: its listed moves and their marks, and sheets on their way in or out.
+_EXTRA_ROW_BYTES: Final = 160
+
+
+def memory_needed(layout: Layout, off: Counts) -> int:
+    """An upper estimate of the bytes that a stage takes."""
+    own = sum(layout.rows(*_counts(off, side, ROLLING)) for side in SIDES)
+    solved = sum(layout.rows(*_counts(off, side, BORNE_OFF)) for side in SIDES)
+    return (2 * own + solved) * ROW_BYTES + own * _EXTRA_ROW_BYTES
+
+
+class Stage:
+    """Both sides' values, with tiles padded to sixteen columns, and their moves."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        off: Counts,
+        averaging: tuple[bool, bool],
+        pool: Executor,
+        threads: int,
+    ) -> None:
+        self._layout, self._off, self._pool = layout, off, pool
+        size = layout.rules.pieces + 1
+        self._first_rows = np.zeros((len(SIDES), BORNE_OFF + 1, size, size), np.int64)
+        rows = 0
+        for side, sheet in np.ndindex(self._first_rows.shape[:2]):
+            for group in layout.groups(*_counts(self._off, side, sheet)):
+                self._first_rows[side, sheet, group.mine, group.theirs] = rows + group.first_row
+            rows += layout.rows(*_counts(self._off, side, sheet))
+        self._values = blank_rows(rows)
+
+        fits = np.all(layout.board_pieces <= layout.rules.pieces - np.array(off), axis=1)
+        boards = layout.boards[fits]
+
+        def moves_of(side: int) -> Moves:
+            seen = boards if side == LEAD else boards[:, ::-1].copy()
+            first_rows = self._first_rows[side]
+            return list_moves(
+                layout.rules, layout.index, seen, off[side], first_rows, averaging[side]
+            )
+
+        self._moves = tuple(pool.map(moves_of, SIDES))
+        work = np.sum([moves.tiles["height"] for moves in self._moves], axis=0, dtype=np.int64)
+        self._schedule = _schedule(layout.levels[fits], boards[:, 0], work, threads)
+        chances = [ways / THROWS for ways in layout.rules.ways]
+        self._desks = [[sweep.new_desk(chances) for _ in SIDES] for _ in range(threads)]
+
+    def set_rolling(self, side: int, sheet: Sheet) -> None:
+        """Fill in the positions where `side` is to roll."""
+        for group, tiles in self._tiles(side, ROLLING):
+            tiles[:] = _group_in(sheet, group)
+
+    def set_waiting(self, side: int, other_sheet: Sheet, *, borne_off: bool = False) -> None:
+        """Fill in the positions where `side` waits, from the other's sheet of the same ones."""
+        kind = BORNE_OFF if borne_off else WAITING
+        mine, theirs = _counts(self._off, side, kind)
+        others = {(group.theirs, group.mine): group for group in self._layout.groups(theirs, mine)}
+        for group, tiles in self._tiles(side, kind):
+            key = group.mine, group.theirs
+            mirrored = _group_in(other_sheet, others[key])[self._layout.mirrors[key]]
+            np.negative(mirrored.transpose(0, 2, 1), out=tiles)
+
+    def set_won(self, side: int, payoff: float) -> None:
+        """Fill in what `side` gets for bearing off its last piece."""
+        for _, tiles in self._tiles(side, BORNE_OFF):
+            tiles[:] = payoff
+
+    def clear(self) -> None:
+        """Set every value to zero, as at first."""
+        self._values[:] = 0
+
+    def mark_best(self, side: int, tolerance: float) -> None:
+        """Fix an averaging side's moves: those within `tolerance` of the best by the values now."""
+        sweep.mark_best(self._values, self._moves[side], self._desks[0][side], tolerance)
+
+    def sweep(self) -> float:
+        """Update every position once, and return the largest change."""
+
+        def run(thread: int, start: int, end: int) -> None:
+            sweep.sweep(self._values, *self._moves, *self._desks[thread], start, end)
+
+        for own, *others in self._schedule:
+            jobs = [
+                self._pool.submit(run, thread, *share) for thread, share in enumerate(others, 1)
+            ]
+            run(0, *own)
+            for job in jobs:
+                job.result()
+        return max(sweep.take_change(desk) for desks in self._desks for desk in desks)
+
+    def rolling(self, side: int) -> Sheet:
+        """The sheet of the positions where `side` is to roll."""
+        sheet = np.empty(self._layout.positions(*_counts(self._off, side, ROLLING)), np.float32)
+        for group, tiles in self._tiles(side, ROLLING):
+            _group_in(sheet, group)[:] = tiles
+        return sheet
+
+    def _tiles(self, side: int, sheet: int) -> Iterator[tuple[Group, Rows]]:
+        """Each group of one of the side's sheets, with a view that leaves out the padding."""
+        for group in self._layout.groups(*_counts(self._off, side, sheet)):
+            tiles, height, width = group.shape
+            first = self._first_rows[side, sheet, group.mine, group.theirs]
+            yield group, self._values[first : first + tiles * height, :width].reshape(group.shape)
+
+
+def _counts(off: Counts, side: int, sheet: int) -> Counts:
+    """The borne-off counts in one of a side's sheets, its own first."""
+    return off[side] + (sheet == BORNE_OFF), off[1 - side]
+
+
+def _group_in(sheet: Sheet, group: Group) -> Rows:
+    return sheet[group.start : group.start + np.prod(group.shape)].reshape(group.shape)
+
+
+def _schedule(
+    levels: Ints, patterns: Ints, work: Ints, threads: int
+) -> list[list[tuple[int, int]]]:
+    """Ranges of boards, in batches whose members can run at once.
+
+    Within a level, no board reads another that has a different pattern for the lead. So values
+    are the same, to the bit, on any number of threads.
+    """
+    done = np.concatenate([[0], np.cumsum(work)])
+    batches: list[list[tuple[int, int]]] = []
+    for start, end in pairwise(_edges(levels)):
+        cuts = start + _edges(patterns[start:end])
+        shares = np.clip((done[end] - done[start]) // _MIN_SHARE_ROWS, 1, threads)
+        ideal = np.linspace(done[start], done[end], shares + 1)
+        nearest = np.unique(cuts[np.abs(done[cuts] - ideal[:, None]).argmin(axis=1)])
+        batches.append(list(pairwise(nearest.tolist())))
+    return batches
+
+
+def _edges(keys: Ints) -> Ints:
+    """Where each run of equal keys starts, and where the last one ends."""
+    return np.concatenate([[0], np.flatnonzero(np.diff(keys)) + 1, [len(keys)]])
