@@ -1,0 +1,62 @@
+"""`scripted`: a player for every role of Bang!, which reads its own observation and nothing else.
+
+`beliefs` deduces the roles, `values` prices the options, `choices` picks one, and `styles` holds
+the weights.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ludometer.agents.bang.beliefs import MIND, own_role
+from ludometer.agents.bang.choices import decide
+from ludometer.agents.bang.styles import as_styles, shipped_weights
+from ludometer.arrays import Bools, Floats, Ints, Observations
+from ludometer.envs.bang.table import COMPILE_OPTIONS
+from ludometer.envs.compiled import compiler
+from ludometer.game import Game
+from ludometer.policy import Decisions, Policy
+
+
+@compiler("ludometer.agents.bang", "ludometer.envs.bang", **COMPILE_OPTIONS)
+def _decide_all(
+    mind: NDArray[Any],
+    styles: NDArray[Any],
+    style_rows: Ints,
+    observations: Observations,
+    masks: Bools,
+    chosen: Ints,
+) -> None:
+    for row in range(len(chosen)):
+        style = styles[style_rows[row], own_role(observations[row])]
+        chosen[row] = decide(mind[0], style, observations[row], masks[row])
+
+
+def scripted_actions(
+    players: int, decisions: Decisions, styles: NDArray[Any], style_rows: Ints
+) -> Ints:
+    """The action for each decision, played by its own row of `styles` (rows × roles)."""
+    mind = np.zeros(1, MIND)
+    mind["players"] = players
+    chosen = np.empty(len(decisions), np.int64)
+    observations, masks = map(np.ascontiguousarray, (decisions.observations, decisions.masks))
+    _decide_all(mind, styles, style_rows, observations, masks, chosen)
+    return chosen
+
+
+def scripted_policy(game: Game, weights: Floats) -> Policy:
+    """The scripted player with these weights, roles × weights. It is deterministic."""
+    players, styles = len(game.roles), as_styles(weights[np.newaxis])
+
+    def scripted(decisions: Decisions) -> Floats:
+        chosen = scripted_actions(players, decisions, styles, np.zeros(len(decisions), np.int64))
+        probabilities = np.zeros(decisions.masks.shape)
+        probabilities[np.arange(len(chosen)), chosen] = 1
+        return probabilities
+
+    return scripted
+
+
+def load_scripted(game: Game, name: str) -> Policy | None:
+    return scripted_policy(game, shipped_weights()) if name == "scripted" else None
