@@ -28,19 +28,29 @@ class Judge:
         """One player's win rate."""
         if (value := self._exact(lineup, player)) is not None:
             return Rate.exact(value)
-        if self.oracle is None or self._games < _FEWEST_GAMES_TO_ADJUST:
-            return self.count(lineup, player)
-        played = play(self.game, lineup, self._games, self._rng, self.oracle)
-        assert played.adjusted is not None
-        outcomes, scores = played.outcomes[:, player], played.adjusted[:, player]
+        return self._sample(lineup, player)[0]
+
+    def rate_and_count(self, lineup: Lineup, player: int) -> tuple[Rate, Rate]:
+        """One player's win rate, and the same by counting wins."""
+        if (value := self._exact(lineup, player)) is not None:
+            return Rate.exact(value), self._count(lineup, player)
+        return self._sample(lineup, player)
+
+    def _count(self, lineup: Lineup, player: int) -> Rate:
+        return Rate.counted(play(self.game, lineup, self._games, self._rng).outcomes[:, player])
+
+    def _sample(self, lineup: Lineup, player: int) -> tuple[Rate, Rate]:
+        oracle = self.oracle if self._games >= _FEWEST_GAMES_TO_ADJUST else None
+        played = play(self.game, lineup, self._games, self._rng, oracle)
+        outcomes = played.outcomes[:, player]
+        counted = Rate.counted(outcomes)
+        if played.adjusted is None:
+            return counted, counted
+        scores = played.adjusted[:, player]
         adjusted = Rate.adjusted(scores)
         # Near a win rate of 0 or 1 the dice hardly matter, and plain counting is the more precise.
         usable = 0 <= adjusted.figure.low < adjusted.figure.high <= 1
-        return adjusted if usable and scores.std() < outcomes.std() else Rate.counted(outcomes)
-
-    def count(self, lineup: Lineup, player: int) -> Rate:
-        """One player's win rate by counting wins, whatever else is possible."""
-        return Rate.counted(play(self.game, lineup, self._games, self._rng).outcomes[:, player])
+        return adjusted if usable and scores.std() < outcomes.std() else counted, counted
 
     def game_length(self, lineup: Lineup) -> Figure:
         """The mean number of moves by players, forced ones included."""

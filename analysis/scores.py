@@ -21,8 +21,9 @@ _WHY_UNDEFINED = {
     "skill_exploited": "the role never wins, even with optimal play",
     "elo_span": "a win rate of 0 or 1 is infinitely far away in Elo",
     "agent_skill": "the agent never won",
-    "agent_skill_exploited": "the agent never won",
-    "best_response_gain": "no self-play policy was trained to compare with",
+    "agent_random_exploited": "a solo game has no others to exploit a random player",
+    "agent_skill_exploited": "it needs opponents, and an agent that wins",
+    "best_response_gain": "a solo game has no others to respond to",
 }
 
 
@@ -64,14 +65,11 @@ def oracle_figures(oracle: Oracle, player: int, floor: Floor | None) -> Figures:
 
 
 def agent_figures(
-    judge: Judge, policy: Policy, opponents: Lineup, player: int, random: Rate | None = None
+    judge: Judge, policy: Policy, opponents: Lineup, player: int
 ) -> tuple[Rate, Figures]:
-    """A policy's win rate as `player` among `opponents`, and its figures.
-
-    `random` is the random player's rate in the same place, if that is already measured.
-    """
+    """A policy's win rate as `player` among `opponents`, and its figures."""
     agent = judge.rate(substitute(opponents, player, policy), player)
-    random = random or judge.rate(substitute(opponents, player, random_policy), player)
+    random = judge.rate(substitute(opponents, player, random_policy), player)
     figures: Figures = {
         "agent": agent.figure,
         "agent_random": random.figure,

@@ -68,3 +68,9 @@ def writable_folder(path: Path) -> Path:
 def cache_folder() -> Path:
     """Where solved tables are kept."""
     return Path(os.environ.get("LUDOMETER_CACHE") or user_cache_path("ludometer")).expanduser()
+
+
+def remove_partial_files(folder: Path) -> None:
+    """Clear what a killed writer left in a folder that nobody else is writing to."""
+    for partial in folder.glob(f".{'[0-9a-f]' * 32}.partial"):
+        partial.unlink(missing_ok=True)

@@ -71,7 +71,7 @@ def codes_in(engine: Engine, decisions: Decisions) -> Codes:
 
 def afterstates(engine: Engine, decisions: Decisions) -> tuple[Ints, Ints, Codes]:
     """For every legal move: its decision's row, its action, and the position that it leads to."""
-    rows, actions = np.nonzero(decisions.masks)
+    rows, actions = np.divmod(np.flatnonzero(decisions.masks), decisions.masks.shape[1])
     return rows, actions, engine.step(codes_in(engine, decisions)[rows], actions)
 
 

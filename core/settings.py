@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, ValidationInfo, field_validator
+from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
 from ludometer.errors import InputError, unknown
@@ -19,14 +19,14 @@ class Settings(BaseModel):
         except ValidationError as error:
             raise InputError(" ".join(self._explain(e) for e in error.errors())) from None
 
-    @field_validator("*", mode="before")
+    @model_validator(mode="before")
     @classmethod
-    def _refuse_switch_for_number(cls, value: Any, info: ValidationInfo) -> Any:
+    def _refuse_switch_for_number(cls, values: Any) -> Any:
         # Python would read `ranks=true` as 1.
-        field = cls.model_fields[str(info.field_name)]
-        if isinstance(value, bool) and field.annotation in (int, float, int | None):
-            raise ValueError(f"{info.field_name}={value} is not valid: it should be a number.")
-        return value
+        for name, field in cls.model_fields.items() if isinstance(values, dict) else ():
+            if isinstance(values.get(name), bool) and field.annotation in (int, float, int | None):
+                raise ValueError(f"{name}={values[name]} is not valid: it should be a number.")
+        return values
 
     @classmethod
     def _explain(cls, error: ErrorDetails) -> str:
@@ -34,7 +34,8 @@ class Settings(BaseModel):
         if error["type"] == "extra_forbidden":
             return str(unknown("key", key, cls.model_fields))
         if error["type"] == "value_error":
-            return str(error["ctx"]["error"])
+            section = f"{error['loc'][0]}: " if error["loc"] else ""
+            return f"{section}{error['ctx']['error']}"
         if error["type"] == "missing":
             return f"{key} needs a value."
         return f"{key}={error['input']!r} is not valid: {error['msg'].replace('Input', 'it', 1)}."

@@ -1,0 +1,48 @@
+"""Arrays with a JSON header in one safetensors file: no pickle, and any damage is noticed."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from ludometer.arrays import Snapshot
+from ludometer.errors import InputError
+from ludometer.files import atomic_path
+from ludometer.results import require_format
+
+
+def write_arrays(path: Path, header: dict[str, Any], arrays: Snapshot) -> None:
+    """Write atomically. `header` must hold the file's `format` version."""
+    text = json.dumps(header)
+    arrays = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    with atomic_path(path) as partial:
+        partial.write_bytes(save(arrays, {"ludometer": text, "sha256": _checksum(text, arrays)}))
+
+
+def read_arrays(path: Path, newest_format: int) -> tuple[dict[str, Any], Snapshot]:
+    """The header and arrays that `write_arrays` wrote."""
+    try:
+        with safe_open(path, framework="numpy") as file:
+            metadata = file.metadata() or {}
+            arrays = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+        header = json.loads(metadata["ludometer"])
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error}.") from error
+    except (SafetensorError, KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged, or was not written by ludometer.") from error
+    header = require_format(header, path, newest_format)
+    if metadata.get("sha256") != _checksum(metadata["ludometer"], arrays):
+        raise InputError(f"{path} is damaged: its content does not match its checksum.")
+    return header, arrays
+
+
+def _checksum(header: str, arrays: Snapshot) -> str:
+    digest = hashlib.sha256(header.encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(f"{name}{array.dtype.str}{array.shape}".encode())
+        digest.update(array.data)
+    return digest.hexdigest()

@@ -1,0 +1,1 @@
+"""PPO, DQN and TD behind one interface."""

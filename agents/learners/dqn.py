@@ -1,0 +1,105 @@
+"""Stable-Baselines3's DQN, with action masks.
+
+The mask rides at the end of each observation. So the replay buffer keeps it, and the Q-network
+can hide illegal actions from both the greedy choice and the target's max.
+"""
+
+from typing import Any
+
+import numpy as np
+import torch
+from stable_baselines3 import DQN
+from stable_baselines3.common.buffers import ReplayBuffer
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
+from torch import nn
+
+from ludometer.agents.config import DQNSettings
+from ludometer.agents.learners.base import SB3Learner, anneal, require_memory
+from ludometer.agents.learners.exploration import explore
+from ludometer.agents.network import forward
+from ludometer.agents.vec_env import TrainingVecEnv
+from ludometer.arrays import Ints, Snapshot, nest, part
+from ludometer.envs.seating import Seating
+
+# Finite, since the target multiplies it by 0 at the end of a game.
+_ILLEGAL = -1e9
+_BUFFER_ARRAYS = ("observations", "next_observations", "actions", "rewards", "dones")
+
+
+class MaskedQNetwork(QNetwork):
+    """A dueling network: most of a win rate lies in the position, and little in the move."""
+
+    def __init__(self, features_dim: int, **arguments: Any) -> None:
+        self._actions = int(arguments["action_space"].n)
+        super().__init__(features_dim=features_dim - self._actions, **arguments)
+        self.value = nn.Linear(self.net_arch[-1], 1)
+
+    def forward(self, obs: Any) -> torch.Tensor:
+        hidden, legal = obs[:, : -self._actions], obs[:, -self._actions :]
+        *body, head = self.q_net
+        for layer in body:
+            hidden = layer(hidden)
+        advantages = head(hidden)
+        typical = (advantages * legal).sum(1, keepdim=True) / legal.sum(1, keepdim=True)
+        return torch.where(legal > 0, self.value(hidden) + advantages - typical, _ILLEGAL)
+
+
+class MaskedDQNPolicy(DQNPolicy):
+    def make_q_net(self) -> QNetwork:
+        arguments = self._update_features_extractor(self.net_args, features_extractor=None)
+        return MaskedQNetwork(**arguments).to(self.device)
+
+
+class MaskedDQN(DQN):
+    """Explores among legal actions, with a coin for each game."""
+
+    epsilon = 1.0
+
+    def _sample_action(self, *_: Any, **__: Any) -> tuple[Ints, Ints]:
+        assert isinstance(self._last_obs, np.ndarray)
+        values = forward(self.q_net, self._last_obs)
+        actions = explore(values.argmax(axis=1), values > _ILLEGAL, self.epsilon)
+        return actions, actions
+
+
+class DQNLearner(SB3Learner):
+    def __init__(self, seating: Seating, settings: DQNSettings, device: torch.device) -> None:
+        env = TrainingVecEnv(seating, with_masks=True)
+        width = int(np.prod(env.observation_space.shape or ()))
+        require_memory(2 * settings.buffer_size * width, "agent.buffer_size")
+        self._settings = settings
+        self._dqn = MaskedDQN(
+            MaskedDQNPolicy,
+            env,
+            buffer_size=settings.buffer_size,
+            gamma=1.0,
+            train_freq=settings.n_steps,
+            n_steps=settings.lookahead,
+            target_update_interval=max(settings.target_interval, settings.envs),
+            policy_kwargs={"net_arch": list(settings.hidden)},
+            device=device,
+        )
+        assert self._dqn.replay_buffer is not None
+        self._buffer: ReplayBuffer = self._dqn.replay_buffer
+        # The advantage stream alone ranks the actions.
+        super().__init__(env, self._dqn, self._dqn.q_net.q_net)
+
+    def _play_and_learn(self, callback: BaseCallback, progress: float) -> None:
+        dqn, settings = self._dqn, self._settings
+        dqn.epsilon = anneal(settings.epsilon, settings.epsilon_final, progress)
+        dqn.collect_rollouts(self._env, callback, dqn.train_freq, self._buffer)
+        dqn.train(settings.updates, settings.batch_size)
+
+    def snapshot(self) -> Snapshot:
+        buffer = self._buffer
+        stored = {name: getattr(buffer, name)[: buffer.size()].copy() for name in _BUFFER_ARRAYS}
+        counters = np.array([buffer.pos, buffer.full, self._dqn._n_calls])
+        return super().snapshot() | nest("buffer", stored) | {"counters": counters}
+
+    def restore(self, snapshot: Snapshot) -> None:
+        super().restore(snapshot)
+        for name, array in part("buffer", snapshot).items():
+            getattr(self._buffer, name)[: len(array)] = array
+        self._buffer.pos, full, self._dqn._n_calls = snapshot["counters"].tolist()
+        self._buffer.full = bool(full)

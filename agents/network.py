@@ -1,0 +1,115 @@
+"""Neural players. Whatever trained it, each is a plain ReLU network and a way to read it."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Literal
+
+import numpy as np
+import torch
+from scipy.special import softmax
+from torch import nn
+
+from ludometer.agents.devices import pick_device
+from ludometer.arrays import Floats, Ints, Observations, Snapshot
+from ludometer.engine import Engine
+from ludometer.game import Game, role_names
+from ludometer.policy import Decisions, afterstates, positions
+
+# greedy and softmax networks score actions; an afterstate network scores where they lead.
+Reading = Literal["greedy", "softmax", "afterstate"]
+
+
+def input_size(engine: Engine) -> int:
+    """The width of `inputs`."""
+    return engine.observation_size + _role_flags(engine.game).shape[1]
+
+
+def inputs(game: Game, observations: Observations, players: Ints) -> Observations:
+    """Observations with the observer's role appended, so that one network can play every role."""
+    return np.hstack([observations, _role_flags(game)[players]])
+
+
+def _role_flags(game: Game) -> Observations:
+    names = role_names(game)
+    return np.array([[role == name for name in names] for role in game.roles], np.float32)
+
+
+def afterstate_inputs(decisions: Decisions) -> tuple[Ints, Ints, Observations]:
+    """For every legal move: its row, its action, and the position after it as its mover sees it."""
+    engine, _ = positions(decisions)
+    rows, actions, after = afterstates(engine, decisions)
+    players = decisions.players[rows]
+    return rows, actions, inputs(engine.game, engine.observe(after, players), players)
+
+
+def mlp(sizes: Sequence[int]) -> nn.Sequential:
+    """Linear layers of these widths, input first, with ReLU between them."""
+    layers = [layer for pair in pairwise(sizes) for layer in (nn.Linear(*pair), nn.ReLU())]
+    return nn.Sequential(*layers[:-1])
+
+
+def count_weights(sizes: Sequence[int]) -> int:
+    """The number of weights in `mlp(sizes)`."""
+    return sum((before + 1) * after for before, after in pairwise(sizes))
+
+
+def weights_of(module: nn.Module) -> Snapshot:
+    """A copy of a module's parameters."""
+    return {name: tensor.cpu().numpy().copy() for name, tensor in module.state_dict().items()}
+
+
+def set_weights(module: nn.Module, weights: Snapshot) -> None:
+    """The inverse of `weights_of`."""
+    module.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
+
+
+def layer_sizes(weights: Snapshot) -> list[int]:
+    """The widths of the `mlp` that these weights came from."""
+    shapes = [weights[f"{index}.weight"].shape for index in range(0, len(weights), 2)]
+    return [shapes[0][1], *(outputs for outputs, _ in shapes)]
+
+
+def forward(network: nn.Module, rows: Observations) -> Observations:
+    """Run a network on a whole batch, with one transfer each way."""
+    with torch.inference_mode():
+        device = next(network.parameters()).device
+        outputs: Observations = network(torch.from_numpy(rows).to(device)).cpu().numpy()
+    return outputs
+
+
+class NetworkPolicy:
+    """Plays by a network's scores."""
+
+    def __init__(self, game: Game, network: nn.Sequential, reading: Reading) -> None:
+        self.game = game
+        self.network = network
+        self.reading = reading
+
+    @classmethod
+    def from_weights(
+        cls, game: Game, weights: Snapshot, reading: Reading, device: str
+    ) -> "NetworkPolicy":
+        sizes = layer_sizes(weights)
+        # Building a layer draws random weights, which must not disturb a caller's training.
+        with torch.random.fork_rng(devices=[]):
+            network = mlp(sizes)
+        set_weights(network, weights)
+        return cls(game, network.to(pick_device(device, count_weights(sizes))), reading)
+
+    def __call__(self, decisions: Decisions) -> Floats:
+        scores = self._scores(decisions)
+        answer = np.zeros(scores.shape)
+        if self.reading == "softmax":
+            answer[:] = softmax(scores, axis=1)
+        else:
+            answer[np.arange(len(scores)), scores.argmax(axis=1)] = 1
+        return answer
+
+    def _scores(self, decisions: Decisions) -> Observations:
+        if self.reading == "afterstate":
+            rows, actions, seen = afterstate_inputs(decisions)
+            scores = np.full(decisions.masks.shape, -np.inf, np.float32)
+            scores[rows, actions] = forward(self.network, seen)[:, 0]
+            return scores
+        seen = inputs(self.game, decisions.observations, decisions.players)
+        return np.where(decisions.masks, forward(self.network, seen), -np.inf)

@@ -1,0 +1,12 @@
+name: dqn
+envs: 1024  # games played at once
+hidden: [128, 64]  # ReLU layers
+lr: 0.002  # falls linearly to 0 over a stage
+n_steps: 4  # choices per game between rounds of updates
+batch_size: 1024
+updates: 8  # per round
+buffer_size: 200000
+target_interval: 4096  # steps between copies to the target network
+lookahead: 1  # steps of real play in each target
+epsilon: 0.5  # moves linearly to epsilon_final
+epsilon_final: 0.1

@@ -1,0 +1,4 @@
+name: blackjack2
+ranks: 4  # cards are worth 1 to this
+copies: 2  # of each rank
+bust_above: 8

@@ -1,0 +1,28 @@
+defaults:
+  - game: blackjack
+  - agent: ppo
+  - common
+  - _self_
+  # Settings tuned for this game and agent, where there are any, replace those here.
+  - optional tuned: ${game}_${agent}
+  - override hydra/job_logging: none
+
+steps: 2000000  # the learner's choices per stage, rounded up to whole iterations
+opponents: null  # a POLICY to train against; null is self-play
+exploit: false  # also retrain the others against each role's random player
+games: 20000  # for each final figure that cannot be exact
+
+protocol:
+  selfplay_scale: 1.0  # self-play runs this many times `steps`
+  noise: 0.05  # in self-play, the chance that an opponent's move is random
+  opening_noise: 0.3  # in any stage, the same for moves before the learner's first choice
+  pool: 0  # past selves kept as self-play opponents
+  response_lr_scale: 0.5  # stages that carry on from self-play start at this share of agent.lr
+
+curve:
+  points: 20  # per stage
+  games: 4000  # per point
+
+device: auto  # auto, cpu or cuda
+threads: 1  # PyTorch's; more help only large networks, and may change the last digits
+checkpoint_seconds: 60
