@@ -15,7 +15,8 @@ from ludometer.game import CHANCE, OVER
 
 # What a kernel that calls the rules depends on.
 SOURCES: Final = (__name__, "ludometer.envs.ur.bits", "ludometer.game")
-kernel = compiler(*SOURCES)
+# A call that copies the rule set would cost more than most of these functions do.
+kernel = compiler(*SOURCES, forceinline=True)
 
 Route = Literal["short", "long"]
 
@@ -120,15 +121,14 @@ def landings(rules: Rules, mine: int, theirs: int, roll: int) -> int:
 @kernel
 def move(rules: Rules, mine: int, theirs: int, roll: int, landing: int) -> tuple[int, int, bool]:
     """Both sides after my legal action, and whether I roll again."""
-    if landing == PASS:
-        return mine, theirs, False
-    source = landing - roll
-    mine -= (1 << source) if source else ONE_AT_HOME
-    mine += (1 << landing) if landing < rules.goal else 0
-    victim = opposite(rules, 1 << landing) & theirs
+    # Sets of one step, or empty for a pass: random play would mispredict any branch.
+    target = (landing != PASS) << landing
+    source = target >> roll
+    mine += (target & ~(1 << rules.goal)) - (source & BOARD) - (source & 1) * ONE_AT_HOME
+    victim = opposite(rules, target) & theirs
     hit = victim != 0
     theirs += hit * ONE_AT_HOME - victim
-    return mine, theirs, bool(rules.replays >> landing & 1) | (hit & rules.hit_replays)
+    return mine, theirs, (rules.replays & target != 0) | (hit & rules.hit_replays)
 
 
 @kernel
@@ -181,7 +181,8 @@ def actions(rules: Rules, state: int) -> int:
     mine, theirs, _, roll = unpack(state)
     if roll == NOT_ROLLED:
         return 0
-    return landings(rules, mine, theirs, roll) or 1 << PASS
+    legal = landings(rules, mine, theirs, roll)
+    return legal | (legal == 0) << PASS
 
 
 @kernel
@@ -196,9 +197,9 @@ def after_action(rules: Rules, state: int, action: int) -> int:
     """The state after a legal action, before the next roll."""
     mine, theirs, turn, roll = unpack(state)
     mine, theirs, again = move(rules, mine, theirs, roll, action)
-    if again:
-        return pack(mine, theirs, turn, NOT_ROLLED)
-    return pack(theirs, mine, 1 - turn, NOT_ROLLED)
+    passes = not again
+    swap = (mine ^ theirs) * passes
+    return pack(mine ^ swap, theirs ^ swap, turn ^ passes, NOT_ROLLED)
 
 
 @kernel

@@ -1,0 +1,1 @@
+"""Scripted players for the Royal Game of Ur."""
