@@ -11,10 +11,15 @@ COMMANDS = {
     "train": "train agents, and score them against the oracle",
     "solve": "exact win rates and skill scores",
     "evaluate": "a policy's win rate and regret",
+    "tournament": "a round robin of policies, with Elo ratings",
+    "evolve": "evolve human-like players for Ur",
+    "play": "play against a policy in the terminal",
+    "report": "one table and page for many runs",
     "dice": "a dice mechanic beside the logistic model",
     "irt": "fit an item response model to a table of answers",
     "grade": "grade the players in a group's log",
     "rate": "Elo ratings from a file of match results",
+    "simulate": "write a log of simulated Bang! games",
 }
 
 
