@@ -1,0 +1,1 @@
+"""Searching Ur's compound filters: by evolution, and exhaustively with the oracle."""

@@ -1,0 +1,72 @@
+"""What a person at the table is told. With hidden information, only what their player may know."""
+
+from pkgutil import resolve_name
+
+import numpy as np
+
+from ludometer.envs.loop import draw_chance
+from ludometer.envs.registry import identify
+from ludometer.game import CHANCE, Game, State, describe, render
+
+# Games that keep a log of their public events.
+_CHRONICLERS = {"bang": "ludometer.scripts._bang_narration:BangNarrator"}
+
+
+class Narrator:
+    """Safe for any game: it shows the person's own view, and says nothing of what others do."""
+
+    def __init__(self, game: Game, person: int) -> None:
+        self.game, self.person = game, person
+
+    def view(self, state: State) -> str:
+        """The board or table."""
+        return render(self.game, state, self.person)
+
+    def opening(self, dealt: State) -> list[str]:
+        """What happened before the first move."""
+        return []
+
+    def move(self, before: State, action: int, after: State) -> list[str]:
+        """An action, and the chance events that followed it."""
+        return []
+
+
+class OpenNarrator(Narrator):
+    """For perfect information: tells every move, by players and by chance.
+
+    A batch does not report chance moves. Every engine draws them as the rules do, though, so they
+    are dealt again here from `dice`, a twin of the batch's generator.
+    """
+
+    def __init__(self, game: Game, person: int, dice: np.random.Generator) -> None:
+        super().__init__(game, person)
+        self._dice = dice
+
+    def opening(self, dealt: State) -> list[str]:
+        return self._chances(self.game.start(), dealt)
+
+    def move(self, before: State, action: int, after: State) -> list[str]:
+        told = self._line(before, describe(self.game, before, action))
+        return [told, *self._chances(self.game.step(before, action), after)]
+
+    def _chances(self, state: State, settled: State) -> list[str]:
+        lines = []
+        while self.game.mover(state) == CHANCE:
+            move = draw_chance(self.game, state, self._dice)
+            lines.append(f"({describe(self.game, state, move)})")
+            state = self.game.step(state, move)
+        assert state == settled, "the engine and the rules dealt different games"
+        return lines
+
+    def _line(self, state: State, words: str) -> str:
+        mover = self.game.mover(state)
+        return f"{'you' if mover == self.person else self.game.roles[mover]}: {words}"
+
+
+def narrator_for(game: Game, person: int, dice: np.random.Generator) -> Narrator:
+    """The narrator that can tell the most about this game."""
+    if game.perfect_information:
+        return OpenNarrator(game, person, dice)
+    chronicler = _CHRONICLERS.get(identify(game).name)
+    narrator: Narrator = (resolve_name(chronicler) if chronicler else Narrator)(game, person)
+    return narrator

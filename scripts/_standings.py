@@ -1,0 +1,31 @@
+"""The tables that close `tournament` and `evolve`."""
+
+from ludometer.analysis.tournament import Standings
+from ludometer.terminal import show_table
+
+# Two longer names and their figures would not fit on a line.
+_LONGEST_NAME_IN_A_MATCH = 16
+
+
+def show_ratings(title: str, standings: Standings) -> None:
+    """The players, best first."""
+    ranked = enumerate(standings.ratings.items(), start=1)
+    rows = ([f"{place:>2}  {name}", f"{rating:.0f}"] for place, (name, rating) in ranked)
+    show_table(title, [" #  player", "Elo [95% interval]"], rows)
+
+
+def show_matches(title: str, standings: Standings) -> None:
+    """A row for each match. A player with a long name goes by its place in the ratings."""
+    short = {
+        name: name if len(name) <= _LONGEST_NAME_IN_A_MATCH else f"#{place}"
+        for place, name in enumerate(standings.ratings, start=1)
+    }
+    rows = (
+        [
+            f"{short[a]} v {short[b]}",
+            *(f"{games:,}" for games in (score.wins_a, score.draws, score.wins_b)),
+            f"{score.win_rate:.2%}",
+        ]
+        for (a, b), score in standings.scores.items()
+    )
+    show_table(title, ["match", "won", "drawn", "lost", "win rate [95% interval]"], rows)
