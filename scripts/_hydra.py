@@ -16,22 +16,32 @@ from omegaconf.errors import OmegaConfBaseException
 
 from ludometer.errors import InputError, unknown
 from ludometer.runs import flatten
+from ludometer.scripts._launchers import explain_launch, guarded, require_slurm_if_chosen
 
 _CONFIGS = "ludometer.conf"
+_SWEEP_FLAGS = ("-m", "--multirun")
 # Their values are paths or names, which may hold what Hydra's grammar does not allow unquoted.
 _TEXT_KEYS = ("out", "policy", "opponents", "game.path")
 
 
 def launch(command: str, task: Callable[[DictConfig], Any], arguments: list[str]) -> None:
     """Compose `conf/COMMAND.yaml` with the arguments, and run `task` once or as a sweep."""
-    entry = hydra.main(f"pkg://{_CONFIGS}", command, version_base="1.3")(task)
-    argv = [f"ludometer {command}", *map(_quoted, arguments)]
+    entry = hydra.main(f"pkg://{_CONFIGS}", command, version_base="1.3")(guarded(task))
+    if set(arguments) & set(_SWEEP_FLAGS):
+        require_slurm_if_chosen(arguments)
+    # Hydra's parser refuses a flag that stands between two settings.
+    ordered = sorted(arguments, key=lambda argument: argument not in _SWEEP_FLAGS)
+    argv = [f"ludometer {command}", *map(_quoted, ordered)]
     try:
         # Hydra reads only sys.argv, and would print errors itself and exit with status 1.
         with patch.object(sys, "argv", argv), patch.dict(os.environ, HYDRA_FULL_ERROR="1"):
             entry()
     except (HydraException, OmegaConfBaseException) as error:
         raise _explain(error, command, arguments) from error
+    except RuntimeError as error:
+        if refusal := explain_launch(error):
+            raise refusal from error
+        raise
 
 
 def _quoted(argument: str) -> str:

@@ -1,0 +1,12 @@
+# @package _global_
+# PPO's entropy weight, with and without past selves: ludometer train +sweep=bang
+defaults:
+  - override /game: bang
+
+hydra:
+  mode: MULTIRUN
+  sweeper:
+    params:
+      agent.entropy: 0.02,0.05,0.2
+      protocol.pool: 0,4
+      seed: range(3)

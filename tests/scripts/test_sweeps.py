@@ -1,0 +1,122 @@
+import json
+from importlib.resources import files
+
+import hydra
+import joblib
+import pytest
+from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from omegaconf import OmegaConf
+
+from ludometer.agents.config import TrainSettings
+from ludometer.envs.registry import GAMES
+from ludometer.scripts._jobs import parse
+from ludometer.scripts.cli import main
+
+BUILT_IN = [name for name, entry in GAMES.items() if not entry.foreign]
+
+PROBE = """
+import os
+from pathlib import Path
+
+from ludometer import OVER
+
+
+class Probe:
+    roles, num_actions, perfect_information = ("player",), 2, True
+
+    def __init__(self, folder, fate):
+        Path(folder, fate).write_text(os.environ.get("NUMBA_NUM_THREADS", ""))
+        if fate == "killed":
+            os._exit(9)
+
+    def start(self): return -1
+    def mover(self, state): return 0 if state < 0 else OVER
+    def chances(self, state): return []
+    def actions(self, state): return [0, 1]
+    def step(self, state, move): return move
+    def outcome(self, state): return [state]
+    def observe(self, state, player): return [state]
+"""
+
+
+@pytest.fixture(autouse=True)
+def _end_workers():
+    yield
+    joblib.externals.loky.get_reusable_executor().shutdown()
+
+
+def compose(command, overrides):
+    with hydra.initialize_config_module("ludometer.conf", version_base="1.3"):
+        return hydra.compose(command, overrides, return_hydra_config=True)
+
+
+@pytest.mark.parametrize("launcher", ["basic", "local"])
+def test_a_failing_job_leaves_the_others_whole(launcher, tmp_path, capfd):
+    sweep = ["game.ranks=3,0,4", "-m", f"hydra/launcher={launcher}", f"out={tmp_path}"]
+    assert main(["solve", *sweep]) == 2
+    errors = capfd.readouterr().err
+    assert "a job failed: ranks=0" in errors
+    assert "Traceback" not in errors
+
+    result = json.loads((tmp_path / "game.ranks-4" / "result.json").read_text())
+    assert result["roles"]["player"]["optimal"]["value"] == pytest.approx(89 / 210)
+    assert (tmp_path / "game.ranks-3" / "result.json").exists()
+    assert not (tmp_path / "game.ranks-0" / "result.json").exists()
+    assert "ranks=0" in json.loads((tmp_path / "game.ranks-0" / "run.json").read_text())["error"]
+
+
+def test_workers_share_the_cores_and_a_killed_one_is_explained(tmp_path, monkeypatch, capfd):
+    monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
+    (tmp_path / "probe.py").write_text(PROBE)
+    game = ["game=custom", f"game.path={tmp_path}/probe.py:Probe", f"+game.args.folder={tmp_path}"]
+    launcher = ["-m", "hydra/launcher=local", "hydra.launcher.n_jobs=2"]
+    assert main(["solve", *launcher, *game, "+game.args.fate=killed", f"out={tmp_path}/out"]) == 2
+    assert "a job was killed" in capfd.readouterr().err
+    assert int((tmp_path / "killed").read_text()) == max(1, joblib.cpu_count() // 2)
+
+
+@pytest.mark.parametrize(("threads", "jobs"), [(1, 8), (3, 2), (64, 1)])
+def test_as_many_jobs_run_at_once_as_have_room_for_their_threads(threads, jobs, monkeypatch):
+    import ludometer.scripts._launchers  # noqa: F401  (registers the resolver)
+
+    monkeypatch.setattr(joblib, "cpu_count", lambda: 8)
+    config = compose("train", ["hydra/launcher=local", f"threads={threads}"])
+    assert config.hydra.launcher.n_jobs == jobs
+
+
+@pytest.mark.parametrize("launcher", ["slurm", "submitit_slurm", "local"])
+def test_a_launcher_without_a_sweep_is_refused(launcher, tmp_path, capsys):
+    assert main(["solve", f"hydra/launcher={launcher}", f"out={tmp_path}/run"]) == 2
+    assert "Add -m" in capsys.readouterr().err
+    assert not any(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("launcher", ["slurm", "submitit_slurm"])
+@pytest.mark.parametrize("sweep", ["-m", "hydra.mode=MULTIRUN"])
+def test_slurm_is_refused_where_there_is_none(launcher, sweep, tmp_path, monkeypatch, capsys):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert main(["solve", sweep, f"hydra/launcher={launcher}", f"out={tmp_path}/run"]) == 2
+    assert "has no Slurm" in capsys.readouterr().err
+    assert not list(tmp_path.rglob("*.json"))
+
+
+def test_every_game_has_an_example_sweep():
+    examples = {path.name for path in files("ludometer.conf").joinpath("sweep").iterdir()}
+    assert examples >= {f"{name}.yaml" for name in BUILT_IN}
+
+
+@pytest.mark.parametrize("name", BUILT_IN)
+def test_an_example_sweep_has_valid_jobs(name):
+    params = compose("train", [f"+sweep={name}"]).hydra.sweeper.params
+    overrides = OverridesParser.create().parse_overrides([f"{k}={v}" for k, v in params.items()])
+    (jobs,) = BasicSweeper.split_arguments(overrides, None)
+    first_seeds = [job for job in jobs if "seed=0" in job]
+    assert 1 < len(first_seeds) < len(jobs)
+    for job in first_seeds:
+        config = compose("train", [f"+sweep={name}", *job])
+        values = {
+            k: v for k, v in OmegaConf.to_container(config).items() if k not in ("hydra", "out")
+        }
+        assert values["game"]["name"] == name
+        parse(values, TrainSettings)
