@@ -5,3 +5,7 @@ defaults:
   - override hydra/job_logging: none
 
 floor: true  # false finds the optimum only
+skill_curve: false  # also win rate against ability, its fitted logistic, and upset rates
+
+curve:
+  games: 4000  # for each of the skill curve's rates that cannot be exact

@@ -1,20 +1,35 @@
 """Exact win rates and skill scores: `ludometer solve game=blackjack`."""
 
 import sys
+from typing import Any, Self
 
 from omegaconf import DictConfig
-from pydantic import Field
+from pydantic import Field, model_validator
 
+from ludometer.envs.registry import identify
 from ludometer.scripts._hydra import launch
-from ludometer.scripts._jobs import open_job
+from ludometer.scripts._jobs import Job, open_job
 from ludometer.scripts._shell import run
 from ludometer.scripts._summary import show_result
 from ludometer.settings import Settings
+from ludometer.terminal import show_table
+
+
+class CurveSettings(Settings):
+    games: int = Field(ge=100, le=1_000_000)
 
 
 class SolveSettings(Settings):
     seed: int = Field(ge=0)
     floor: bool
+    skill_curve: bool
+    curve: CurveSettings
+
+    @model_validator(mode="after")
+    def _curve_has_floor(self) -> Self:
+        if self.skill_curve and not self.floor:
+            raise ValueError("a skill curve starts from the floor. Leave out floor=false.")
+        return self
 
 
 def _job(config: DictConfig) -> None:
@@ -22,7 +37,21 @@ def _job(config: DictConfig) -> None:
         from ludometer.analysis.skill import solve
 
         result = solve(job.game, floor=job.settings.floor, seed=job.settings.seed)
+        if job.settings.skill_curve:
+            _add_skill_curve(job, result)
         show_result(job.finish(result), job.folder)
+
+
+def _add_skill_curve(job: Job[SolveSettings], result: dict[str, Any]) -> None:
+    from ludometer.analysis.skill_curve import skill_curves
+    from ludometer.analysis.skill_curve_plot import plot_skill_curves
+    from ludometer.analysis.skill_curve_tables import fits_table, upsets_table
+
+    curves = skill_curves(job.game, job.settings.curve.games, job.settings.seed)
+    result |= {"skill_curve": curves, "notes": result["notes"] + curves.notes()}
+    plot_skill_curves(job.folder / "skill_curve.png", curves, str(identify(job.game)))
+    for table in (fits_table(curves.roles), upsets_table(curves.upsets)):
+        show_table(table.title, table.header, table.rows)
 
 
 def main(arguments: list[str]) -> None:
