@@ -9,7 +9,7 @@ from ludometer.engine import Engine
 from ludometer.envs.compiled import compiler
 from ludometer.envs.ur import observation
 from ludometer.envs.ur import rules as ur
-from ludometer.envs.ur.bits import lowest
+from ludometer.envs.ur.flags import spread
 from ludometer.envs.ur.game import Ur
 from ludometer.envs.ur.rules import SOURCES, Rules
 from ludometer.game import CHANCE, State
@@ -18,7 +18,7 @@ kernel = compiler(*SOURCES)
 
 
 class UrEngine(Engine):
-    """Each method is one compiled loop."""
+    """Compiled loops over the rules."""
 
     def __init__(self, game: Ur) -> None:
         super().__init__(game)
@@ -37,9 +37,9 @@ class UrEngine(Engine):
         return movers
 
     def masks(self, codes: Codes) -> Bools:
-        masks = np.zeros((len(codes), self.rules.goal + 1), np.bool_)
-        _fill_masks(self.rules, as_ints(codes), masks)
-        return masks
+        legal = np.empty(len(codes), np.int64)
+        _fill_actions(self.rules, as_ints(codes), legal)
+        return spread(legal.reshape(-1, 1), (self.rules.goal + 1,), np.bool_)
 
     def step(self, codes: Codes, actions: Ints) -> Codes:
         after = np.array(codes, np.int64)
@@ -72,12 +72,9 @@ def _fill_movers(states: Ints, movers: Ints) -> None:
 
 
 @kernel
-def _fill_masks(rules: Rules, states: Ints, masks: Bools) -> None:
+def _fill_actions(rules: Rules, states: Ints, legal: Ints) -> None:
     for row in range(len(states)):
-        legal = ur.actions(rules, states[row])
-        while legal:
-            masks[row, lowest(legal)] = True
-            legal &= legal - 1
+        legal[row] = ur.actions(rules, states[row])
 
 
 @kernel

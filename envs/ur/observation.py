@@ -5,48 +5,40 @@ home (one-hot) and its pieces borne off (one-hot). Then the roll (one-hot, all z
 two flags for whose turn it is (the observer's, the opponent's; neither once the game is over).
 """
 
+from typing import Final
+
 import numpy as np
 
 from ludometer.arrays import Ints, Observations
 from ludometer.envs.compiled import compiler
-from ludometer.envs.ur.rules import (
-    MAX_ROLL,
-    NOT_ROLLED,
-    SOURCES,
-    Rules,
-    at_home,
-    borne_off,
-    mover,
-    sides,
-    unpack,
-)
+from ludometer.envs.ur import rules as ur
+from ludometer.envs.ur.flags import spread
+from ludometer.envs.ur.rules import BOARD, MAX_ROLL, NOT_ROLLED, SOURCES, Rules
 from ludometer.game import OVER
 
 kernel = compiler(*SOURCES)
+
+_ROLL_FLAGS: Final = MAX_ROLL + 1
+_TURN_FLAGS: Final = 2
 
 
 def observe(rules: Rules, states: Ints, players: Ints) -> Observations:
     """Each state as the matching player sees it."""
     per_side = rules.goal - 1 + 2 * (rules.pieces + 1)
-    seen = np.zeros((len(states), 2 * per_side + MAX_ROLL + 1 + 2), np.float32)
-    _fill(rules, states, players, seen)
-    return seen
+    widths = (per_side, per_side, _ROLL_FLAGS + _TURN_FLAGS)
+    words = np.empty((len(states), len(widths)), np.int64)
+    _fill_words(rules, states, players, words)
+    return spread(words, widths, np.float32)
 
 
 @kernel
-def _fill(rules: Rules, states: Ints, players: Ints, seen: Observations) -> None:
-    steps, counts = rules.goal - 1, rules.pieces + 1
+def _fill_words(rules: Rules, states: Ints, players: Ints, words: Ints) -> None:
     for row in range(len(states)):
         state, player = states[row], players[row]
-        column = 0
-        for side in sides(state, player):
-            for step in range(steps):
-                seen[row, column + step] = side >> step + 1 & 1
-            seen[row, column + steps + at_home(side)] = 1
-            seen[row, column + steps + counts + borne_off(rules, side)] = 1
-            column += steps + 2 * counts
-        _, _, turn, roll = unpack(state)
-        if roll != NOT_ROLLED:
-            seen[row, column + roll] = 1
-        if mover(state) != OVER:
-            seen[row, column + MAX_ROLL + 1 + (turn != player)] = 1
+        for column, side in enumerate(ur.sides(state, player)):
+            counts = 1 << ur.at_home(side) | 1 << (rules.pieces + 1 + ur.borne_off(rules, side))
+            words[row, column] = (side & BOARD) >> 1 | counts << (rules.goal - 1)
+        _, _, turn, roll = ur.unpack(state)
+        rolled = (1 << roll) if roll != NOT_ROLLED else 0
+        to_play = (ur.mover(state) != OVER) << (turn != player)
+        words[row, -1] = rolled | to_play << _ROLL_FLAGS

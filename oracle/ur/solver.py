@@ -7,7 +7,7 @@ from typing import Final
 import numba
 
 from ludometer.oracle.ur.resources import require_disk, require_memory
-from ludometer.oracle.ur.stage import LEAD, RIVAL, SIDES, Counts, Stage, memory_needed
+from ludometer.oracle.ur.stage import LEAD, RIVAL, SIDES, Stage, memory_needed
 from ludometer.oracle.ur.table import Table
 from ludometer.terminal import progress
 
@@ -47,7 +47,7 @@ def against_random(guide: Table | None) -> Contest:
     return Contest(f"Solving random play against {opponent}", (0.0, 1.0), True, guide)
 
 
-def require_room(table: Table) -> None:
+def _require_room(table: Table) -> None:
     """Refuse a table whose missing stages this machine cannot hold."""
     missing = table.stages[len(table.residuals()) :]
     require_memory(max((memory_needed(table.layout, off) for off in missing), default=0))
@@ -56,7 +56,7 @@ def require_room(table: Table) -> None:
 
 def complete(table: Table, contest: Contest) -> None:
     """Solve the stages that the table lacks. The caller holds its lock."""
-    require_room(table)
+    _require_room(table)
     finished = len(table.residuals())
     work = [table.layout.rows(*off) + table.layout.rows(*off[::-1]) for off in table.stages]
     threads = numba.config.NUMBA_NUM_THREADS
@@ -66,22 +66,23 @@ def complete(table: Table, contest: Contest) -> None:
         progress(contest.task, sum(work), sum(work[:finished])) as advance,
     ):
         for off, amount in list(zip(table.stages, work, strict=True))[finished:]:
-            _solve(Stage(table.layout, off, averaging, pool, threads), off, table, contest)
+            _solve(Stage(table.layout, off, averaging, pool, threads), table, contest)
             advance(amount)
 
 
-def _solve(stage: Stage, off: Counts, table: Table, contest: Contest) -> None:
+def _solve(stage: Stage, table: Table, contest: Contest) -> None:
+    off = stage.off
     if contest.rival_is_random:
         # While every value is zero, every move ties.
         stage.mark_best(RIVAL, TOLERANCE)
     if contest.guide is not None:
-        _set_exits(stage, LEAD, off, contest.guide, OPTIMAL_PLAY)
+        _set_exits(stage, LEAD, contest.guide, OPTIMAL_PLAY)
         stage.set_rolling(LEAD, contest.guide.sheet(LEAD, off[LEAD], off[RIVAL]))
         stage.set_waiting(LEAD, contest.guide.sheet(RIVAL, off[RIVAL], off[LEAD]))
         stage.mark_best(LEAD, TOLERANCE)
         stage.clear()
     for side in SIDES:
-        _set_exits(stage, side, off, table, contest)
+        _set_exits(stage, side, table, contest)
     for _ in range(_MAX_SWEEPS):
         change = stage.sweep()
         if change <= RESIDUAL:
@@ -89,10 +90,10 @@ def _solve(stage: Stage, off: Counts, table: Table, contest: Contest) -> None:
     table.append(stage, change)
 
 
-def _set_exits(stage: Stage, side: int, off: Counts, table: Table, contest: Contest) -> None:
+def _set_exits(stage: Stage, side: int, table: Table, contest: Contest) -> None:
     """Tell the stage what `side` gets by bearing off."""
-    other, my_off = 1 - side, off[side] + 1
+    my_off, their_off = stage.off[side] + 1, stage.off[1 - side]
     if my_off == table.layout.rules.pieces:
         stage.set_won(side, contest.prizes[side])
     else:
-        stage.set_waiting(side, table.sheet(other, off[other], my_off), borne_off=True)
+        stage.set_waiting(side, table.sheet(1 - side, their_off, my_off), borne_off=True)

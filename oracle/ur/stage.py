@@ -46,14 +46,14 @@ class Stage:
         pool: Executor,
         threads: int,
     ) -> None:
-        self._layout, self._off, self._pool = layout, off, pool
+        self.off, self._layout, self._pool = off, layout, pool
         size = layout.rules.pieces + 1
         self._first_rows = np.zeros((len(SIDES), BORNE_OFF + 1, size, size), np.int64)
         rows = 0
         for side, sheet in np.ndindex(self._first_rows.shape[:2]):
-            for group in layout.groups(*_counts(self._off, side, sheet)):
+            for group in layout.groups(*_counts(self.off, side, sheet)):
                 self._first_rows[side, sheet, group.mine, group.theirs] = rows + group.first_row
-            rows += layout.rows(*_counts(self._off, side, sheet))
+            rows += layout.rows(*_counts(self.off, side, sheet))
         self._values = blank_rows(rows)
 
         fits = np.all(layout.board_pieces <= layout.rules.pieces - np.array(off), axis=1)
@@ -66,11 +66,12 @@ class Stage:
                 layout.rules, layout.index, seen, off[side], first_rows, averaging[side]
             )
 
-        self._moves = tuple(pool.map(moves_of, SIDES))
-        work = np.sum([moves.tiles["height"] for moves in self._moves], axis=0, dtype=np.int64)
+        lead, rival = pool.map(moves_of, SIDES)
+        self._moves = lead, rival
+        work = lead.tiles["height"].astype(np.int64) + rival.tiles["height"]
         self._schedule = _schedule(layout.levels[fits], boards[:, 0], work, threads)
         chances = [ways / THROWS for ways in layout.rules.ways]
-        self._desks = [[sweep.new_desk(chances) for _ in SIDES] for _ in range(threads)]
+        self._desks = [(sweep.new_desk(chances), sweep.new_desk(chances)) for _ in range(threads)]
 
     def set_rolling(self, side: int, sheet: Sheet) -> None:
         """Fill in the positions where `side` is to roll."""
@@ -80,7 +81,7 @@ class Stage:
     def set_waiting(self, side: int, other_sheet: Sheet, *, borne_off: bool = False) -> None:
         """Fill in the positions where `side` waits, from the other's sheet of the same ones."""
         kind = BORNE_OFF if borne_off else WAITING
-        mine, theirs = _counts(self._off, side, kind)
+        mine, theirs = _counts(self.off, side, kind)
         others = {(group.theirs, group.mine): group for group in self._layout.groups(theirs, mine)}
         for group, tiles in self._tiles(side, kind):
             key = group.mine, group.theirs
@@ -117,14 +118,14 @@ class Stage:
 
     def rolling(self, side: int) -> Sheet:
         """The sheet of the positions where `side` is to roll."""
-        sheet = np.empty(self._layout.positions(*_counts(self._off, side, ROLLING)), np.float32)
+        sheet = np.empty(self._layout.positions(*_counts(self.off, side, ROLLING)), np.float32)
         for group, tiles in self._tiles(side, ROLLING):
             _group_in(sheet, group)[:] = tiles
         return sheet
 
     def _tiles(self, side: int, sheet: int) -> Iterator[tuple[Group, Rows]]:
         """Each group of one of the side's sheets, with a view that leaves out the padding."""
-        for group in self._layout.groups(*_counts(self._off, side, sheet)):
+        for group in self._layout.groups(*_counts(self.off, side, sheet)):
             tiles, height, width = group.shape
             first = self._first_rows[side, sheet, group.mine, group.theirs]
             yield group, self._values[first : first + tiles * height, :width].reshape(group.shape)

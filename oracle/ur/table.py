@@ -12,6 +12,7 @@ from typing import Any, Final
 
 import numpy as np
 
+from ludometer.errors import InputError
 from ludometer.files import write_text, writing
 from ludometer.oracle.ur.layout import Layout
 from ludometer.oracle.ur.stage import LEAD, SIDES, Counts, Sheet, Stage
@@ -64,10 +65,11 @@ class Table:
 
     def append(self, stage: Stage, residual: float) -> None:
         """Store the first stage that is missing."""
-        residuals = self.residuals()
+        residuals, off = self.residuals(), stage.off
+        if self.stages.index(off) != len(residuals):
+            raise InputError(f"{self.path} was changed while it was being solved. Run again.")
         # The record may claim more than a truncated file holds, and the file is about to grow.
         write_numbers(self._record, "residuals", residuals)
-        off = self.stages[len(residuals)]
         with writing(self.path):
             self.path.touch()
             with self.path.open("rb+") as file:

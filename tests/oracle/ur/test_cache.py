@@ -75,6 +75,21 @@ def test_a_damaged_record_is_not_believed(cache, solved, good_bytes, text):
     assert len(solved) == 2 * STAGES
 
 
+def test_a_table_emptied_while_it_is_solved_keeps_no_wrong_stage(cache, good_bytes, monkeypatch):
+    sweep = stage.Stage.sweep
+
+    def emptying(self):
+        if self.off == (1, 1):
+            (cache.folder / "optimal.f32").unlink(missing_ok=True)
+        return sweep(self)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(stage.Stage, "sweep", emptying)
+        with pytest.raises(InputError, match="Run again"):
+            cache.optimal()
+    assert cache.optimal().path.read_bytes() == good_bytes
+
+
 KILLED_WHILE_WRITING = """
 import os, signal
 from ludometer.envs.ur.game import Ur

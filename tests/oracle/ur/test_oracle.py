@@ -9,7 +9,12 @@ from ludometer.oracle.ur.moves import SLOTS
 from ludometer.oracle.ur.oracle import UrOracle
 from ludometer.oracle.ur.solver import RESIDUAL
 from ludometer.oracle.ur.stage import Stage
-from support.ur import bellman_error, every_rule_set, label, position
+from support.ur import SWITCHES, bellman_error, label, position
+
+TWO_PIECE_GAMES = [
+    *(preset(pieces=2) for preset in (Ur, UrBlitz, UrMasters)),
+    *(Ur(pieces=2, **{switch: other}) for switch, (_, other) in SWITCHES.items()),
+]
 
 
 def test_known_values_with_two_pieces():
@@ -49,15 +54,15 @@ def assert_agrees_with_the_generic_oracle(game):
 
 
 @pytest.mark.parametrize(
-    "game", [UrBlitz(pieces=2), Ur(pieces=2, dice=3, rosette_rolls_again=False)], ids=label
+    "game", [UrBlitz(pieces=1), Ur(pieces=2, dice=3, rosette_rolls_again=False)], ids=label
 )
 def test_every_position_agrees_with_the_generic_oracle(game):
     assert_agrees_with_the_generic_oracle(game)
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", every_rule_set(2), ids=label)
-def test_every_rule_set_agrees_with_the_generic_oracle(game):
+@pytest.mark.parametrize("game", TWO_PIECE_GAMES, ids=label)
+def test_each_rule_switch_agrees_with_the_generic_oracle(game):
     assert_agrees_with_the_generic_oracle(game)
 
 

@@ -1,0 +1,27 @@
+"""Each of Ur's eight principles against a random player, half of the games in each seat."""
+
+import numpy as np
+
+from ludometer import load_policy, make_game
+from ludometer.agents.ur.principles import PRINCIPLES
+from ludometer.analysis.matches import play
+from ludometer.figure import normal
+from ludometer.policy import random_policy, substitute
+from ludometer.seeding import generator
+from ludometer.terminal import show_table
+
+GAME = make_game("ur")
+GAMES = 400_000
+
+
+def win_rate(name: str) -> str:
+    policy, rng, wins = load_policy(GAME, name), generator(0, name), []
+    for seat in (0, 1):
+        lineup = substitute([random_policy] * 2, seat, policy)
+        wins.append(100 * play(GAME, lineup, GAMES // 2, rng).outcomes[:, seat])
+    return f"{normal(np.mean(wins), np.std(wins) / GAMES**0.5, 'sampled'):.1f}"
+
+
+if __name__ == "__main__":
+    rows = [(name, win_rate(name)) for name in PRINCIPLES]
+    show_table(f"Against random, {GAMES:,} games each", ("principle", "wins, %"), rows)
