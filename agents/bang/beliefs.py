@@ -33,6 +33,7 @@ MIND = record(
     ("held", "i8", (cards.KINDS,)),
     ("life", "i8", (MAX_PLAYERS,)),
     ("hand", "i8", (MAX_PLAYERS,)),
+    ("is_hidden", "i8", (MAX_PLAYERS,)),
     ("suspicion", "f8", (MAX_PLAYERS,)),
     ("chance", "f8", (MAX_PLAYERS, ROLES)),
     ("hostility", "f8", (MAX_PLAYERS,)),  # negative for a friend
@@ -75,31 +76,28 @@ def _read_counts(m: Mind, observation: Observations) -> None:
         seen = seat_part(observation, seat)
         m.life[seat] = round(seen.life * cards.MAX_LIFE)
         m.hand[seat] = unsquash(seen.hand, HALF_HAND)
+        m.is_hidden[seat] = seat != ME and seen.alive > seen.role[SHERIFF]
         if seen.role[SHERIFF]:
             m.sheriff = seat
 
 
 @rule
-def _is_hidden(m: Mind, observation: Observations, seat: int) -> bool:
-    return bool(seat != ME and seat != m.sheriff and seat_part(observation, seat).alive)
-
-
-@rule
-def _balance(m: Mind, observation: Observations) -> None:
+def _balance(m: Mind) -> None:
     """Scale the hidden seats' chances until each role's add up to the number still unplaced."""
     for _ in range(_BALANCING_ROUNDS):
         for role in range(DEPUTY, ROLES):
             total = 0.0
             for seat in range(m.players):
-                total += m.chance[seat, role] * _is_hidden(m, observation, seat)
+                total += m.chance[seat, role] * m.is_hidden[seat]
             scale = (m.living_in_role[role] - (role == m.role)) / total if total else 0.0
             for seat in range(m.players):
-                if _is_hidden(m, observation, seat):
+                if m.is_hidden[seat]:
                     m.chance[seat, role] *= scale
         for seat in range(m.players):
             total = m.chance[seat, DEPUTY] + m.chance[seat, OUTLAW] + m.chance[seat, RENEGADE]
-            for role in range(DEPUTY, ROLES):
-                m.chance[seat, role] /= total if total else 1.0
+            if m.is_hidden[seat]:
+                for role in range(DEPUTY, ROLES):
+                    m.chance[seat, role] /= total
 
 
 @rule
@@ -107,12 +105,12 @@ def _infer_roles(m: Mind, w: Style, observation: Observations) -> None:
     for seat in range(m.players):
         for role in range(ROLES):
             m.chance[seat, role] = seat_part(observation, seat).role[role]
-        if _is_hidden(m, observation, seat):
+        if m.is_hidden[seat]:
             log_odds = min(_MAX_LOG_ODDS, max(-_MAX_LOG_ODDS, m.suspicion[seat]))
             m.chance[seat, DEPUTY] = 1
             m.chance[seat, OUTLAW] = math.exp(log_odds)
             m.chance[seat, RENEGADE] = math.exp(w.renegade_likeness * log_odds)
-    _balance(m, observation)
+    _balance(m)
 
 
 @rule
@@ -155,6 +153,9 @@ def _take_sides(m: Mind, w: Style, observation: Observations) -> None:
         to_sheriff = to_sheriff if m.role == OUTLAW else min(to_sheriff, _LEAST_LOYALTY)
         to_deputy = w.to_deputy + w.deputy_per_lead * lead
         to_renegade = w.to_renegade + w.renegade_per_lead * lead
+        if m.role == RENEGADE and m.living_in_role[OUTLAW] > 1:
+            # He sides with the Law until one Outlaw is left, and then with whoever is behind.
+            to_deputy, to_outlaw = _LEAST_LOYALTY, w.early_to_outlaw
     else:
         to_sheriff = w.late_to_sheriff + sheriff_health
         to_deputy, to_renegade = w.late_to_deputy, w.late_to_renegade

@@ -15,6 +15,7 @@ from ludometer.envs.bang.observation import (
     seat_part,
     unsquash,
 )
+from ludometer.envs.bang.seating import range_with
 from ludometer.envs.bang.table import rule
 
 # Worthwhile plays are made from the highest stage down: see more cards, prepare, then attack.
@@ -41,7 +42,7 @@ def _score_weapon(m: Mind, w: Style, observation: Observations, kind: int) -> fl
         is_unarmed = values.weapon_of(observation, ME) == cards.NO_CARD
         return _staged(m, w, _LAST, 1.0) if is_unarmed else IMPOSSIBLE
     now = values.best_shot(m, observation, values.range_of(observation, ME))
-    finds_better_target = values.best_shot(m, observation, values.weapon_reach(kind)) > now
+    finds_better_target = values.best_shot(m, observation, range_with(kind)) > now
     return _staged(m, w, _ARM if finds_better_target else _AFTER_SHOTS, upgrade)
 
 

@@ -13,8 +13,10 @@ from ludometer.agents.bang.beliefs import MIND, own_role
 from ludometer.agents.bang.choices import decide
 from ludometer.agents.bang.styles import as_styles, shipped_weights
 from ludometer.arrays import Bools, Floats, Ints, Observations
+from ludometer.envs.bang.actions import action_count
 from ludometer.envs.bang.table import COMPILE_OPTIONS
 from ludometer.envs.compiled import compiler
+from ludometer.errors import InputError
 from ludometer.game import Game
 from ludometer.policy import Decisions, Policy
 
@@ -40,7 +42,13 @@ def scripted_actions(
     mind = np.zeros(1, MIND)
     mind["players"] = players
     chosen = np.empty(len(decisions), np.int64)
-    observations, masks = map(np.ascontiguousarray, (decisions.observations, decisions.masks))
+    observations = np.ascontiguousarray(decisions.observations)
+    masks = np.ascontiguousarray(decisions.masks)
+    # The kernel would read past the end of a smaller game's rows.
+    if masks.shape[1] != action_count(players):
+        raise InputError(
+            f"this scripted player was loaded for {players} players: load one for this game."
+        )
     _decide_all(mind, styles, style_rows, observations, masks, chosen)
     return chosen
 

@@ -6,6 +6,7 @@ from ludometer.arrays import Observations
 from ludometer.envs.bang import cards
 from ludometer.envs.bang.cards import BANG, MISSED
 from ludometer.envs.bang.observation import HALF_KIND, MAX_DISTANCE, MAX_RANGE, seat_part, unsquash
+from ludometer.envs.bang.seating import range_with
 from ludometer.envs.bang.table import rule, widen
 
 # Stands for a random card of the hand, where a kind in play could be picked instead.
@@ -145,17 +146,12 @@ def weapon_of(observation: Observations, seat: int) -> int:
 
 
 @rule
-def weapon_reach(kind: int) -> int:
-    return max(1, kind - cards.FIRST_WEAPON + 1)
-
-
-@rule
 def _weapon_value(m: Mind, w: Style, observation: Observations, kind: int) -> float:
     shots = 1.0
     if kind == cards.VOLCANIC and not plays_as(observation, ME, cards.WILLY):
         shots += w.rapid_fire * (0.5 + bangs_held(m, observation))
-    useful_range = min(weapon_reach(kind), m.living // 2 + 1)
-    return float(shots * best_shot(m, observation, weapon_reach(kind)) + w.per_range * useful_range)
+    useful_range = min(range_with(kind), m.living // 2 + 1)
+    return float(shots * best_shot(m, observation, range_with(kind)) + w.per_range * useful_range)
 
 
 @rule

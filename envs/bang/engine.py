@@ -10,6 +10,7 @@ from ludometer.envs.bang import kernels
 from ludometer.envs.bang.kernels import tables_in
 from ludometer.envs.bang.observation import observation_size
 from ludometer.envs.bang.table import UNDEALT
+from ludometer.errors import InputError
 from ludometer.game import Game, State
 
 # A deal is a whole number below this.
@@ -27,7 +28,10 @@ class BangEngine(Engine):
         self.observation_size = observation_size(self._players)
 
     def encode(self, states: Sequence[State]) -> Codes:
-        return kernels.codes_of(states)
+        codes = kernels.codes_of(states)
+        if (tables_in(codes)["players"] != self._players).any():
+            raise InputError(f"this state is not from a game of {self._players} players.")
+        return codes
 
     def decode(self, codes: Codes) -> list[State]:
         return [row.tobytes() for row in codes]
@@ -61,5 +65,7 @@ class BangEngine(Engine):
 
     def observe(self, codes: Codes, players: Ints) -> Observations:
         observations = np.zeros((len(codes), self.observation_size), np.float32)
-        kernels.fill_observations(tables_in(codes), np.array(players, np.int64), observations)
+        # Indexing refuses a player who does not exist, which the kernel would not.
+        observers = np.arange(self._players)[np.broadcast_to(players, len(codes))]
+        kernels.fill_observations(tables_in(codes), observers, observations)
         return observations

@@ -7,11 +7,12 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
+from ludometer.arrays import Codes
 from ludometer.envs.bang import cards, table, text
 from ludometer.envs.bang.actions import action_count
 from ludometer.envs.bang.engine import DEALS, BangEngine
 from ludometer.envs.bang.journal import character_name
-from ludometer.envs.bang.kernels import codes_of, table_of
+from ludometer.envs.bang.kernels import table_of
 from ludometer.errors import IllegalActionError, InputError, NoOracleError
 from ludometer.settings import Settings
 
@@ -67,7 +68,7 @@ class Bang(Settings):
         return bytes(t.tobytes())
 
     def mover(self, state: bytes, /) -> int:
-        return int(BangEngine(self).movers(codes_of([state]))[0])
+        return int(self._engine.movers(self._codes(state))[0])
 
     def chances(self, state: bytes, /) -> Sequence[tuple[int, float]]:
         raise NoOracleError("bang has too many deals to list: sample one with draw(state, rng).")
@@ -77,7 +78,7 @@ class Bang(Settings):
         return int(rng.integers(DEALS))
 
     def actions(self, state: bytes, /) -> list[int]:
-        return np.flatnonzero(BangEngine(self).masks(codes_of([state]))).tolist()
+        return np.flatnonzero(self._engine.masks(self._codes(state))).tolist()
 
     def step(self, state: bytes, move: int, /) -> bytes:
         # The kernels trust their caller, and would write outside the table.
@@ -86,14 +87,14 @@ class Bang(Settings):
                 raise IllegalActionError(f"a deal is a number from 0 to 2**63 - 1, not {move}.")
         elif move not in (legal := self.actions(state)):
             raise IllegalActionError(f"action {move} is illegal here. Legal: {legal}.")
-        return BangEngine(self).step(codes_of([state]), np.array([move])).tobytes()
+        return self._engine.step(self._codes(state), np.array([move])).tobytes()
 
     def outcome(self, state: bytes, /) -> list[float]:
-        return list(BangEngine(self).outcomes(codes_of([state]))[0].tolist())
+        return list(self._engine.outcomes(self._codes(state))[0].tolist())
 
     def observe(self, state: bytes, player: int, /) -> list[float]:
         players = np.array([self._checked(player)])
-        return list(BangEngine(self).observe(codes_of([state]), players)[0].tolist())
+        return list(self._engine.observe(self._codes(state), players)[0].tolist())
 
     def render(self, state: bytes, player: int, /) -> str:
         """The table as `player` sees it, with the latest public events."""
@@ -114,6 +115,13 @@ class Bang(Settings):
             won=won,
             winning_team=TEAM_OF[self.roles[won.index(True)]] if any(won) else None,
         )
+
+    @property
+    def _engine(self) -> BangEngine:
+        return BangEngine(self)
+
+    def _codes(self, state: bytes) -> Codes:
+        return self._engine.encode([state])
 
     def _checked(self, player: int) -> int:
         if not 0 <= player < self.players:

@@ -78,8 +78,14 @@ def weapon(t: Table, seat: int) -> int:
 
 
 @rule
+def range_with(kind: int) -> int:
+    """The range of a kind of weapon, or of NO_CARD."""
+    return max(1, kind - cards.FIRST_WEAPON + 1)
+
+
+@rule
 def weapon_range(t: Table, seat: int) -> int:
-    return max(1, weapon(t, seat) - cards.FIRST_WEAPON + 1)
+    return range_with(weapon(t, seat))
 
 
 @rule

@@ -4,11 +4,18 @@ import numpy as np
 
 from ludometer.envs.bang import actions, cards, table
 from ludometer.envs.bang.cards import KIND_NAMES, KIND_OF
-from ludometer.envs.bang.journal import character_name, events_since, role_name, seat_name, verdict
+from ludometer.envs.bang.journal import (
+    character_name,
+    events_since,
+    full_stop,
+    role_name,
+    seat_name,
+    verdict,
+)
 from ludometer.envs.bang.observation import knows_role, knows_top_of_deck, sees_offer
 from ludometer.envs.bang.piles import top_of
 from ludometer.envs.bang.seating import clockwise, distance
-from ludometer.envs.bang.table import DECK, DISCARDS, FRONT, HAND, OFFER, Table
+from ludometer.envs.bang.table import DECK, DISCARDS, FRONT, HAND, NOBODY, OFFER, Table
 
 _RECENT_EVENTS = 12
 
@@ -89,8 +96,9 @@ def _card_lines(t: Table, observer: int) -> list[str]:
 def _status(t: Table) -> str:
     if t.phase == table.FINISHED:
         return verdict(t)
-    question = _QUESTIONS[t.phase].format(owed=t.owed, target=seat_name(t, t.target))
-    return f"{seat_name(t, t.asked)} {question}{'' if question.endswith('!') else '.'}"
+    target = "" if t.target == NOBODY else seat_name(t, t.target)
+    question = _QUESTIONS[t.phase].format(owed=t.owed, target=target)
+    return full_stop(f"{seat_name(t, t.asked)} {question}")
 
 
 def render(t: Table, player: int) -> str:
