@@ -107,7 +107,8 @@ def difficulty_for(
         raise InputError(
             "chance must lie strictly between lower and upper: no difficulty gives it."
         )
-    return level - (np.log(wanted - floor) - np.log(ceiling - wanted)) / steepness
+    logits: Floats = np.log(wanted - floor) - np.log(ceiling - wanted)
+    return level - logits / steepness
 
 
 def modifier(likelihood_ratio: ArrayLike, reliability: ArrayLike = 1.0) -> Floats:
