@@ -1,0 +1,1 @@
+"""Dice mechanics, exactly, beside the logistic model that can replace them."""
