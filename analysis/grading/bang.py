@@ -1,0 +1,79 @@
+"""Bang!'s teams and roles, in the words that logs use for them."""
+
+import numpy as np
+
+from ludometer.analysis.tables import EMPTY
+from ludometer.analysis.tables.cells import CellError, counted, is_empty, keyword, listed, quoted
+from ludometer.envs.bang.cards import DEPUTY, OUTLAW, RENEGADE, ROLE_COUNTS, SHERIFF
+
+TEAMS = ["Law", "Outlaw", "Renegade"]
+LAW, OUTLAWS, RENEGADES = range(len(TEAMS))
+
+ROLE_TITLES = {SHERIFF: "Sheriff", DEPUTY: "Deputy", OUTLAW: "Outlaw", RENEGADE: "Renegade"}
+_TEAM_OF = {SHERIFF: LAW, DEPUTY: LAW, OUTLAW: OUTLAWS, RENEGADE: RENEGADES}
+TEAM_OF_ROLE = np.array([_TEAM_OF[role] for role in sorted(_TEAM_OF)])
+
+_ROLE_WORDS = {
+    word: role
+    for role, words in {
+        SHERIFF: "sheriff sherriff sherif",
+        DEPUTY: "deputy deputies vice",
+        OUTLAW: "outlaw outlaws bandit bandits",
+        RENEGADE: "renegade renegades",
+    }.items()
+    for word in words.split()
+}
+_LAW_WORDS = ("law", "lawmen", "sheriffdeputy", "sheriffdeputies", "sheriffanddeputies")
+
+
+def _word(text: str) -> str:
+    """`The Outlaws`, `Team Law` and `Outlaw 2` come down to one word."""
+    word = keyword(text).rstrip("0123456789").removeprefix("the")
+    return word.removeprefix("team").removesuffix("team")
+
+
+def known_team(text: str) -> int | None:
+    """The team that these words mean, if any."""
+    word = _word(text)
+    if word in _ROLE_WORDS:
+        return _TEAM_OF[_ROLE_WORDS[word]]
+    return LAW if word in _LAW_WORDS else None
+
+
+def parse_team(text: str) -> int:
+    """A team, which must be there."""
+    team = known_team(text)
+    if team is None:
+        found = f"{quoted(text)} is not a team" if text else "it is empty"
+        raise CellError(f"{found}. Write Law, Outlaw or Renegade.")
+    return team
+
+
+def parse_role(text: str) -> int:
+    """A role, or `EMPTY`."""
+    if is_empty(text):
+        return EMPTY
+    if _word(text) not in _ROLE_WORDS:
+        raise CellError(f"{quoted(text)} is not a role. Write Sheriff, Deputy, Outlaw or Renegade.")
+    return _ROLE_WORDS[_word(text)]
+
+
+def role_problem(counts: tuple[int, ...]) -> tuple[int, str] | None:
+    """If the rules never deal this many of each role: the role most at fault, and why."""
+    players = sum(counts)
+    if counts == ROLE_COUNTS.get(players):
+        return None
+    if not counts[SHERIFF]:
+        return SHERIFF, "the game has no Sheriff."
+    nearest = min(ROLE_COUNTS.values(), key=lambda legal: np.abs(np.subtract(legal, counts)).sum())
+    role = int(np.flatnonzero(np.subtract(nearest, counts))[0])
+    if players in ROLE_COUNTS:
+        rule = f"{players} players have {_spelled(ROLE_COUNTS[players])}"
+    else:
+        rule = f"the game is for {min(ROLE_COUNTS)} to {max(ROLE_COUNTS)} players"
+    return role, f"{_spelled(counts)} is an impossible set of roles: {rule}."
+
+
+def _spelled(counts: tuple[int, ...]) -> str:
+    roles = [counted(number, ROLE_TITLES[role]) for role, number in enumerate(counts) if number]
+    return listed(roles).replace("Deputys", "Deputies")

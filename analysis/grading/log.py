@@ -1,0 +1,57 @@
+"""A group's games, whichever form they were kept in."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ludometer.arrays import Bools, Ints
+
+
+@dataclass(frozen=True)
+class Log:
+    """Each array has an entry for each player in each game: a number from 0, or `EMPTY`.
+
+    A side is those who win or lose one game together: a team, but each Renegade alone.
+    """
+
+    players: list[str]
+    teams: list[str]
+    characters: list[str]
+    seats: list[str]
+    game: Ints
+    side: Ints
+    player: Ints
+    team: Ints
+    character: Ints
+    seat: Ints
+    won: Bools
+    is_bang: bool
+    # Whether `seats` are distances from the Sheriff, not places at the table.
+    seats_from_sheriff: bool
+    notes: list[str]
+
+    @property
+    def games(self) -> int:
+        return int(self.game.max()) + 1
+
+    @cached_property
+    def size(self) -> Ints:
+        """The number of players in each entry's game."""
+        return np.bincount(self.game)[self.game]
+
+    @cached_property
+    def leaders(self) -> Ints:
+        """An entry of each side, which tells the side's game, team and result."""
+        return np.unique(self.side, return_index=True)[1]
+
+
+def numbered(*keys: Ints) -> Ints:
+    """A number from 0 for each distinct combination of these keys, in their sorted order."""
+    combined = np.zeros(len(keys[0]), np.int64)
+    for key in keys:
+        shifted = key - key.min(initial=0)
+        combined = np.unique(
+            combined * (shifted.max(initial=0) + 1) + shifted, return_inverse=True
+        )[1]
+    return combined
