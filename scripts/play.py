@@ -9,10 +9,10 @@ from pydantic import Field
 
 from ludometer.agents.config import Device
 from ludometer.agents.loading import load_policy
-from ludometer.analysis.skill import optional_oracle
 from ludometer.envs.registry import identify, registration
 from ludometer.errors import InputError
 from ludometer.game import Game, player_of
+from ludometer.oracle.solving import optional_oracle
 from ludometer.scripts._hydra import launch
 from ludometer.scripts._jobs import parse
 from ludometer.scripts._shell import run
@@ -42,11 +42,8 @@ def _job(config: DictConfig) -> None:
         person = int(generator(seed, "play", "role").integers(len(game.roles)))
     else:
         person = player_of(game, settings.role)
-    name = (
-        _default_opponents(game, settings.hints)
-        if settings.opponents is None
-        else settings.opponents
-    )
+    # Loaded before the game is solved, so that a mistyped name is refused at once.
+    name = settings.opponents or _default_opponents(game, settings.hints)
     opponents = load_policy(game, name, device=settings.device)
     oracle = optional_oracle(game) if settings.hints else None
 

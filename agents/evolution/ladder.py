@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Final
 
 import numpy as np
 from pydantic import Field
@@ -10,6 +11,7 @@ from scipy.special import logit
 from ludometer.agents.evolution.genomes import HELED_CHAMPION, Genome, name_of
 from ludometer.agents.evolution.pool import Pool
 from ludometer.agents.ur.principles import Filter
+from ludometer.analysis.logistic import ELO_PER_LOGIT
 from ludometer.analysis.matches import GAME_LIMIT
 from ludometer.analysis.tournament import Standings, play_match, run_tournament
 from ludometer.figure import Figure
@@ -17,6 +19,9 @@ from ludometer.game import Game
 from ludometer.seeding import generator
 from ludometer.settings import Settings
 from ludometer.terminal import progress
+
+# Closer players would be hard to tell apart, in 1,000 games or across a table.
+_SMALLEST_STEP_ELO: Final = 35
 
 
 class LadderSettings(Settings):
@@ -84,12 +89,14 @@ def evolve(game: Game, settings: EvolutionSettings) -> Evolution:
 
 
 def choose_rungs(vs_champion: dict[Genome, Figure], rungs: int) -> list[Genome]:
-    """Up to `rungs` genomes, as evenly spaced in Elo as can be from the weakest to the champion."""
-    if not vs_champion:
-        return []
+    """Up to `rungs` genomes: each time, the furthest in Elo from the champion and those chosen."""
     # The middle of the interval is never 0 or 1, whose log-odds are infinite.
-    strengths = logit([(rate.low + rate.high) / 2 for rate in vs_champion.values()])
-    targets = np.linspace(strengths.min(), 0, rungs, endpoint=False)
-    nearest = np.abs(strengths - targets[:, None]).argmin(axis=1)
-    genomes = list(vs_champion)
-    return [genomes[place] for place in dict.fromkeys(nearest.tolist())]
+    middles = [(rate.low + rate.high) / 2 for rate in vs_champion.values()]
+    genomes, deficits = list(vs_champion), -ELO_PER_LOGIT * logit(middles)
+    chosen: list[Genome] = []
+    gaps = deficits
+    while len(chosen) < rungs and gaps.max(initial=0) >= _SMALLEST_STEP_ELO:
+        furthest = gaps.argmax()
+        chosen.append(genomes[furthest])
+        gaps = np.minimum(gaps, np.abs(deficits - deficits[furthest]))
+    return chosen
