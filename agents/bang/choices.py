@@ -77,6 +77,8 @@ def _score_aimed(m: Mind, w: Style, observation: Observations, action: int) -> f
     if aim == actions.AIM_JESSE:
         return float(m.hostility[seat] * (1 + w.pick_last_card / m.hand[seat]) - w.jesse_cost)
     if aim == actions.AIM_BANG or aim == actions.AIM_MISSED:
+        if m.shot[seat] <= 0:
+            return IMPOSSIBLE  # not even with a card to spare
         stage = _SHOOT
         gain = m.shot[seat] - (w.bang_cost if aim == actions.AIM_BANG else w.missed_cost)
         gain -= w.last_bang_cost * (values.bangs_held(m, observation) == 1)

@@ -223,6 +223,8 @@ def pick_value(
 ) -> float:
     """Panic! (which keeps the card) or Cat Balou, on a kind in play or FROM_HAND."""
     value = m.hostility[seat] * _loss(m, w, observation, seat, kind)
+    if seat == m.sheriff and value < 0:
+        return IMPOSSIBLE  # his allies do not rob him, however good the loot
     if keeps and kind == FROM_HAND:
         value += w.loot * _UNSEEN_CARD
     elif keeps:

@@ -98,6 +98,13 @@ def test_they_hold_a_gatling_that_could_kill_the_sheriff(roles):
     assert choice(Scene(roles, turn=1, hands={1: ["Gatling"]}, life={0: 1})) == PASS
 
 
+@pytest.mark.parametrize(("roles", "dead"), [("SDROO", [3, 4]), ("SRDOO", [])])
+def test_they_spend_no_spare_cards_on_the_sheriff(roles, dead):
+    hands, front = {0: ["Beer"], 1: ["BANG!"] * 4 + ["Panic!"]}, {0: ["Barrel"], 2: ["Mustang"]}
+    s = Scene(roles, turn=1, who={0: cards.JOURDONNAIS}, hands=hands, front=front, dead=dead)
+    assert choice(s) == PASS
+
+
 def test_the_renegade_turns_on_the_sheriff_when_they_are_alone():
     s = Scene(turn=4, hands={4: ["BANG!"]}, life={0: 1}, dead=[1, 2, 3])
     assert choice(s) == s.action("BANG!", 0)
