@@ -1,8 +1,10 @@
 """A round robin with Elo ratings: `ludometer tournament game=ur players=[random,hit,oracle]`."""
 
+import re
 import sys
 from typing import Self
 
+from hydra.core.override_parser.types import Quote, QuotedString
 from omegaconf import DictConfig
 from pydantic import Field, model_validator
 
@@ -60,8 +62,16 @@ def _job(config: DictConfig) -> None:
         say(f"Results are in {job.folder}")
 
 
+def _quote_players(argument: str) -> str:
+    """Hydra would read a folder named 2026_01 as a number, and refuse one with an accent."""
+    if not (plain_list := re.fullmatch(r"""players=\[([^][$'"]+)\]""", argument)):
+        return argument
+    names = (QuotedString(name.strip(), Quote.single) for name in plain_list[1].split(","))
+    return f"players=[{','.join(name.with_quotes() for name in names)}]"
+
+
 def main(arguments: list[str]) -> None:
-    launch("tournament", _job, arguments)
+    launch("tournament", _job, list(map(_quote_players, arguments)))
 
 
 if __name__ == "__main__":
