@@ -17,15 +17,11 @@ from ludometer.analysis.scores import Figures
 from ludometer.files import writing
 from ludometer.runs import flatten
 
-_LINES = (
-    "agent",
-    "agent_sampled",
-    "agent_sampled_low",
-    "agent_sampled_high",
-    "optimal",
-    "random",
-    "random_sampled",
-)
+_LINES = ("agent", "optimal", "random")
+# A sweep's jobs leave these to curve.csv. They would bury the agents' lines, and with more than
+# 40 folders the Scalars view opens empty.
+_SAMPLED_LINES = ("agent_sampled", "agent_sampled_low", "agent_sampled_high", "random_sampled")
+_SWEEP_FILE = "multirun.yaml"
 
 
 class Board:
@@ -33,14 +29,16 @@ class Board:
 
     def __init__(self, run: Path, config: Mapping[str, Any], baselines: Sequence[str]) -> None:
         self._folder = run / "tensorboard"
-        self._lines = (*_LINES, *baselines)
+        in_sweep = (run.parent / _SWEEP_FILE).exists()
+        self._lines = (*_LINES, *baselines, *(() if in_sweep else _SAMPLED_LINES))
         self._writers: dict[str, Any] = {}
         settings = flatten(config)
         with writing(self._folder):
             if self._folder.exists():
                 shutil.rmtree(self._folder)
             hparams = {k: v if isinstance(v, int | float) else str(v) for k, v in settings.items()}
-            summary = hparams_pb(hparams, trial_id=str(run))
+            # The table shows only the start of an id, and merges runs that share one.
+            summary = hparams_pb(hparams, trial_id=f"{run.name} in {run.parent}")
             self._writer("agent").file_writer.add_summary(summary)
 
     def add_point(self, point: Point) -> None:

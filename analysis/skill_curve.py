@@ -1,6 +1,5 @@
 """A game's skill curve: win rate against ability. docs/skill-curves.md defines it."""
 
-
 import numpy as np
 
 from ludometer.analysis.judge import Judge

@@ -7,7 +7,7 @@ from scipy.optimize import least_squares
 from scipy.special import ndtri
 
 from ludometer.analysis.intervals import Rate
-from ludometer.analysis.logistic import success_probability
+from ludometer.analysis.logistic import expit
 from ludometer.analysis.skill_curve_records import ABILITIES, Curve
 from ludometer.arrays import Floats
 from ludometer.figure import TAILS, Figure, exact
@@ -25,7 +25,9 @@ def flat_curve(win_rate: float) -> Curve:
     return Curve([level] * len(ABILITIES), level, level, None, None, exact(0), False, True)
 
 
-def fit_curve(rates: Sequence[Rate], lower: float, upper: float, games: int, rng: np.random.Generator) -> Curve:
+def fit_curve(
+    rates: Sequence[Rate], lower: float, upper: float, games: int, rng: np.random.Generator
+) -> Curve:
     """Fit by least squares. Rates sampled on `games` games are redrawn to give the intervals."""
     observed = np.array([rate.figure.value for rate in rates])
     best, gaps = _fit(observed, lower, upper)
@@ -62,10 +64,18 @@ def _fit(observed: Floats, lower: float, upper: float) -> tuple[Floats, Floats]:
 
     def gaps(parameters: Floats) -> Floats:
         slope, difficulty = parameters
-        return shares - success_probability(ABILITIES, difficulty, slope=slope)
+        return shares - expit(slope * (ABILITIES - difficulty))
+
+    def derivatives(parameters: Floats) -> Floats:
+        slope, difficulty = parameters
+        rise = expit(slope * (ABILITIES - difficulty))
+        steepness = rise * (1 - rise)
+        return np.column_stack([steepness * (difficulty - ABILITIES), steepness * slope])
 
     halfway = ABILITIES[np.abs(shares - 0.5).argmin()]
-    found = least_squares(gaps, [1, halfway], bounds=_BOUNDS, ftol=1e-12, xtol=1e-12, gtol=1e-12)
+    found = least_squares(
+        gaps, [1, halfway], derivatives, _BOUNDS, ftol=1e-12, xtol=1e-12, gtol=1e-12
+    )
     return found.x, found.fun * (upper - lower)
 
 

@@ -16,7 +16,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from ludometer.errors import InputError, unknown
 from ludometer.runs import flatten
-from ludometer.scripts._launchers import explain_launch, guarded, require_slurm_if_chosen
+from ludometer.scripts._launchers import Refusal, explain_launch, guarded, require_slurm_if_chosen
 
 _CONFIGS = "ludometer.conf"
 _SWEEP_FLAGS = ("-m", "--multirun")
@@ -38,9 +38,11 @@ def launch(command: str, task: Callable[[DictConfig], Any], arguments: list[str]
             entry()
     except (HydraException, OmegaConfBaseException) as error:
         raise _explain(error, command, arguments) from error
+    except Refusal as refusal:
+        raise refusal.error from None
     except RuntimeError as error:
-        if refusal := explain_launch(error):
-            raise refusal from error
+        if explained := explain_launch(error):
+            raise explained from error
         raise
 
 

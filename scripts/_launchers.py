@@ -39,6 +39,13 @@ def require_slurm_if_chosen(arguments: Sequence[str]) -> None:
         raise InputError(_NO_SLURM)
 
 
+class Refusal(BaseException):
+    """Carries bad input past Hydra, which announces any `Exception` in words of its own."""
+
+    def __init__(self, error: InputError) -> None:
+        self.error = error
+
+
 def guarded(task: Task) -> Task:
     """The task, refusing a launcher that would be ignored and saying what a failed job means."""
 
@@ -46,16 +53,17 @@ def guarded(task: Task) -> Task:
     def job(config: DictConfig) -> Any:
         hydra = HydraConfig.get()
         launcher = hydra.runtime.choices["hydra/launcher"]
-        if hydra.mode == RunMode.RUN:
+        single = hydra.mode == RunMode.RUN
+        try:
             # Hydra would run it here without a word, perhaps on a cluster's login node.
-            if launcher != "basic":
+            if single and launcher != "basic":
                 raise InputError(
                     f"hydra/launcher={launcher} launches sweeps only. Add -m, even for one job."
                 )
             return task(config)
-        try:
-            return task(config)
         except InputError as error:
+            if single:
+                raise Refusal(error) from None
             raise InputError(
                 f"a job failed: {error}\nThe others were still run, and "
                 f"`ludometer report {hydra.sweep.dir}` lists every failure."

@@ -1,20 +1,15 @@
 import json
 import subprocess
-import sys
 
 import pytest
 
 from ludometer.scripts.cli import main
+from support.running import script
 from support.slurm import is_loopback, one_node_cluster, wait_for
 
 pytestmark = pytest.mark.slurm
 
-TRAIN = [
-    sys.executable,
-    "-c",
-    "import sys, ludometer.scripts.cli as c; sys.exit(c.main())",
-    "train",
-]
+TRAIN = script("train")
 SETTINGS = ["game=blackjack", "steps=600000", "curve.points=10", "curve.games=200", "device=cpu"]
 SWEEP = ["-m", "hydra/launcher=slurm", "seed=0,1", *SETTINGS]
 

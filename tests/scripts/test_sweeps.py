@@ -88,7 +88,8 @@ def test_as_many_jobs_run_at_once_as_have_room_for_their_threads(threads, jobs, 
 @pytest.mark.parametrize("launcher", ["slurm", "submitit_slurm", "local"])
 def test_a_launcher_without_a_sweep_is_refused(launcher, tmp_path, capsys):
     assert main(["solve", f"hydra/launcher={launcher}", f"out={tmp_path}/run"]) == 2
-    assert "Add -m" in capsys.readouterr().err
+    (message,) = capsys.readouterr().err.splitlines()
+    assert "Add -m" in message
     assert not any(tmp_path.iterdir())
 
 

@@ -1,0 +1,1 @@
+"""`report`: many runs, solves and sweeps as tables, charts and one page."""

@@ -1,0 +1,81 @@
+"""The report's two CSV files: every run, and every group."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from ludometer.analysis.report.groups import Group, as_typed, gather
+from ludometer.analysis.report.runs import Run
+from ludometer.errors import InputError
+from ludometer.figure import Figure
+from ludometer.files import write_csv
+
+_RUN_COLUMNS = ["run", "status", "problem", "command", "game", "group", "seed", "role"]
+_GROUP_COLUMNS = [
+    *("game", "group", "command", "role", "figure", "runs", "not_finished"),
+    *("iqm", "low", "high", "seed_sd", "sampling_se"),
+]
+_PARTS = {"": "value", "_low": "low", "_high": "high", "_method": "method"}
+
+
+def csv_paths(page: Path) -> tuple[Path, Path]:
+    """Where the tables go beside a page. The user named neither, so only a report's is replaced."""
+    paths = page.with_suffix(".csv"), page.with_suffix(".groups.csv")
+    for path, columns in zip(paths, (_RUN_COLUMNS, _GROUP_COLUMNS), strict=True):
+        if os.path.lexists(path) and not _starts_with(path, ",".join(columns[:3]).encode()):
+            raise InputError(f"{path} is in the way, and is not a report's. Give another --out.")
+    return paths
+
+
+def _starts_with(path: Path, start: bytes) -> bool:
+    try:
+        with path.open("rb") as file:
+            return file.read(len(start)) == start
+    except OSError:
+        return False
+
+
+def write_runs(path: Path, runs: Sequence[Run], groups: Sequence[Group]) -> None:
+    """A row for each role of each run, with the settings that are not the same in all."""
+    homes = {run.name: group for group in groups for run in (*group.runs, *group.lacking)}
+    values = gather((pair for run in runs for pair in run.settings.items()), lambda pair: pair[0])
+    keys = [k for k, pairs in values.items() if k != "seed" and any(p != pairs[0] for p in pairs)]
+    names = dict.fromkeys(n for run in runs for own in run.record.roles.values() for n in own)
+    names["game_length"] = None
+
+    rows = []
+    for run in runs:
+        group = homes.get(run.name)
+        start = [run.name, run.status, run.problem, run.record.command]
+        start += [group.game, group.label] if group else ["", ""]
+        seed, *settings = (_setting(run.settings.get(key, "")) for key in ("seed", *keys))
+        for role, own in (run.record.roles or {"": {}}).items():
+            figures = own | {"game_length": run.record.game_length}
+            cells = [cell for name in names for cell in _cells(figures.get(name))]
+            rows.append([*start, seed, role, *settings, *cells])
+    # The prefix keeps a setting such as `agent.name` apart from the figure `agent`.
+    header = [*_RUN_COLUMNS, *(f"config.{key}" for key in keys)]
+    write_csv(path, header + [name + part for name in names for part in _PARTS], rows)
+
+
+def _setting(value: object) -> object:
+    return value if type(value) in (int, float) else as_typed(value)
+
+
+def _cells(figure: Figure | None) -> list[object]:
+    return [getattr(figure, part) if figure else None for part in _PARTS.values()]
+
+
+def write_groups(path: Path, groups: Sequence[Group]) -> None:
+    """A row for each figure of each role of each group."""
+    rows = []
+    for group in groups:
+        for role, summaries in group.roles.items():
+            for name, summary in summaries.items():
+                row = [group.game, group.label, group.command, role, name]
+                numbers: list[object] = [0, len(group.lacking), *[None] * 5]
+                if summary:
+                    numbers = [summary.runs, len(group.lacking), *_cells(summary.iqm)[:3]]
+                    numbers += [summary.seed_spread, summary.sampling_error]
+                rows.append([*row, *numbers])
+    write_csv(path, _GROUP_COLUMNS, rows)

@@ -1,0 +1,137 @@
+"""Games side by side: for each role, the best evidence that the runs hold."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from math import hypot
+
+from ludometer.analysis.logistic import convert
+from ludometer.analysis.report.groups import Group, Typed, game_of, gather, typed_settings
+from ludometer.analysis.report.statistics import summarise
+from ludometer.analysis.skill_curve_records import SkillCurves
+from ludometer.analysis.tables.cells import counted
+from ludometer.figure import Figure
+
+MEASURES = {
+    "floor": "floor",
+    "ceiling": "ceiling",
+    "skill": "skill score",
+    "elo_span": "Elo span",
+    "length": "moves per game",
+}
+_BY_ORACLE = {"floor": "random", "ceiling": "optimal", "skill": "skill", "elo_span": "elo_span"}
+_BY_AGENTS = {"floor": "agent_random", "ceiling": "agent", "skill": "agent_skill"}
+
+
+@dataclass(frozen=True)
+class Reading:
+    """An agent's figure only estimates the game's, however exactly it was measured."""
+
+    figure: Figure
+    exact: bool
+
+
+@dataclass(frozen=True)
+class Standing:
+    """One role of one game, with a reading for each of `MEASURES` that is known and defined."""
+
+    game: str
+    role: str
+    readings: dict[str, Reading]
+    source: str
+    # The game's title and all its own settings, by which a user may name it.
+    identity: tuple[str, Typed]
+
+
+def by_game(groups: Sequence[Group]) -> dict[str, list[Group]]:
+    """Each game's groups, with the games in an order that puts pieces=2 before pieces=10."""
+    return gather(sorted(groups, key=lambda group: _natural(group.game)), lambda group: group.game)
+
+
+def _natural(label: str) -> list[str | int]:
+    # Numbers are at the odd places, so like is always compared with like.
+    parts = re.split(r"((?<==)\d{1,18})", label.lower())
+    return [int(part) if place % 2 else part for place, part in enumerate(parts)]
+
+
+def standings(groups: Sequence[Group]) -> list[Standing]:
+    """Every role of every game that the runs say something about."""
+    found = []
+    for rivals in by_game(groups).values():
+        for role in dict.fromkeys(role for group in rivals for role in group.roles):
+            if standing := _standing([group for group in rivals if role in group.roles], role):
+                found.append(standing)
+    return found
+
+
+def _standing(groups: list[Group], role: str) -> Standing | None:
+    def having(name: str, allowed: Callable[[Group], bool] = lambda _: True) -> list[Group]:
+        return [group for group in groups if name in group.roles[role] and allowed(group)]
+
+    # The choice never looks at the scores: the best of many estimates would be biased.
+    witness = max(having("agent", _speaks_for_game), key=_effort, default=None)
+    solved = having("skill") or ([] if witness else having("optimal"))
+    if solved:
+        readings, source = _readings(solved[0], role, _BY_ORACLE, exact=True), "oracle"
+    elif witness:
+        readings = _readings(witness, role, _BY_AGENTS, exact=False) | _elo_span(witness, role)
+        source = f"{witness.label}, {counted(len(witness.runs), 'run')}"
+    else:
+        return None
+    timed = next((group for group in groups if group.command == "solve"), witness)
+    readings |= _length(timed) if timed else {}
+    return Standing(
+        groups[0].game, role, readings, source, game_of(typed_settings(groups[0].runs[0]))
+    )
+
+
+def _speaks_for_game(group: Group) -> bool:
+    """A trained agent does, and so does a policy that is evaluated among its like."""
+    policy = group.settings.get("policy")
+    return group.command == "train" or policy == group.settings.get("opponents") != "random"
+
+
+def _effort(group: Group) -> tuple[bool, int, int]:
+    steps = group.settings.get("steps")
+    self_play = group.settings.get("opponents") is None
+    return self_play, steps if isinstance(steps, int) else 0, len(group.runs)
+
+
+def _readings(group: Group, role: str, names: dict[str, str], exact: bool) -> dict[str, Reading]:
+    summaries = {measure: group.roles[role].get(name) for measure, name in names.items()}
+    return {measure: Reading(found.iqm, exact) for measure, found in summaries.items() if found}
+
+
+def _length(group: Group) -> dict[str, Reading]:
+    lengths = [run.record.game_length for run in group.runs if run.record.game_length]
+    if not lengths:
+        return {}
+    length = summarise("game_length", lengths).iqm
+    return {"length": Reading(length, group.command == "solve" and length.method == "exact")}
+
+
+def _elo_span(group: Group, role: str) -> dict[str, Reading]:
+    spans = []
+    for run in group.runs:
+        figures = run.record.roles.get(role, {})
+        floor, ceiling = figures.get("agent_random"), figures.get("agent")
+        # One infinite span would be among the largest, so the rest cannot stand for the group.
+        if not (floor and ceiling and all(0 < f.low <= f.high < 1 for f in (floor, ceiling))):
+            return {}
+        (low, bottom, above_bottom), (below_top, top, high) = (
+            convert([f.low, f.value, f.high], "probability", "elo") for f in (floor, ceiling)
+        )
+        # The two rates are independent, so their errors add in quadrature.
+        down, up = hypot(top - below_top, above_bottom - bottom), hypot(high - top, bottom - low)
+        spans.append(Figure(top - bottom, top - bottom - down, top - bottom + up, "sampled"))
+    return {"elo_span": Reading(summarise("elo_span", spans).iqm, exact=False)}
+
+
+def skill_curves(groups: Sequence[Group]) -> dict[str, SkillCurves]:
+    """The curves of each game that was solved with `skill_curve=true`."""
+    found: dict[str, SkillCurves] = {}
+    for game, rivals in by_game(groups).items():
+        for group in rivals:
+            if curves := group.runs[0].record.skill_curve:
+                found.setdefault(game, curves)
+    return found

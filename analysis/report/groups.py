@@ -1,0 +1,154 @@
+"""Grouping runs that differ only in their seed, and naming groups by what tells them apart."""
+
+import json
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, TypeVar
+
+from ludometer.analysis.report.runs import Run
+from ludometer.analysis.report.statistics import Summary, summarise
+from ludometer.figure import Figure
+from ludometer.runs import PLACEMENT_KEYS
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+# Settings under dotted keys, with their values as they would be typed.
+Typed = dict[str, str]
+
+_NOT_GROUPED_BY = ("seed", *PLACEMENT_KEYS)
+_PLAYER_KEYS = ("agent.name", "policy")
+
+
+@dataclass(frozen=True, eq=False)
+class Group:
+    """Finished `runs` that share all settings but the seed, and those `lacking` a result."""
+
+    game: str
+    label: str
+    runs: list[Run]
+    lacking: list[Run]
+
+    @property
+    def command(self) -> str:
+        return self.runs[0].record.command
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        return self.runs[0].settings
+
+    @cached_property
+    def roles(self) -> dict[str, dict[str, Summary | None]]:
+        """Each role's figures over the runs. None is a figure that no run defines."""
+        found: dict[str, dict[str, list[Figure]]] = defaultdict(lambda: defaultdict(list))
+        for run in self.runs:
+            for role, figures in run.record.roles.items():
+                for name, figure in figures.items():
+                    found[role][name] += [figure] if figure else []
+        return {
+            role: {name: summarise(name, seen) if seen else None for name, seen in own.items()}
+            for role, own in found.items()
+        }
+
+
+def gather(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    """The items by key, in order of first appearance."""
+    gathered: dict[Key, list[Item]] = {}
+    for item in items:
+        gathered.setdefault(key(item), []).append(item)
+    return gathered
+
+
+def as_typed(value: Any) -> str:
+    """A setting's value as on a command line."""
+    return value if isinstance(value, str) else json.dumps(value, separators=(",", ":"))
+
+
+def typed_settings(run: Run) -> Typed:
+    """The settings that make a run's group."""
+    return {key: as_typed(v) for key, v in run.settings.items() if key not in _NOT_GROUPED_BY}
+
+
+def differing(all_settings: Sequence[Mapping[str, str]]) -> list[str]:
+    """The keys whose values are not the same in all of these."""
+    keys = dict.fromkeys(key for settings in all_settings for key in settings)
+    return [key for key in keys if len({settings.get(key) for settings in all_settings}) > 1]
+
+
+def group_runs(runs: Sequence[Run]) -> tuple[list[Group], list[Run]]:
+    """The groups that have a result, and all the runs, with repeats of one seed marked."""
+    alike = gather(runs, lambda run: (run.record.command, *sorted(typed_settings(run).items())))
+    members = [_mark_repeats(same) for same in alike.values()]
+    marked = {run.name: run for same in members for run in same}
+    members = [same for same in members if any(run.status == "finished" for run in same)]
+
+    games = _game_labels([typed_settings(same[0]) for same in members])
+    groups = []
+    for (game, _), rivals in gather(
+        zip(games, members, strict=True), lambda pair: (pair[0], pair[1][0].record.command)
+    ).items():
+        labels = _group_labels([same[0] for _, same in rivals])
+        for label, (_, same) in zip(labels, rivals, strict=True):
+            finished = [run for run in same if run.status == "finished"]
+            seeds = set(map(_seed, finished))
+            lacking = [run for run in same if _seed(run) not in seeds]
+            groups.append(Group(game, label, finished, lacking))
+    return groups, [marked[run.name] for run in runs]
+
+
+def _seed(run: Run) -> str:
+    return as_typed(run.settings.get("seed"))
+
+
+def _mark_repeats(runs: list[Run]) -> list[Run]:
+    """A seed counted twice would make the seeds seem to agree more than they do."""
+    first: dict[str, Run] = {}
+    marked = []
+    for run in runs:
+        if run.status == "finished" and (original := first.setdefault(_seed(run), run)) is not run:
+            problem = f"It has the settings and seed of {original.name}, which is counted."
+            run = replace(run, status="duplicate", problem=problem)
+        marked.append(run)
+    return marked
+
+
+def game_of(settings: Mapping[str, str]) -> tuple[str, Typed]:
+    """A game's title and its own settings. A game from outside goes by its class or its id."""
+    own = {
+        key.removeprefix("game.").removeprefix("args."): value
+        for key, value in settings.items()
+        if key.startswith("game.") and key != "game.name"
+    }
+    outside = settings.get("game.id") or settings.get("game.path", "").rpartition(":")[2]
+    return outside or settings.get("game.name", "unknown game"), own
+
+
+def _game_labels(all_settings: Sequence[Typed]) -> list[str]:
+    games = [game_of(settings) for settings in all_settings]
+    telling = {
+        title: differing([own for _, own in namesakes])
+        for title, namesakes in gather(games, lambda game: game[0]).items()
+    }
+    labels = []
+    for title, own in games:
+        details = ", ".join(f"{key}={own[key]}" for key in telling[title] if key in own)
+        labels.append(f"{title} ({details})" if details else title)
+    return labels
+
+
+def _group_labels(examples: Sequence[Run]) -> list[str]:
+    """Labels for groups of one game and command. Learners' own settings compare only in kind."""
+    all_settings = [typed_settings(run) for run in examples]
+    shared = [key for key in differing(all_settings) if not key.startswith("agent.")]
+    within = {
+        learner: [key for key in differing(kind) if key.startswith("agent.")]
+        for learner, kind in gather(all_settings, lambda own: own.get("agent.name")).items()
+    }
+    labels = []
+    for run, own in zip(examples, all_settings, strict=True):
+        player = next((own[key] for key in _PLAYER_KEYS if key in own), run.record.command)
+        keys = [*within[own.get("agent.name")], *shared]
+        details = [f"{key}={own[key]}" for key in keys if key in own and key not in _PLAYER_KEYS]
+        labels.append(" ".join([player, *details]))
+    return labels

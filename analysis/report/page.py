@@ -1,0 +1,117 @@
+"""The report as one web page, which needs no other file and runs no script."""
+
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from math import ceil
+from pathlib import Path
+from typing import Any
+
+from ludometer.analysis.html import Section, write_page
+from ludometer.analysis.plots import inline_svg, new_chart
+from ludometer.analysis.report import charts, tables
+from ludometer.analysis.report.contents import Report
+from ludometer.analysis.report.games import MEASURES, by_game
+from ludometer.analysis.report.learning import Race, races
+from ludometer.analysis.skill_curve_tables import fits_table, upsets_table
+from ludometer.analysis.tables.cells import listed
+
+MOST_GAME_ROWS = 60
+MOST_SKILL_CURVES = 28
+
+_WIDTH = 11
+
+
+def write_report(path: Path, report: Report) -> None:
+    """Write the page atomically."""
+    drawn, notes = races(report.groups)
+    write_page(
+        path,
+        "report.html.j2",
+        title="ludometer report",
+        census=tables.census(report.runs),
+        problems=tables.problems_table(report.runs),
+        agents=[_foldable(table) for table in tables.agents_tables(report.groups)],
+        learning=[(race, _race_chart(race)) for race in drawn],
+        learning_notes=notes,
+        games=_games(report),
+        skill_curves=_skill_curves(report),
+        popularity=_popularity(report),
+        groups=tables.groups_table(report.groups),
+        notes=_notes(report),
+    )
+
+
+def _race_chart(race: Race) -> str:
+    labels = [*(band.label for band in race.bands), *race.levels]
+    return _svg(charts.draw_race, 3.4 + _legend_height(labels), race)
+
+
+def _games(report: Report) -> dict[str, Any] | None:
+    if not (shown := report.standings[:MOST_GAME_ROWS]):
+        return None
+    return {
+        "chart": _svg(charts.draw_games, 1.2 + 0.33 * len(shown), shown, list(MEASURES)),
+        "remark": _first_of(len(shown), len(report.standings)),
+        "table": _foldable(tables.games_table(report.standings)),
+    }
+
+
+def _skill_curves(report: Report) -> dict[str, Any] | None:
+    if not (curves := report.role_curves):
+        return None
+    shown = dict(list(curves.items())[:MOST_SKILL_CURVES])
+    return {
+        "chart": _svg(charts.draw_skill_curves, 4 + _legend_height(list(shown)), shown),
+        "remark": _first_of(len(shown), len(curves)),
+        "table": _foldable(fits_table(curves)),
+        "upsets": [
+            replace(upsets_table(found.upsets), title=game)
+            for game, found in report.skill_curves.items()
+        ],
+    }
+
+
+def _popularity(report: Report) -> dict[str, Any] | None:
+    if not (popularity := report.popularity):
+        return None
+    return {
+        "chart": _svg(charts.draw_popularity, 5, popularity) if popularity.points else "",
+        "table": tables.popularity_table(popularity),
+        "notes": popularity.notes,
+    }
+
+
+def _notes(report: Report) -> list[str]:
+    """The runs' own caveats, each once, with the games that it is about."""
+    games: dict[str, dict[str, None]] = {}
+    for game, groups in by_game(report.groups).items():
+        for note in (n for group in groups for run in group.runs for n in run.record.notes):
+            games.setdefault(note, {})[game] = None
+    return [f"{listed(list(names), most=6)}: {note}" for note, names in games.items()]
+
+
+def _foldable(table: Section) -> Section:
+    """A figure that lacks room may then break before its interval, and nowhere else."""
+    rows = [
+        [name, *(re.sub(r"(?<=[,≈]) (?=[-\d])", "\u00a0", c) for c in cells)]
+        for name, *cells in table.rows
+    ]
+    return replace(table, rows=rows)
+
+
+def _first_of(shown: int, total: int) -> str:
+    return f"The chart has the first {shown} of the table's {total} rows." if shown < total else ""
+
+
+def _legend_height(labels: Sequence[str]) -> float:
+    return 0.22 * ceil(len(labels) / charts.legend_columns(labels))
+
+
+def _svg(draw: Callable[..., None], height: float, *contents: object) -> str:
+    with new_chart(_WIDTH, height) as chart, warnings.catch_warnings():
+        # The browser draws the text, with fonts of its own.
+        warnings.filterwarnings("ignore", "Glyph .* missing from")
+        draw(chart, *contents)
+        return inline_svg(chart)

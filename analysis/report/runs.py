@@ -1,0 +1,98 @@
+"""Finding runs under folders, and reading how each one ended."""
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import BaseModel, ValidationError
+
+from ludometer.analysis.skill_curve_records import SkillCurves
+from ludometer.errors import InputError
+from ludometer.figure import Figure
+from ludometer.results import RESULT_FILE, RESULT_FORMAT, read_document
+from ludometer.runs import CHECKPOINT_FILE, RUN_FILE, RUN_FORMAT, flatten
+
+Status = Literal["finished", "failed", "unfinished", "unreadable", "duplicate"]
+
+
+class Record(BaseModel):
+    """What a report reads of result.json, or of run.json while there is no result."""
+
+    command: str
+    config: dict[str, Any]
+    error: str | None = None
+    notes: list[str] = []
+    roles: dict[str, dict[str, Figure | None]] = {}
+    game_length: Figure | None = None
+    skill_curve: SkillCurves | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    """`settings` are under dotted keys. `problem` says why a run is not counted."""
+
+    name: str
+    folder: Path
+    status: Status
+    problem: str = ""
+    record: Record = field(default_factory=lambda: Record(command="", config={}))
+    settings: dict[str, Any] = field(default_factory=dict)
+
+
+def find_runs(folders: Sequence[Path]) -> list[Run]:
+    """Every run in or below these folders, once, named by its path from the folder they share."""
+    seen: set[Path] = set()
+    found: list[Path] = []
+    roots = [Path(os.path.normpath(folder.absolute())) for folder in folders]
+    for given, root in zip(folders, roots, strict=True):
+        if not root.is_dir():
+            raise InputError(f"{given} is not a folder. Give a run's folder, or one above it.")
+        found += _run_folders(root, seen)
+    if not found:
+        raise InputError(
+            f"there is no run in {', '.join(map(str, folders))}: a run's folder has a {RUN_FILE} "
+            f"or a {RESULT_FILE}."
+        )
+    shared = Path(os.path.commonpath(roots))
+    base = shared.parent if shared in found else shared
+    return [_read(folder.relative_to(base).as_posix(), folder) for folder in found]
+
+
+def _run_folders(root: Path, seen: set[Path]) -> Iterator[Path]:
+    # A folder that cannot be listed may hold runs, so it is reported rather than passed over.
+    closed: list[OSError] = []
+    for path, below, files in os.walk(root, onerror=closed.append, followlinks=True):
+        folder = Path(path)
+        if (real := folder.resolve()) in seen:
+            below.clear()
+            continue
+        seen.add(real)
+        is_run = RESULT_FILE in files or RUN_FILE in files
+        if is_run:
+            yield folder
+        events = "tensorboard" if is_run else None
+        below[:] = sorted(name for name in below if not name.startswith(".") and name != events)
+    yield from (Path(error.filename) for error in closed)
+
+
+def _read(name: str, folder: Path) -> Run:
+    finished = os.path.lexists(folder / RESULT_FILE)
+    file, newest = (RESULT_FILE, RESULT_FORMAT) if finished else (RUN_FILE, RUN_FORMAT)
+    try:
+        record = Record.model_validate(read_document(folder / file, newest))
+    except InputError as error:
+        return Run(name, folder, "unreadable", str(error).replace(str(folder / file), file))
+    except ValidationError as error:
+        where = ".".join(map(str, error.errors()[0]["loc"]))
+        return Run(name, folder, "unreadable", f"{file} is damaged: {where} is missing or wrong.")
+
+    settings = flatten(record.config)
+    if finished:
+        return Run(name, folder, "finished", "", record, settings)
+    if record.error is not None:
+        return Run(name, folder, "failed", record.error, record, settings)
+    saved = "a checkpoint" if (folder / CHECKPOINT_FILE).exists() else "no checkpoint"
+    problem = f"It is still running or was stopped, and has {saved}."
+    return Run(name, folder, "unfinished", problem, record, settings)

@@ -1,0 +1,32 @@
+from contextlib import closing
+
+import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
+from tensorboard.plugins.hparams.metadata import (
+    SESSION_START_INFO_TAG,
+    parse_session_start_info_plugin_data,
+)
+
+from ludometer.agents.board import Board
+from support.running import read_events
+
+POINT = {"role": "player", "step": 5, "agent": 0.375, "optimal": 0.5, "random": 0.25}
+
+
+@pytest.mark.parametrize("in_sweep", [False, True])
+def test_a_sweeps_job_has_its_settings_and_only_the_main_lines(in_sweep, tmp_path):
+    if in_sweep:
+        (tmp_path / "multirun.yaml").touch()
+    run = tmp_path / "seed-3"
+    with closing(Board(run, {"seed": 3, "agent": {"hidden": [64]}}, [])) as board:
+        board.add_point(POINT | {"agent_sampled": 0.4})
+
+    lines = {line for line, tag in read_events(run) if tag == "player/win_rate"}
+    assert lines == {"agent", "optimal", "random"} | (set() if in_sweep else {"agent_sampled"})
+    events = EventAccumulator(str(run / "tensorboard" / "agent")).Reload()
+    trial = parse_session_start_info_plugin_data(
+        events.PluginTagToContent("hparams")[SESSION_START_INFO_TAG]
+    )
+    assert trial.group_name.startswith("seed-3")
+    assert trial.hparams["seed"].number_value == 3
+    assert trial.hparams["agent.hidden"].string_value == "[64]"
