@@ -19,7 +19,8 @@ def win_rate(name: str) -> str:
     for seat in (0, 1):
         lineup = substitute([random_policy] * 2, seat, policy)
         wins.append(100 * play(GAME, lineup, GAMES // 2, rng).outcomes[:, seat])
-    return f"{normal(np.mean(wins), np.std(wins) / GAMES**0.5, 'sampled'):.1f}"
+    rate, error = float(np.mean(wins)), float(np.std(wins)) / GAMES**0.5
+    return f"{normal(rate, error, 'sampled'):.1f}"
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Ur's positions, written out for tests."""
+"""Ur's rule sets, positions and published figures, for tests."""
 
 from itertools import product
 
@@ -16,6 +16,18 @@ SWITCHES = {
     "safe_rosettes": (True, False),
     "rosette_rolls_again": (True, False),
     "hit_rolls_again": (False, True),
+}
+
+# Joseph Heled's intervals for each principle's wins against random, in per cent.
+PUBLISHED_WIN_RATES = {
+    "frank": (93.4, 94.3),
+    "chuck": (85.9, 87.2),
+    "hit": (85.4, 86.8),
+    "donkey": (69.2, 71.0),
+    "extra": (68.6, 70.4),
+    "homestretch": (62.4, 64.3),
+    "bear": (58.4, 60.4),
+    "safe": (58.4, 60.3),
 }
 
 

@@ -7,32 +7,20 @@ from ludometer.agents.ur.principles import load_filter
 from ludometer.analysis.matches import play
 from ludometer.envs.ur.game import Ur, UrMasters
 from ludometer.policy import random_policy, with_noise
-from support.ur import label
+from support.ur import PUBLISHED_WIN_RATES, label
 
 UR = Ur()
-
-# Joseph Heled's intervals for each principle's wins against random, in per cent.
-PUBLISHED = {
-    "frank": (93.4, 94.3),
-    "chuck": (85.9, 87.2),
-    "hit": (85.4, 86.8),
-    "donkey": (69.2, 71.0),
-    "extra": (68.6, 70.4),
-    "homestretch": (62.4, 64.3),
-    "bear": (58.4, 60.4),
-    "safe": (58.4, 60.3),
-}
 
 
 @pytest.mark.parametrize(
     ("games", "margin"), [(20_000, 1.0), pytest.param(400_000, 0.3, marks=pytest.mark.slow)]
 )
-@pytest.mark.parametrize("name", PUBLISHED)
+@pytest.mark.parametrize("name", PUBLISHED_WIN_RATES)
 def test_published_win_rates(name, games, margin):
     policy, rng = load_filter(UR, name), np.random.default_rng(7)
     first, _ = play_compiled(UR, [policy, random_policy], games // 2, rng)
     second, _ = play_compiled(UR, [random_policy, policy], games // 2, rng)
-    low, high = PUBLISHED[name]
+    low, high = PUBLISHED_WIN_RATES[name]
     assert low - margin <= 50 * (first[:, 0].mean() + second[:, 1].mean()) <= high + margin
 
 
