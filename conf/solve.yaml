@@ -8,4 +8,4 @@ floor: true  # false finds the optimum only
 skill_curve: false  # also win rate against ability, its fitted logistic, and upset rates
 
 curve:
-  games: 4000  # for each of the skill curve's rates that cannot be exact
+  games: 2000  # for each of the skill curve's rates that cannot be exact

@@ -3,7 +3,8 @@
 import textwrap
 from collections.abc import Mapping, Sequence
 from itertools import cycle
-from math import ceil, log10
+from math import log10
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure as Chart
@@ -27,7 +28,7 @@ _LOWEST_SKILL = -0.5
 # With a game of more moves than this, lengths go on a log scale.
 _LONG_GAME = 50
 # By whether a value is exact. Shape as well as colour tells them apart.
-_MARKS = {
+_MARKS: dict[bool, tuple[str, dict[str, Any]]] = {
     True: ("exact", {"marker": "o", "color": BLUE}),
     False: ("estimate, with its 95% interval", {"marker": "D", "color": ORANGE, "mfc": "white"}),
 }
@@ -85,8 +86,8 @@ def _scale(axes: Axes, measure: str, points: Sequence[tuple[float, int]]) -> Non
             axes.plot([low] * len(beyond), beyond, "<", color=ORANGE)
     if measure == "length" and high > _LONG_GAME:
         axes.set(xscale="symlog", xlim=(0, 2 * high))
-        axes.xaxis.set_major_formatter("{x:g}")
-        axes.set_xticks([10**power for power in range(ceil(log10(high)) + 1)])
+        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+        axes.set_xticks([10**power for power in range(int(log10(2 * high)) + 1)])
         return
     margin = 0.07 * (high - low)
     axes.set_xlim(low - margin, high + margin)

@@ -34,4 +34,5 @@ def compile_report(folders: Sequence[Path], ratings: Ratings | None = None) -> R
     """Read and sum up every run in or below these folders."""
     groups, runs = group_runs(find_runs(folders))
     games = standings(groups)
-    return Report(runs, groups, games, skill_curves(groups), ratings and relate(ratings, games))
+    popularity = relate(ratings, games) if ratings else None
+    return Report(runs, groups, games, skill_curves(groups), popularity)

@@ -1,29 +1,23 @@
-"""Learning curves across seeds: reading them, and choosing which to draw together."""
+"""Learning curves across seeds: which to draw together, and their bands."""
 
-import csv
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
+from ludometer.analysis.report.curve_file import CURVE_FILE, Trace, read_traces
 from ludometer.analysis.report.games import by_game
 from ludometer.analysis.report.groups import Group, as_typed, gather
-from ludometer.analysis.report.runs import Run
 from ludometer.analysis.report.statistics import interquartile_band
 from ludometer.analysis.tables.cells import listed
 from ludometer.arrays import Floats
-from ludometer.text import spreadsheet_text
 
 MOST_CHARTS = 12
 MOST_GROUPS = 6
 
-_CURVE_FILE = "curve.csv"
-_PARTS = ("", "_low", "_high")
-# Every other figure in curve.csv is a level to compare with: optimal, random or a scripted player.
-_NOT_LEVELS = ("agent", "agent_sampled", "random_sampled", "regret", "skill")
-
-# Each figure's values, lows and highs: 3 × steps.
-Series = dict[str, Floats]
+_HEADLINES = ("regret", "vs_baseline", "agent")
+# Every other figure in a curve is a level to compare with: optimal, random or a scripted player.
+_LEARNERS_OWN = ("agent", "regret")
 
 
 @dataclass(frozen=True)
@@ -32,7 +26,7 @@ class Band:
 
     label: str
     steps: Floats
-    series: Series
+    series: dict[str, Floats]
 
 
 @dataclass(frozen=True)
@@ -48,17 +42,17 @@ class Race:
 
 def headline(group: Group, role: str) -> str:
     """The figure by which groups compare best."""
-    return "regret" if "regret" in group.roles[role] else "agent"
+    return next(name for name in _HEADLINES if name in group.roles[role])
 
 
 def best_first(groups: Sequence[Group], role: str) -> list[Group]:
     """The groups that played this role, from least regret or from highest win rate."""
 
-    def shortfall(group: Group) -> float:
+    def shortfall(group: Group) -> tuple[int, float]:
         name = headline(group, role)
         if (summary := group.roles[role][name]) is None:
-            return np.inf
-        return summary.iqm.value if name == "regret" else 1 - summary.iqm.value
+            return len(_HEADLINES), 0
+        return _HEADLINES.index(name), summary.iqm.value * (1 if name == "regret" else -1)
 
     return sorted((g for g in groups if "agent" in g.roles.get(role, ())), key=shortfall)
 
@@ -73,7 +67,7 @@ def races(groups: Sequence[Group]) -> tuple[list[Race], list[str]]:
 
     unread: dict[str, None] = {}
     drawn = [_race(*entry, unread) for entry in entries[:MOST_CHARTS]]
-    notes = [f"Without a readable {_CURVE_FILE}: {listed(list(unread))}."] if unread else []
+    notes = [f"Without a readable {CURVE_FILE}: {listed(list(unread))}."] if unread else []
     if len(entries) > MOST_CHARTS:
         notes.append(
             f"Learning curves are drawn for the first {MOST_CHARTS} of {len(entries)} roles. "
@@ -87,13 +81,13 @@ def _yardstick(group: Group) -> str:
     if any("optimal" in figures for figures in group.roles.values()):
         return " against optimal play" if len(group.roles) > 1 else ""
     opponents = group.settings.get("opponents")
-    return f" against {as_typed(opponents) if opponents else 'the default baseline'}"
+    return f" against {as_typed(opponents) if opponents else 'the baseline'}"
 
 
 def _race(game: str, role: str, against: str, groups: list[Group], unread: dict[str, None]) -> Race:
     bands = []
     for group in groups[:MOST_GROUPS]:
-        curves = [(run, curve) for run in group.runs if (curve := _read_curve(run, role))]
+        curves = [(run, c) for run in group.runs for c in read_traces(run.folder, [role]).values()]
         # One group's runs all have the same steps and figures, unless a file was cut short.
         shapes = gather(curves, lambda pair: (len(pair[1].steps), *pair[1].series))
         whole = shapes[max(shapes)] if shapes else []
@@ -101,7 +95,7 @@ def _race(game: str, role: str, against: str, groups: list[Group], unread: dict[
         unread |= {run.name: None for run in group.runs if run.name not in names}
         if whole:
             bands.append(_across_seeds(group.label, [curve for _, curve in whole]))
-    names = {name for band in bands for name in band.series} - set(_NOT_LEVELS)
+    names = {name for band in bands for name in band.series} - set(_LEARNERS_OWN)
     levels = {
         name: float(np.mean([band.series[name][0, 0] for band in bands if name in band.series]))
         for name in sorted(names)
@@ -110,26 +104,9 @@ def _race(game: str, role: str, against: str, groups: list[Group], unread: dict[
     return Race(f"{game}: {role}", against, bands, levels, remark)
 
 
-def _across_seeds(label: str, curves: list[Band]) -> Band:
+def _across_seeds(label: str, curves: list[Trace]) -> Band:
     series = {
         name: interquartile_band(name, *np.stack([c.series[name] for c in curves], axis=1))
         for name in curves[0].series
     }
     return Band(label, curves[0].steps, series)
-
-
-def _read_curve(run: Run, role: str) -> Band | None:
-    try:
-        with (run.folder / _CURVE_FILE).open(encoding="utf-8-sig", newline="") as file:
-            rows = [row for row in csv.DictReader(file) if row["role"] == spreadsheet_text(role)]
-        figures = [name for name in rows[0] if f"{name}_low" in rows[0]]
-        series = {
-            name: np.array([[float(row[name + part]) for row in rows] for part in _PARTS])
-            for name in figures
-            if name in ("agent", "regret") or name not in _NOT_LEVELS
-        }
-        steps = np.array([float(row["step"]) for row in rows])
-    except (OSError, ValueError, LookupError, TypeError, csv.Error):
-        return None
-    sound = "agent" in series and all(np.isfinite(x).all() for x in (steps, *series.values()))
-    return Band(run.name, steps, series) if sound else None

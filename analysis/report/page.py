@@ -95,7 +95,7 @@ def _notes(report: Report) -> list[str]:
 def _foldable(table: Section) -> Section:
     """A figure that lacks room may then break before its interval, and nowhere else."""
     rows = [
-        [name, *(re.sub(r"(?<=[,≈]) (?=[-\d])", "\u00a0", c) for c in cells)]
+        [name, *(re.sub(r"(?<=[,~]) (?=[-\d])", "\u00a0", c) for c in cells)]
         for name, *cells in table.rows
     ]
     return replace(table, rows=rows)

@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from pydantic import BaseModel, ValidationError
 
+from ludometer.analysis.report.curve_file import read_traces
 from ludometer.analysis.skill_curve_records import SkillCurves
 from ludometer.errors import InputError
 from ludometer.figure import Figure
@@ -90,9 +91,22 @@ def _read(name: str, folder: Path) -> Run:
 
     settings = flatten(record.config)
     if finished:
+        _add_baseline_rates(record, folder)
         return Run(name, folder, "finished", "", record, settings)
     if record.error is not None:
         return Run(name, folder, "failed", record.error, record, settings)
     saved = "a checkpoint" if (folder / CHECKPOINT_FILE).exists() else "no checkpoint"
     problem = f"It is still running or was stopped, and has {saved}."
     return Run(name, folder, "unfinished", problem, record, settings)
+
+
+def _add_baseline_rates(record: Record, folder: Path) -> None:
+    """Without an oracle, self-play's `agent` is against the run's own opponents and ranks nothing.
+
+    The curve's last point is against a baseline that all the game's runs share.
+    """
+    self_play = record.command == "train" and record.config.get("opponents") is None
+    if self_play and not any("regret" in figures for figures in record.roles.values()):
+        for role, trace in read_traces(folder, list(record.roles)).items():
+            value, low, high = trace.series["agent"][:, -1]
+            record.roles[role]["vs_baseline"] = Figure(value, low, high, "sampled")

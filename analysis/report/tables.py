@@ -13,7 +13,8 @@ from ludometer.analysis.tables.cells import counted
 
 _FIGURES = {
     "agent": "win rate",
-    "vs_optimal": "against optimal play",
+    "vs_optimal": "win rate against optimal play",
+    "vs_baseline": "win rate against the baseline",
     "regret": "regret",
     "agent_skill": "agent's skill score",
 }
@@ -85,18 +86,18 @@ def games_table(standings: Sequence[Standing]) -> Section:
         ]
         for standing in standings
     ]
-    remark = "≈ marks an estimate. A dash is undefined, or not in these runs."
+    remark = "~ marks an estimate. A dash is undefined, or not in these runs."
     return Section("Games", ["game: role", *MEASURES.values(), "from"], rows, remark)
 
 
 def _reading_cell(reading: Reading | None, measure: str) -> str:
     if reading is None:
-        return "–"
+        return "-"
     figure = reading.figure
     text = format(
         figure if figure.low < figure.high else figure.value, _FORMATS.get(measure, ".4f")
     )
-    return text if reading.exact else f"≈ {text}"
+    return text if reading.exact else f"~ {text}"
 
 
 def popularity_table(popularity: Popularity) -> Section:

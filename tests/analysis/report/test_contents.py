@@ -5,7 +5,7 @@ from math import log10
 import pytest
 
 from ludometer.analysis.report.contents import compile_report
-from ludometer.analysis.report.learning import races
+from ludometer.analysis.report.learning import best_first, races
 from ludometer.analysis.report.popularity_file import read_ratings
 from ludometer.analysis.tables import Source
 from ludometer.errors import InputError
@@ -71,6 +71,15 @@ def test_curves_are_averaged_over_seeds_and_a_cut_one_is_named(tmp_path):
     assert low[-1] < 0.32 < 0.34 < high[-1]
     assert race.levels == pytest.approx({"optimal": 0.4, "random": 0.2})
     assert "run4" in note
+
+
+def test_without_an_oracle_groups_are_ranked_against_the_shared_baseline(tmp_path):
+    flattered = trained(tmp_path / "a", 0.9, oracle=False, steps=1)
+    shutil.copy(trained(tmp_path / "b", 0.3, oracle=False, steps=2) / "curve.csv", flattered)
+    trained(tmp_path / "c", 0.5, oracle=False, steps=3)
+    best, *others = best_first(compile_report([tmp_path]).groups, "role0")
+    assert best.label == "ppo steps=3"
+    assert [g.roles["role0"]["vs_baseline"].iqm.value for g in others] == pytest.approx([0.3, 0.3])
 
 
 def test_a_game_stands_on_its_oracle_or_else_on_its_longest_training(tmp_path):
