@@ -1,7 +1,7 @@
 """Decisions a second on one core: batched Bang! beside PettingZoo's tic-tac-toe.
 
 Both sides build the mover's observation and mask, pick a random legal action, step, and deal
-again when a game ends. Bang!'s forced moves are played and timed, but not counted.
+again when a game ends. Bang!'s forced moves are played and timed, but neither observed nor counted.
 """
 
 import argparse
@@ -13,11 +13,10 @@ import numpy as np
 from pettingzoo.classic import tictactoe_v3
 
 from ludometer.agents.bang.scripted import load_scripted
-from ludometer.arrays import Ints
 from ludometer.envs.bang.game import Bang
 from ludometer.envs.engines import make_batch
 from ludometer.game import OVER
-from ludometer.policy import Decisions, choose, has_choice
+from ludometer.policy import choose
 from ludometer.terminal import show_table
 
 BATCH_SIZE = 1024
@@ -49,18 +48,19 @@ def bang(players: int, scripted: bool) -> Work:
     batch, rows = make_batch(game, BATCH_SIZE, seed=0), np.arange(BATCH_SIZE)
     policy = load_scripted(game, "scripted") if scripted else None
 
-    def random_actions(decisions: Decisions) -> Ints:
-        decisions.observations  # noqa: B018  (they are built on first use)
-        owners, actions = np.divmod(np.flatnonzero(decisions.masks), game.num_actions)
-        counts = np.bincount(owners)
-        picked: Ints = actions[counts.cumsum() - counts + rng.integers(counts)]
-        return picked
-
     def one_step() -> int:
-        decisions = batch.decisions(rows)
-        batch.step(rows, choose(policy, decisions, rng) if policy else random_actions(decisions))
+        owners, legal = np.divmod(np.flatnonzero(batch.masks), game.num_actions)
+        counts = np.bincount(owners)
+        choosing = np.flatnonzero(counts > 1)
+        if policy:
+            actions = choose(policy, batch.decisions(rows), rng)
+        else:
+            batch.observe(choosing, batch.movers[choosing])
+            picks = (rng.random(BATCH_SIZE) * counts).astype(np.int64)
+            actions = legal[counts.cumsum() - counts + picks]
+        batch.step(rows, actions)
         batch.reset(np.flatnonzero(batch.movers == OVER))
-        return int(has_choice(decisions.masks).sum())
+        return len(choosing)
 
     return one_step
 
@@ -75,7 +75,7 @@ def rate(work: Work, seconds: float) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=0.8, help="per timing")
+    parser.add_argument("--seconds", type=float, default=0.5, help="per timing")
     seconds = parser.parse_args().seconds
 
     contenders = {"PettingZoo tic-tac-toe": tic_tac_toe()}

@@ -49,8 +49,8 @@ def role_row(game: Bang, role: str, games: int, seed: int) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", type=int, default=10_000, help="per table size")
-    parser.add_argument("--role-games", type=int, default=3000, help="per figure by role")
+    parser.add_argument("--games", type=int, default=5000, help="per table size")
+    parser.add_argument("--role-games", type=int, default=2000, help="per figure by role")
     parser.add_argument("--seed", type=int, default=100)
     options = parser.parse_args()
 

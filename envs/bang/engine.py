@@ -1,6 +1,7 @@
 """The rules over arrays of games. A code is a row of bytes: one record of `table.TABLE`."""
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
@@ -26,6 +27,13 @@ class BangEngine(Engine):
         self._players = len(game.roles)
         self._num_actions = game.num_actions
         self.observation_size = observation_size(self._players)
+
+    @cached_property
+    def _undealt(self) -> Codes:
+        return super().start(1)
+
+    def start(self, count: int) -> Codes:
+        return self._undealt.repeat(count, axis=0)
 
     def encode(self, states: Sequence[State]) -> Codes:
         codes = kernels.codes_of(states)

@@ -9,11 +9,21 @@ from ludometer.envs.bang.seating import clockwise, distance, has_in_play, in_ran
 from ludometer.envs.bang.table import DISCARDS, FRONT, HAND, OFFER, SHERIFF_SEAT, Table, rule
 
 SID_PRICE = 2
+_KIND_BIT = 1 << KIND_OF
 
 
 @rule
 def _holds(t: Table, kind: int) -> bool:
     return find(t, HAND + t.asked, kind) != NO_CARD
+
+
+@rule
+def _kinds_held(t: Table) -> int:
+    """A bit per kind in the hand. One sweep is quicker than asking about each kind."""
+    kinds = 0
+    for card in range(cards.CARDS):
+        kinds |= (t.place[card] == HAND + t.asked) * _KIND_BIT[card]
+    return kinds
 
 
 @rule
@@ -60,11 +70,13 @@ def _can_aim(t: Table, kind: int, target: int) -> bool:
 def _allow_plays(t: Table, mask: Bools) -> None:
     mask[PASS] = True
     mask[USE_ABILITY] = _can_sid_heal(t)
+    held = _kinds_held(t)
+    not_in_play = held & ~t.in_play[t.turn]
     for kind in range(cards.BEER, cards.FIRST_AIMED):
-        mask[PLAY + kind] = _holds(t, kind) and not has_in_play(t, t.turn, kind)
+        mask[PLAY + kind] = not_in_play >> kind & 1
     for aim in range(actions.AIM_JESSE):
         kind = actions.AIMED_KIND[aim]
-        if _holds(t, kind):
+        if held >> kind & 1:
             for steps in range(t.players):
                 target = clockwise(t, t.turn, steps)
                 mask[aimed(t.players, aim, steps)] = t.alive[target] and _can_aim(t, kind, target)

@@ -51,6 +51,10 @@ MAX_DISTANCE = 6
 MAX_OWED = 2
 # The counts that squash to one half.
 HALF_KIND, HALF_HAND, HALF_TALLY = 1, 4, 2
+# Looking up is much quicker than dividing.
+_COUNTS = np.arange(256)
+_SQUASHED = (_COUNTS / (_COUNTS + np.arange(1, HALF_HAND + 1)[:, np.newaxis])).astype(np.float32)
+_SHARES = (_COUNTS[: cards.COPIES.max() + 1] / cards.COPIES[:, np.newaxis]).astype(np.float32)
 
 GENERAL = record(
     ("question", "f4", (table.QUESTIONS,)),  # what is being asked, of whichever seat
@@ -125,9 +129,9 @@ def pair_part(observation: Observations, players: int, by: int, to: int) -> Any:
 
 
 @rule
-def squash(count: float, half: int) -> float:
-    """Map any count into [0, 1) without loss, keeping the first few far apart."""
-    return count / (float(count) + half)
+def squash(count: int, half: int) -> Any:
+    """count / (count + half): into [0, 1) without loss, keeping the first few far apart."""
+    return _SQUASHED[half - 1, np.uint8(count)]
 
 
 @rule
@@ -157,24 +161,27 @@ def _cards_in_view(t: Table, observer: int, counts: Any) -> None:
     if sees_offer(t, observer):
         for card in range(cards.CARDS):
             counts[KIND_OF[card]] += t.place[card] == OFFER
+        for kind in range(KINDS):
+            counts[kind] = squash(widen(counts[kind]), HALF_KIND)
     elif t.phase == table.ASK_FIRST_CARD and t.character[t.asked] == cards.PEDRO:
         if t.count[DISCARDS]:
-            counts[KIND_OF[top_of(t, DISCARDS)]] = 1
+            counts[KIND_OF[top_of(t, DISCARDS)]] = squash(1, HALF_KIND)
     elif knows_top_of_deck(t, observer):
-        counts[KIND_OF[top_of(t, DECK)]] = 1
+        counts[KIND_OF[top_of(t, DECK)]] = squash(1, HALF_KIND)
 
 
 @rule
 def _fill_cards(t: Table, observer: int, general: Any) -> None:
     _cards_in_view(t, observer, general.in_view)
-    for kind in range(KINDS):
-        held = discarded = 0
-        for card in range(cards.FIRST_COPY[kind], cards.FIRST_COPY[kind + 1]):
-            held += t.place[card] == HAND + observer
-            discarded += t.place[card] == DISCARDS
-        general.hand[kind] = squash(held, HALF_KIND)
-        general.in_view[kind] = squash(general.in_view[kind], HALF_KIND)
-        general.discarded[kind] = discarded / cards.COPIES[kind]
+    held = discarded = 0
+    for card in range(cards.CARDS):
+        held += t.place[card] == HAND + observer
+        discarded += t.place[card] == DISCARDS
+        kind = KIND_OF[card]
+        if card + 1 == cards.FIRST_COPY[kind + 1]:
+            general.hand[kind] = squash(held, HALF_KIND)
+            general.discarded[kind] = _SHARES[kind, discarded]
+            held = discarded = 0
     general.deck = t.count[DECK] / cards.CARDS
 
 
@@ -235,6 +242,16 @@ def _fill_living(t: Table, observer: int, seat: int, out: Any) -> None:
 
 
 @rule
+def _fill_pairs(t: Table, observer: int, pairs: Any) -> None:
+    for by in range(t.players):
+        for to in range(t.players):
+            seat, other = clockwise(t, observer, by), clockwise(t, observer, to)
+            pair = pairs[by * t.players + to]
+            pair.harmed = squash(t.harmed[seat, other], HALF_TALLY)
+            pair.helped = squash(t.helped[seat, other], HALF_TALLY)
+
+
+@rule
 def fill_observation(t: Table, player: int, observation: Observations) -> None:
     """Write a player's view into an observation that starts all zero."""
     general = general_part(observation)
@@ -249,8 +266,4 @@ def fill_observation(t: Table, player: int, observation: Observations) -> None:
         _fill_record(t, observer, seat, seat_part(observation, steps))
         if t.alive[seat]:
             _fill_living(t, observer, seat, seat_part(observation, steps))
-        for other_steps in range(t.players):
-            other = clockwise(t, observer, other_steps)
-            pair = pair_part(observation, t.players, steps, other_steps)
-            pair.harmed = squash(t.harmed[seat, other], HALF_TALLY)
-            pair.helped = squash(t.helped[seat, other], HALF_TALLY)
+    _fill_pairs(t, observer, observation[_GENERAL_SIZE + t.players * _SEAT_SIZE :].view(PAIR))

@@ -1,6 +1,11 @@
-"""Who sits where: order of play, distance and range."""
+"""Who sits where: order of play, distance and range.
+
+Counts run over all MAX_PLAYERS seats, of which the spare ones are never alive: a loop of fixed
+length compiles without branches, and every observation needs dozens of these.
+"""
 
 from ludometer.envs.bang import cards
+from ludometer.envs.bang.cards import MAX_PLAYERS
 from ludometer.envs.bang.table import NOBODY, Table, rule
 
 
@@ -22,7 +27,7 @@ def next_alive(t: Table, seat: int) -> int:
 @rule
 def living(t: Table) -> int:
     total = 0
-    for seat in range(t.players):
+    for seat in range(MAX_PLAYERS):
         total += t.alive[seat]
     return total
 
@@ -31,7 +36,7 @@ def living(t: Table) -> int:
 def living_in_role(t: Table, role: int) -> int:
     """Public, since the eliminated show their roles."""
     total = 0
-    for seat in range(t.players):
+    for seat in range(MAX_PLAYERS):
         total += t.alive[seat] * (t.role[seat] == role)
     return total
 
@@ -60,8 +65,8 @@ def copies(t: Table, seat: int, kind: int, built_into: int) -> int:
 def distance(t: Table, viewer: int, other: int) -> int:
     """How far away one living player sees another. It is not symmetric."""
     one_way = 0
-    for seat in range(min(viewer, other), max(viewer, other)):
-        one_way += t.alive[seat]
+    for seat in range(MAX_PLAYERS):
+        one_way += t.alive[seat] * ((seat < viewer) != (seat < other))
     seats = min(one_way, living(t) - one_way)
     further = copies(t, other, cards.MUSTANG, cards.PAUL)
     nearer = copies(t, viewer, cards.SCOPE, cards.ROSE)
@@ -71,10 +76,10 @@ def distance(t: Table, viewer: int, other: int) -> int:
 @rule
 def weapon(t: Table, seat: int) -> int:
     """The kind of the player's weapon, or NO_CARD."""
+    found = cards.NO_CARD
     for kind in range(cards.FIRST_WEAPON, cards.LAST_WEAPON + 1):
-        if has_in_play(t, seat, kind):
-            return kind
-    return cards.NO_CARD
+        found = kind if has_in_play(t, seat, kind) else found
+    return found
 
 
 @rule
