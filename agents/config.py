@@ -41,17 +41,18 @@ class DQNSettings(LearnerSettings):
 
 class TDSettings(LearnerSettings):
     name: Literal["td"]
-    td_lambda: Share
+    draws: int = Field(ge=1, le=1000)
     epsilon: Share
     epsilon_final: Share
 
 
 class ProtocolSettings(Settings):
+    imitation_scale: float = Field(ge=0, le=1000)
     selfplay_scale: float = Field(gt=0, le=1000)
     noise: Share
     opening_noise: Share
     pool: int = Field(ge=0, le=100)
-    response_lr_scale: float = Field(gt=0, le=10)
+    later_lr_scale: float = Field(gt=0, le=10)
 
 
 class CurveSettings(Settings):

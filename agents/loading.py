@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ludometer.envs.registry import as_game, extension, identify, registration
 from ludometer.errors import InputError
@@ -9,19 +10,30 @@ from ludometer.game import Game
 from ludometer.oracle.solving import oracle_of
 from ludometer.policy import Policy, random_policy, with_noise
 
+if TYPE_CHECKING:
+    from stable_baselines3.common.base_class import BaseAlgorithm
+
 FINAL_FILE = "policy.safetensors"
 SELFPLAY_FILE = "selfplay.safetensors"
 
 _SELFPLAY_SUFFIX = ":selfplay"
 
 
-def load_policy(game: Game | str, name: str | os.PathLike[str], *, device: str = "auto") -> Policy:
+def load_policy(
+    game: Game | str, name: "str | os.PathLike[str] | BaseAlgorithm", *, device: str = "auto"
+) -> Policy:
     """A policy for every role of a game.
 
     `name` is `random`, `oracle`, `oracle@0.9` (the oracle's move with that probability, else a
-    random one), one of the game's scripted players, a run's folder, or `FOLDER:selfplay`.
+    random one), one of the game's scripted players, a run's folder, `FOLDER:selfplay`, or a
+    Stable-Baselines3 model.
     """
-    game, name = as_game(game), os.fspath(name)
+    game = as_game(game)
+    if not isinstance(name, str | os.PathLike):
+        from ludometer.agents.external import model_policy  # imports torch
+
+        return model_policy(game, name)
+    name = os.fspath(name)
     if name == "random":
         return random_policy
     if name == "oracle":

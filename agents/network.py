@@ -6,11 +6,12 @@ from typing import Literal
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from scipy.special import softmax
 from torch import nn
 
 from ludometer.agents.devices import pick_device
-from ludometer.arrays import Floats, Ints, Observations, Snapshot
+from ludometer.arrays import Codes, Ints, Observations, Snapshot
 from ludometer.engine import Engine
 from ludometer.game import Game, role_names
 from ludometer.policy import Decisions, afterstates, positions
@@ -34,17 +35,14 @@ def _role_flags(game: Game) -> Observations:
     return np.array([[role == name for name in names] for role in game.roles], np.float32)
 
 
-def afterstate_inputs(decisions: Decisions) -> tuple[Ints, Ints, Observations]:
-    """For every legal move: its row, its action, and the position after it as its mover sees it."""
-    engine, _ = positions(decisions)
-    rows, actions, after = afterstates(engine, decisions)
-    players = decisions.players[rows]
-    return rows, actions, inputs(engine.game, engine.observe(after, players), players)
+def view(engine: Engine, codes: Codes, players: Ints) -> Observations:
+    """The inputs for each state as the matching player sees it."""
+    return inputs(engine.game, engine.observe(codes, players), players)
 
 
 def mlp(sizes: Sequence[int]) -> nn.Sequential:
     """Linear layers of these widths, input first, with ReLU between them."""
-    layers = [layer for pair in pairwise(sizes) for layer in (nn.Linear(*pair), nn.ReLU())]
+    layers = [layer for pair in pairwise(sizes) for layer in (nn.Linear(*pair), nn.ReLU(True))]
     return nn.Sequential(*layers[:-1])
 
 
@@ -77,6 +75,15 @@ def forward(network: nn.Module, rows: Observations) -> Observations:
     return outputs
 
 
+def afterstate_scores(network: nn.Module, decisions: Decisions) -> Observations:
+    """Scores of the position after each move, as its mover sees it; -inf where illegal."""
+    engine, _ = positions(decisions)
+    rows, actions, after = afterstates(engine, decisions)
+    scores = np.full(decisions.masks.shape, -np.inf, np.float32)
+    scores[rows, actions] = forward(network, view(engine, after, decisions.players[rows]))[:, 0]
+    return scores
+
+
 class NetworkPolicy:
     """Plays by a network's scores."""
 
@@ -96,20 +103,13 @@ class NetworkPolicy:
         set_weights(network, weights)
         return cls(game, network.to(pick_device(device, count_weights(sizes))), reading)
 
-    def __call__(self, decisions: Decisions) -> Floats:
-        scores = self._scores(decisions)
-        answer = np.zeros(scores.shape)
-        if self.reading == "softmax":
-            answer[:] = softmax(scores, axis=1)
-        else:
-            answer[np.arange(len(scores)), scores.argmax(axis=1)] = 1
-        return answer
-
-    def _scores(self, decisions: Decisions) -> Observations:
+    def __call__(self, decisions: Decisions) -> ArrayLike:
         if self.reading == "afterstate":
-            rows, actions, seen = afterstate_inputs(decisions)
-            scores = np.full(decisions.masks.shape, -np.inf, np.float32)
-            scores[rows, actions] = forward(self.network, seen)[:, 0]
-            return scores
-        seen = inputs(self.game, decisions.observations, decisions.players)
-        return np.where(decisions.masks, forward(self.network, seen), -np.inf)
+            scores = afterstate_scores(self.network, decisions)
+        else:
+            seen = inputs(self.game, decisions.observations, decisions.players)
+            scores = np.where(decisions.masks, forward(self.network, seen), -np.inf)
+        answer: ArrayLike = (
+            softmax(scores, axis=1) if self.reading == "softmax" else scores.argmax(1)
+        )
+        return answer

@@ -1,9 +1,9 @@
 """Saving and loading a trained policy for every role of a game."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from ludometer.agents.array_files import read_arrays, write_arrays
 from ludometer.agents.network import NetworkPolicy, Reading, input_size, layer_sizes, weights_of
@@ -13,6 +13,7 @@ from ludometer.envs.registry import Identity, identify
 from ludometer.errors import InputError
 from ludometer.game import Game
 from ludometer.policy import Policy, combine
+from ludometer.terminal import notify
 
 POLICY_FORMAT = 1
 
@@ -47,16 +48,25 @@ def load_policies(path: Path, game: Game, device: str) -> Policy:
 
 
 def _require_same_game(path: Path, saved: Identity, wanted: Identity) -> None:
-    if (saved.name, saved.settings) != (wanted.name, wanted.settings):
+    if _rules_of(saved) != _rules_of(wanted):
         raise InputError(
             f"{path} was trained for {saved}, not for {wanted}. Give that game and its settings."
         )
-    # A fix to the rules leaves a policy playable; a new layout does not.
-    if replace(saved, rules_version=wanted.rules_version) != wanted:
+    if saved.layout_version != wanted.layout_version:
         raise InputError(
             f"{path} reads version {saved.layout_version} of {saved.name}'s observations and "
             f"actions, and this game has version {wanted.layout_version}."
         )
+    if saved.rules_version != wanted.rules_version:
+        notify(f"Warning: the game's rules have been edited since {path} was trained.")
+
+
+def _rules_of(identity: Identity) -> tuple[str, dict[str, Any]]:
+    """A user's game is the same wherever its file lies, so only its class's name counts."""
+    settings = dict(identity.settings)
+    if "path" in settings:
+        settings["path"] = str(settings["path"]).rpartition(":")[2]
+    return identity.name, settings
 
 
 def _network(game: Game, weights: Snapshot, reading: Reading, device: str) -> NetworkPolicy:

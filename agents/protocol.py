@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import closing
+from dataclasses import replace
 from math import ceil, prod
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from typing import Any
 import torch
 
 from ludometer.agents.board import Board
-from ludometer.agents.config import TDSettings, TrainSettings
+from ludometer.agents.config import PPOSettings, TDSettings, TrainSettings
 from ludometer.agents.devices import pick_device
 from ludometer.agents.loading import FINAL_FILE, SELFPLAY_FILE, load_policy
 from ludometer.agents.network import NetworkPolicy
@@ -21,13 +22,16 @@ from ludometer.analysis.curves import Yardstick, write_curve
 from ludometer.analysis.intervals import Rate
 from ludometer.analysis.judge import Judge
 from ludometer.analysis.scores import Figures, agent_figures, difference, skill_score
-from ludometer.analysis.skill import findings, optional_oracle
+from ludometer.analysis.skill import findings
 from ludometer.arrays import Snapshot, part
 from ludometer.envs.registry import identify, registration
 from ludometer.errors import InputError
 from ludometer.game import Game, player_of, role_names
+from ludometer.oracle.aliasing import aliasing_note
+from ludometer.oracle.solving import optional_oracle
 from ludometer.policy import Policy, random_policy, substitute
 from ludometer.seeding import generator
+from ludometer.terminal import notify
 
 
 def train(
@@ -36,8 +40,12 @@ def train(
     """Train every role, or carry on doing so, in `folder`. Returns the body of the result."""
     _require_trainable(game, settings)
     torch.set_num_threads(settings.threads)
-    given = settings.opponents and load_policy(game, settings.opponents, device=settings.device)
     oracle = optional_oracle(game)
+    given = None
+    if settings.opponents is not None:
+        given = load_policy(game, settings.opponents, device=settings.device)
+    if caveat := oracle and registration(game).foreign and aliasing_note(oracle):
+        notify(f"Warning: {caveat}")
 
     baselines = registration(game).baselines
     against = "oracle" if oracle else settings.opponents or (*baselines, "random")[0]
@@ -52,9 +60,11 @@ def train(
     with closing(Board(folder, config, baselines)) as board:
         trainer = Trainer(game, settings, folder, yardstick, board)
         protocol = _Protocol(game, settings, trainer, folder)
-        result = protocol.run(given or None)
+        result = protocol.run(given)
         board.add_results(result["roles"])
 
+    if caveat:
+        result["notes"].append(caveat)
     write_curve(folder, trainer.points)
     title = f"{settings.agent.name.upper()} on {identify(game)}, seed {settings.seed}"
     opponents = Path(against).name if len(game.roles) > 1 else None
@@ -69,6 +79,11 @@ def _require_trainable(game: Game, settings: TrainSettings) -> None:
             "agent=td looks at the position after each move, which a game of hidden information "
             "does not show. Use agent=ppo or agent=dqn."
         )
+    can_imitate = isinstance(settings.agent, PPOSettings) and registration(game).baselines
+    if settings.protocol.imitation_scale and not can_imitate:
+        raise InputError(
+            "protocol.imitation_scale needs agent=ppo and a game with a `scripted` player. Set it to 0."
+        )
 
 
 class _Protocol:
@@ -79,12 +94,15 @@ class _Protocol:
         self._judge = Judge(
             game, optional_oracle(game), settings.games, generator(settings.seed, "result")
         )
-        # What self-play leaves for the later stages to start from.
+        # What imitation and self-play leave for the later stages to start from.
         self._start: Snapshot | None = None
         self._steps_before = 0
+        self._teacher: Policy | None = None
 
     def run(self, given: Policy | None) -> dict[str, Any]:
         game = self._game
+        if self._settings.protocol.imitation_scale:
+            self._imitate()
         frozen = given or (random_policy if self._solo else self._self_play())
         responses = {role: self._respond(role, frozen) for role in role_names(game)}
         exploiters = {
@@ -104,39 +122,47 @@ class _Protocol:
                 roles[role] |= self._exploited_figures(exploiters.get(role), player, agent)
         return findings(self._judge, [responses[role] for role in game.roles], roles)
 
+    def _imitate(self) -> None:
+        """One network copies the game's scripted player in every role."""
+        self._teacher = teacher = load_policy(self._game, registration(self._game).baselines[0])
+        stage = self._stage("imitation", self._players, dict.fromkeys(self._players, teacher))
+        self._run_shared(replace(stage, teacher=teacher), self._settings.protocol.imitation_scale)
+
     def _self_play(self) -> Policy:
-        """One network learns every role against itself."""
-        protocol, roles = self._settings.protocol, role_names(self._game)
-        steps = ceil(self._settings.steps * protocol.selfplay_scale)
-        stage = Stage(
-            "selfplay", steps, self._players, frozen={}, noise=protocol.noise, pool=protocol.pool
-        )
-        result = self._trainer.run(stage, roles)
-        self._start = part("weights", result)
-        self._steps_before = prod(iterations_for(steps, self._settings))
-        policy = self._policy(result)
-        save_policies(self._folder / SELFPLAY_FILE, self._game, dict.fromkeys(roles, policy))
+        """One network learns every role against itself, its past selves and its teacher."""
+        protocol, stage = self._settings.protocol, self._stage("selfplay", self._players, {})
+        guests = (self._teacher,) if self._teacher else ()
+        stage = replace(stage, noise=protocol.noise, pool=protocol.pool, guests=guests)
+        policy = self._run_shared(stage, protocol.selfplay_scale)
+        everyone = dict.fromkeys(self._game.roles, policy)
+        save_policies(self._folder / SELFPLAY_FILE, self._game, everyone)
         return policy
 
     def _respond(self, role: str, frozen: Policy) -> NetworkPolicy:
         """One role trains on against the frozen others."""
         players = (player_of(self._game, role),)
-        stage = self._later_stage(f"response_{role}", players, dict.fromkeys(self._players, frozen))
+        stage = self._stage(f"response_{role}", players, dict.fromkeys(self._players, frozen))
         return self._policy(self._trainer.run(stage, [role]))
 
     def _exploit(self, role: str) -> Policy:
         """The others retrain against a random player in this role."""
         victim = player_of(self._game, role)
         others = tuple(player for player in self._players if player != victim)
-        stage = self._later_stage(f"exploit_{role}", others, {victim: random_policy})
+        stage = self._stage(f"exploit_{role}", others, {victim: random_policy})
         return self._policy(self._trainer.run(stage, []))
 
-    def _later_stage(self, name: str, players: tuple[int, ...], frozen: dict[int, Policy]) -> Stage:
-        settings = self._settings
-        lr_scale = settings.protocol.response_lr_scale if self._start else 1
-        return Stage(
-            name, settings.steps, players, frozen, self._start, self._steps_before, lr_scale
-        )
+    def _stage(self, name: str, players: tuple[int, ...], frozen: dict[int, Policy]) -> Stage:
+        steps, protocol = self._settings.steps, self._settings.protocol
+        lr_scale = protocol.later_lr_scale if self._start else 1
+        return Stage(name, steps, players, frozen, self._start, self._steps_before, lr_scale)
+
+    def _run_shared(self, stage: Stage, scale: float) -> NetworkPolicy:
+        """Run a stage that all roles' later stages carry on from."""
+        stage = replace(stage, steps=ceil(stage.steps * scale))
+        result = self._trainer.run(stage, role_names(self._game))
+        self._start = part("weights", result)
+        self._steps_before += prod(iterations_for(stage.steps, self._settings))
+        return self._policy(result)
 
     def _exploited_figures(self, exploiter: Policy | None, player: int, agent: Rate) -> Figures:
         if exploiter is None:

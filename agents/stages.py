@@ -6,11 +6,13 @@ from math import ceil
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 
 from ludometer.agents.config import DQNSettings, PPOSettings, TrainSettings
 from ludometer.agents.devices import pick_device
 from ludometer.agents.learners.base import Learner
 from ludometer.agents.learners.dqn import DQNLearner
+from ludometer.agents.learners.imitation import ImitationLearner
 from ludometer.agents.learners.ppo import PPOLearner
 from ludometer.agents.learners.td import TDLearner
 from ludometer.agents.network import (
@@ -21,7 +23,7 @@ from ludometer.agents.network import (
     set_weights,
     weights_of,
 )
-from ludometer.arrays import Floats, Snapshot, nest, part
+from ludometer.arrays import Snapshot, nest, part
 from ludometer.envs.seating import Seating
 from ludometer.game import Game
 from ludometer.policy import Decisions, Policy, combine, with_noise
@@ -47,6 +49,10 @@ class Stage:
     # The chance that any move of the others is random, and how many past selves they may be.
     noise: float = 0.0
     pool: int = 0
+    # Players that are in the pool from the start.
+    guests: tuple[Policy, ...] = ()
+    # A player to copy, in place of learning from results.
+    teacher: Policy | None = None
 
 
 def iterations_for(steps: int, settings: TrainSettings) -> tuple[int, int]:
@@ -89,6 +95,8 @@ class StageRun:
         )
         seating.seed(rng)
         self.learner = _make_learner(seating, settings)
+        if stage.teacher:
+            self.learner = ImitationLearner(self.learner, stage.teacher, settings.agent)
         if stage.start:
             set_weights(self.learner.module, stage.start)
         self.policy = NetworkPolicy(game, self.learner.network, reading_of(settings))
@@ -128,13 +136,14 @@ class StageRun:
         self._pool.append(NetworkPolicy.from_weights(self._game, weights, reading, device))
 
     def _seat_others(self, rng: np.random.Generator) -> None:
-        # One past self at a time keeps the opponents' batches large.
-        past = self._pool[rng.integers(len(self._pool))] if self._pool else self.policy
+        # One of the pool at a time keeps the opponents' batches large.
+        pool = [*self._stage.guests, *self._pool] or [self.policy]
+        past = pool[rng.integers(len(pool))]
         selves = (past if rng.random() < _POOL_SHARE else self.policy for _ in self._game.roles)
         self._others = combine([self._stage.frozen.get(p, own) for p, own in enumerate(selves)])
 
-    def _play_others(self, decisions: Decisions) -> Floats:
-        return np.asarray(self._others(decisions))
+    def _play_others(self, decisions: Decisions) -> ArrayLike:
+        return self._others(decisions)
 
     def _seed_globals(self, moment: str | int) -> np.random.Generator:
         """SB3 draws from the global generators. Seeding them afresh leaves no state to save."""

@@ -67,6 +67,7 @@ def _regret(axes: Axes, points: Sequence[Point]) -> None:
     _series(axes, points, "regret", BLUE, clip_on=False)
     axes.set_yscale("symlog", linthresh=_SMALL_REGRET, linscale=0.4)
     axes.set_ylim(min(0, _column(points, "regret_low").min()), 1)
+    axes.yaxis.set_major_formatter("{x:g}")
     axes.set_title("regret")
 
 

@@ -4,13 +4,15 @@ import numpy as np
 
 from ludometer.analysis.intervals import Rate, mean, win_rate
 from ludometer.analysis.matches import play
+from ludometer.arrays import Floats
 from ludometer.figure import Figure, exact
 from ludometer.game import Game
 from ludometer.oracle.base import Oracle
-from ludometer.policy import Lineup, random_policy
+from ludometer.policy import Decisions, Lineup, Policy, probabilities, random_policy, with_noise
 
 # Below this, too few errors may have been seen for the adjusted mean to be normal.
 _FEWEST_GAMES_TO_ADJUST = 100
+_GAMES_TO_VET = 1000
 
 
 class Judge:
@@ -19,10 +21,30 @@ class Judge:
     def __init__(
         self, game: Game, oracle: Oracle | None, games: int, rng: np.random.Generator
     ) -> None:
+        self._erratic: list[Policy] = []
         self.game = game
         self.oracle = oracle
         self._games = games
         self._rng = rng
+
+    def vet(self, lineup: Lineup) -> None:
+        """Find any policy that answers one decision in two ways, as one that samples does.
+
+        Asking it once would give a wrong "exact" figure, so its games are sampled instead.
+        """
+
+        def asked_twice(policy: Policy) -> Policy:
+            def ask(decisions: Decisions) -> Floats:
+                answer = probabilities(policy, decisions)
+                if not np.array_equal(answer, probabilities(policy, decisions)):
+                    self._erratic.append(policy)
+                return answer
+
+            return ask
+
+        if self.oracle:
+            watched = [with_noise(asked_twice(policy), 0.2) for policy in lineup]
+            play(self.game, watched, _GAMES_TO_VET, np.random.default_rng(0))
 
     def rate(self, lineup: Lineup, player: int) -> Rate:
         """One player's win rate."""
@@ -63,13 +85,17 @@ class Judge:
 
     def capped_rate(self, lineup: Lineup) -> Figure:
         """The share of games that the game's `max_moves` ends."""
-        if self.oracle and (share := self.oracle.capped_rate(lineup)) is not None:
+        oracle = self._exact_oracle(lineup)
+        if oracle and (share := oracle.capped_rate(lineup)) is not None:
             return exact(share)
         capped = play(self.game, lineup, self._games, self._rng).capped
         return win_rate(int(capped.sum()), self._games)
 
+    def _exact_oracle(self, lineup: Lineup) -> Oracle | None:
+        return None if any(policy in self._erratic for policy in lineup) else self.oracle
+
     def _exact(self, lineup: Lineup, player: int) -> float | None:
-        if (oracle := self.oracle) is None:
+        if (oracle := self._exact_oracle(lineup)) is None:
             return None
         if all(policy is oracle for other, policy in enumerate(lineup) if other != player):
             if lineup[player] is oracle:

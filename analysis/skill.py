@@ -1,5 +1,6 @@
 """`solve` and `evaluate`: a game's exact skill score, and a policy's standing beside it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import Field
@@ -10,8 +11,7 @@ from ludometer.analysis.scores import Figures, agent_figures, oracle_figures, un
 from ludometer.envs.lineups import Players, lineup_of
 from ludometer.envs.registry import as_game, identify
 from ludometer.game import Game, move_cap, player_of, role_names
-from ludometer.oracle.base import Oracle
-from ludometer.oracle.solving import oracle_of, oracle_or_reason
+from ludometer.oracle.solving import optional_oracle, oracle_of, oracle_or_reason
 from ludometer.policy import Lineup
 from ludometer.seeding import generator
 from ludometer.settings import Settings
@@ -57,23 +57,22 @@ def evaluate(
 ) -> dict[str, Any]:
     """A policy's figures in each role, laid out as in `result.json`.
 
-    Each figure that cannot be exact is measured on `games` games.
+    `policy` is a function of a batch of decisions, a Stable-Baselines3 model, a POLICY string,
+    or a mapping to those from the roles to evaluate. Each figure that cannot be exact is measured on `games` games.
     """
     game = as_game(game)
     sampling = Sampling(games=games, seed=seed)
-    policies, others = lineup_of(game, policy), lineup_of(game, opponents)
-    judge = Judge(game, optional_oracle(game), sampling.games, generator(sampling.seed, "evaluate"))
+    oracle, others = optional_oracle(game), lineup_of(game, opponents)
+    by_role = policy if isinstance(policy, Mapping) else dict.fromkeys(role_names(game), policy)
+    policies = lineup_of(game, {**dict(zip(game.roles, others, strict=True)), **by_role})
+    judge = Judge(game, oracle, sampling.games, generator(sampling.seed, "evaluate"))
+    judge.vet(policies)
+    judge.vet(others)
     roles = {}
-    for role in role_names(game):
+    for role in by_role:
         player = player_of(game, role)
         _, roles[role] = agent_figures(judge, policies[player], others, player)
     return findings(judge, policies, roles)
-
-
-def optional_oracle(game: Game) -> Oracle | None:
-    """The game's oracle, if it has one."""
-    found = oracle_or_reason(game)
-    return None if isinstance(found, str) else found
 
 
 def findings(judge: Judge, lineup: Lineup, roles: dict[str, Figures]) -> dict[str, Any]:

@@ -13,11 +13,12 @@ exploit: false  # also retrain the others against each role's random player
 games: 20000  # for each final figure that cannot be exact
 
 protocol:
+  imitation_scale: 0.0  # first copy the game's scripted player, for this many times `steps`
   selfplay_scale: 1.0  # self-play runs this many times `steps`
   noise: 0.05  # in self-play, the chance that an opponent's move is random
   opening_noise: 0.3  # in any stage, the same for moves before the learner's first choice
   pool: 0  # past selves kept as self-play opponents
-  response_lr_scale: 0.5  # stages that carry on from self-play start at this share of agent.lr
+  later_lr_scale: 0.5  # stages that carry on from another start at this share of agent.lr
 
 curve:
   points: 20  # per stage

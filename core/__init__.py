@@ -7,6 +7,7 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ludometer.agents.external import OracleCallback
     from ludometer.agents.loading import load_policy
     from ludometer.agents.vec_env import sb3_vec_env
     from ludometer.analysis.skill import evaluate, solve
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from ludometer.errors import InputError
     from ludometer.figure import Figure
     from ludometer.game import CHANCE, OVER, Game
+    from ludometer.oracle.aliasing import check_game
     from ludometer.policy import Decisions, Policy
 
 __all__ = [
@@ -25,7 +27,9 @@ __all__ = [
     "Figure",
     "Game",
     "InputError",
+    "OracleCallback",
     "Policy",
+    "check_game",
     "evaluate",
     "load_policy",
     "make_game",
@@ -41,7 +45,9 @@ _HOMES = {
     "Figure": "figure",
     "Game": "game",
     "InputError": "errors",
+    "OracleCallback": "agents.external",
     "Policy": "policy",
+    "check_game": "oracle.aliasing",
     "evaluate": "analysis.skill",
     "load_policy": "agents.loading",
     "make_game": "envs.registry",

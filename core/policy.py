@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
 from ludometer.engine import Engine
@@ -45,6 +46,7 @@ class Decisions:
         return engine.decode(codes)
 
 
+# Returns probabilities, decisions × actions, or simply an action for each decision.
 Policy = Callable[[Decisions], ArrayLike]
 
 # A policy for each player.
@@ -122,15 +124,28 @@ def substitute(lineup: Lineup, player: int, policy: Policy) -> list[Policy]:
 
 def probabilities(policy: Policy, decisions: Decisions) -> Floats:
     """Ask a policy, and refuse an answer that is not a distribution over the legal actions."""
-    answer = np.asarray(policy(decisions), dtype=np.float64)
-    if answer.shape != decisions.masks.shape:
+    return _as_distributions(np.asarray(policy(decisions)), decisions)
+
+
+def _is_actions(answer: NDArray[Any], decisions: Decisions) -> bool:
+    return answer.shape == (len(decisions),) and answer.dtype.kind in "iub"
+
+
+def _as_distributions(answer: NDArray[Any], decisions: Decisions) -> Floats:
+    if _is_actions(answer, decisions):
+        answer = answer[:, None] == np.arange(decisions.masks.shape[1])
+    if answer.shape != decisions.masks.shape or answer.dtype.kind not in "iubf":
         raise InputError(
-            f"a policy must return probabilities of shape {decisions.masks.shape} "
-            f"(decisions × actions), not {answer.shape}."
+            "a policy must return an action for each decision, or probabilities of shape "
+            f"{decisions.masks.shape} (decisions × actions), not {answer.dtype} of {answer.shape}."
         )
+    answer = answer.astype(np.float64, copy=False)
     totals = answer.sum(axis=1, keepdims=True)
     if not (np.all(np.abs(totals - 1) <= _SUM_TOLERANCE) and answer.min(initial=0) >= 0):
-        raise InputError("a policy's probabilities must be at least 0 and sum to 1 per decision.")
+        raise InputError(
+            "a policy must give each decision one of the game's actions, or probabilities that "
+            "are at least 0 and sum to 1."
+        )
     if np.any((answer > 0) & ~decisions.masks):
         raise InputError("a policy gave probability to an illegal action: apply decisions.masks.")
     normalised: Floats = answer / totals
@@ -156,5 +171,9 @@ def choose(policy: Policy, decisions: Decisions, rng: np.random.Generator) -> In
     actions: Ints = decisions.masks.argmax(axis=1)
     rows = np.flatnonzero(has_choice(decisions.masks))
     if len(rows):
-        actions[rows] = sample(probabilities(policy, decisions[rows]), rng)
+        asked = decisions[rows]
+        answer = np.asarray(policy(asked))
+        # Actions need no sampling, and the batch that plays them checks that they are legal.
+        direct = _is_actions(answer, asked)
+        actions[rows] = answer if direct else sample(_as_distributions(answer, asked), rng)
     return actions

@@ -55,6 +55,18 @@ class _Rules(Settings):
             )
         return self
 
+    @property
+    def _fewest_states(self) -> int:
+        """A lower bound: the player's unbusted hands, beside each card of the dealer's."""
+        ranks, total = range(1, self.ranks + 1), 0
+        for shown in ranks:
+            hands = [1] + [0] * self.bust_above  # by their sum
+            for rank in ranks:
+                copies = self.copies - (rank == shown)
+                hands = [sum(hands[top::-rank][: copies + 1]) for top in range(len(hands))]
+            total += sum(hands) - self.ranks - 1  # less those of under two cards
+        return total
+
     def start(self) -> Table:
         return Table(Phase.FIRST_CARD, 0, 0, (self.copies,) * self.ranks)
 

@@ -7,9 +7,10 @@ import numpy as np
 
 from ludometer.batch import Batch
 from ludometer.engine import Engine
+from ludometer.envs.checks import check_rules
 from ludometer.envs.graph_engine import GraphEngine
 from ludometer.envs.loop import LoopEngine
-from ludometer.envs.registry import as_game, extension
+from ludometer.envs.registry import as_game, extension, registration
 from ludometer.envs.tabulation import STATE_LIMIT, tabulate
 from ludometer.errors import InputError, NoOracleError
 from ludometer.game import Game
@@ -30,9 +31,14 @@ _memos: dict[object, _Memo] = {}
 
 
 def memo(game: Game) -> dict[str, Any]:
-    """A place to keep what was built for a game. It empties if the game's attributes change."""
+    """A place to keep what was built for a game. It empties if the game's attributes change.
+
+    Everything is built through here, so this is where a user's rules are checked on first use.
+    """
     attributes = repr(getattr(game, "__dict__", game))
     key = (type(game) if isinstance(game, Settings) else id(game), attributes)
+    if key not in _memos and registration(game).foreign:
+        check_rules(game)
     _memos[key] = _memos.pop(key, None) or _Memo(game)
     if len(_memos) > _GAMES_REMEMBERED:
         del _memos[next(iter(_memos))]

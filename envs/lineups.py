@@ -1,14 +1,18 @@
 """Turning what users give as opponents into a policy for each player."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING, TypeAlias
 
 import ludometer
 from ludometer.errors import InputError, unknown
 from ludometer.game import Game, role_names
 from ludometer.policy import Policy, random_policy
 
-# A policy, a POLICY string, or either of those for each role.
-Players = Policy | str | Mapping[str, Policy | str]
+if TYPE_CHECKING:
+    from stable_baselines3.common.base_class import BaseAlgorithm
+
+Player: TypeAlias = "Policy | str | BaseAlgorithm"
+Players: TypeAlias = "Player | Mapping[str, Player]"
 
 
 def lineup_of(game: Game, players: Players, *, taken: int | None = None) -> list[Policy]:
@@ -25,6 +29,6 @@ def lineup_of(game: Game, players: Players, *, taken: int | None = None) -> list
     return [policies.get(role, random_policy) for role in game.roles]
 
 
-def _as_policy(game: Game, policy: Policy | str) -> Policy:
+def _as_policy(game: Game, policy: Player) -> Policy:
     # Through the lazy public name: policies are loaded by a higher layer than this one.
     return policy if callable(policy) else ludometer.load_policy(game, policy)

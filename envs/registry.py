@@ -32,6 +32,8 @@ class Registration:
     # Scripted players to name in help, and those to draw beside a learner's curve.
     examples: tuple[str, ...] = ()
     baselines: tuple[str, ...] = ()
+    # Rules from outside the project are checked on first use, and carry their own `_identity`.
+    foreign: bool = False
 
 
 def _ur(rules: str, gym_id: str | None = None) -> Registration:
@@ -60,6 +62,8 @@ GAMES = {
         examples=("scripted",),
         baselines=("scripted",),
     ),
+    "custom": Registration("ludometer.envs.custom:CustomGame", foreign=True),
+    "openspiel": Registration("ludometer.envs.openspiel:OpenSpielGame", foreign=True),
 }
 
 
@@ -69,7 +73,8 @@ class Identity:
 
     name: str
     settings: dict[str, Any] = field(default_factory=dict)
-    rules_version: int = 1
+    # For a user's game, a digest of its source.
+    rules_version: int | str = 1
     layout_version: int = 1
 
     def __str__(self) -> str:
@@ -78,7 +83,7 @@ class Identity:
 
 
 def make_game(name: str, /, **settings: Any) -> Game:
-    """A built-in game, for example `make_game("blackjack", ranks=5)`."""
+    """A game by name, for example `make_game("blackjack", ranks=5)`."""
     if name not in GAMES:
         raise unknown("game", name, GAMES)
     return cast(Game, resolve_name(GAMES[name].rules)(**settings))
@@ -93,7 +98,7 @@ def _lookup(game: Game) -> tuple[str, Registration]:
     # By exact class: a subclass may change the rules, so it gets no compiled shortcuts.
     rules = f"{type(game).__module__}:{type(game).__qualname__}"
     built_in = ((name, entry) for name, entry in GAMES.items() if entry.rules == rules)
-    return next(built_in, (type(game).__qualname__, Registration(rules)))
+    return next(built_in, (type(game).__qualname__, Registration(rules, foreign=True)))
 
 
 def registration(game: Game) -> Registration:
@@ -111,6 +116,8 @@ def extension(
 
 def identify(game: Game) -> Identity:
     """The game's name, settings and versions."""
+    if isinstance(own := getattr(game, "_identity", None), Identity):
+        return own
     return Identity(
         _lookup(game)[0],
         game.model_dump(mode="json") if isinstance(game, Settings) else {},

@@ -44,7 +44,7 @@ class Seating:
         self.engine = engine_of(game)
         self.rows = np.arange(size)
         self._players = np.array(players)
-        self._opponents = opponents
+        self.opponents = opponents
         self._opener = opener or opponents
         self._redeals = redeals
         self.seats: Ints = np.full(size, players[0])
@@ -60,7 +60,7 @@ class Seating:
     def seed(self, rng: np.random.Generator) -> None:
         """Draw all later deals, and the opponents' choices, from `rng`. Follow with `reset`."""
         self.batch = Batch(self.engine, len(self.rows), rng)
-        self._rng = rng
+        self.rng = rng
         self._fresh = np.ones(len(self.rows), np.bool_)
 
     def reset(self, rows: Ints) -> None:
@@ -70,7 +70,7 @@ class Seating:
             self.batch.reset(rows[~self._fresh[rows]])
             self._fresh[rows] = False
             if len(self._players) > 1:
-                self.seats[rows] = self._rng.choice(self._players, len(rows))
+                self.seats[rows] = self.rng.choice(self._players, len(rows))
             self._play_others(rows, self._opener)
             rows = rows[self.batch.movers[rows] == OVER]
             if not len(rows):
@@ -81,7 +81,7 @@ class Seating:
         chosen = require_legal(self.masks(), rows, actions)
         live = self.batch.movers[rows] != OVER
         self.batch.step(rows[live], chosen[live])
-        self._play_others(rows, self._opponents)
+        self._play_others(rows, self.opponents)
         rewards = self.batch.outcomes(rows)[np.arange(len(rows)), self.seats[rows]]
         return StepResult(rewards, self.batch.movers[rows] == OVER, self.batch.capped[rows])
 
@@ -111,4 +111,4 @@ class Seating:
             rows = rows[(movers != OVER) & ~waiting]
             if not len(rows):
                 return
-            batch.step(rows, choose(policy, batch.decisions(rows), self._rng))
+            batch.step(rows, choose(policy, batch.decisions(rows), self.rng))

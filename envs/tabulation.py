@@ -1,6 +1,10 @@
 """Listing every state of a game, once, as a graph."""
 
+import gc
 from array import array
+from bisect import bisect_right
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,14 +13,15 @@ import psutil
 from numpy.typing import NDArray
 
 from ludometer.arrays import Floats, Ints
-from ludometer.errors import NoOracleError, RulesError
+from ludometer.envs.contract import checked_outcome, rules_error, weighted_moves
+from ludometer.errors import NoOracleError
 from ludometer.game import CHANCE, OVER, Game, State, move_cap
 from ludometer.terminal import progress
 
-STATE_LIMIT = 6_000_000
+STATE_LIMIT = 4_000_000
 _EDGES_PER_STATE = 16
 _MEMORY_RESERVE = 500 * 2**20
-_CHECK_EVERY = 1024
+_CHECK_EVERY = 2048
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,68 +46,101 @@ class Graph:
         """Each node's number of edges."""
         return np.diff(self.offsets)
 
+    def route_to(self, node: int) -> list[int]:
+        """The fewest moves that reach a node."""
+        _, first_edges = np.unique(self.targets, return_index=True)
+        # The start may be no edge's target.
+        arrivals = first_edges[len(first_edges) - self.targets.max(initial=0) :]
+        route = []
+        while node:
+            edge = arrivals[node - 1]
+            route.append(int(self.moves[edge]))
+            node = bisect_right(self.offsets, edge) - 1
+        return route[::-1]
+
 
 def tabulate(game: Game, limit: int = STATE_LIMIT) -> Graph:
     """Walk the whole game. Raises `NoOracleError` as soon as it proves to be past `limit`."""
-    if not hasattr(game, "chances") and hasattr(game, "draw"):
-        raise NoOracleError("this game draws its chance moves rather than listing them.")
-    cap = move_cap(game)
-    states, depths = [game.start()], array("q", [0])
-    nodes = {(states[0], 0) if cap else states[0]: 0}
-    movers, offsets = array("q"), array("q", [0])
-    targets, moves, weights = array("i"), array("q"), array("d")
+    if hasattr(game, "draw"):
+        raise NoOracleError("it draws its chance moves rather than listing them.")
+    # A game that can count some of its states spares us the walk to the limit.
+    _require_room(getattr(game, "_fewest_states", 0), 0, limit)
 
-    with progress("Listing states (share of the limit)", limit) as advance:
-        counted = 0
-        for node, state in enumerate(states):  # grows as the loop runs
-            mover = game.mover(state)
-            if mover == CHANCE or (mover != OVER and depths[node] != cap):
-                depth = depths[node] + (mover != CHANCE)
-                for move, weight in _weighted_moves(game, state, mover):
-                    after = game.step(state, move)
-                    target = nodes.setdefault((after, depth) if cap else after, len(states))
-                    if target == len(states):
-                        states.append(after)
-                        depths.append(depth)
-                    targets.append(target)
-                    moves.append(move)
-                    weights.append(weight)
-            movers.append(mover)
-            offsets.append(len(targets))
-            if len(states) > limit or node % _CHECK_EVERY == 0:
-                _require_room(len(states), len(targets), limit)
-                advance(len(states) - counted)
-                counted = len(states)
-
-    outcomes = np.zeros((len(states), len(game.roles)))
-    for node in np.flatnonzero(np.asarray(movers) == OVER):
-        outcomes[node] = game.outcome(states[node])
-    edges = (np.asarray(column) for column in (offsets, targets, moves, weights))
-    return Graph(states, np.asarray(movers), outcomes, *edges)
+    walk = _Walk(game)
+    with _no_garbage_collection(), progress("Listing states, toward the limit", limit) as advance:
+        while (found := len(walk.states)) > len(walk.movers):
+            walk.expand(_CHECK_EVERY, limit)
+            _require_room(len(walk.states), len(walk.targets), limit)
+            advance(len(walk.states) - found)
+    return walk.graph()
 
 
-def _weighted_moves(game: Game, state: State, mover: int) -> list[tuple[int, float]]:
-    if mover == CHANCE:
-        chances = [(move, chance) for move, chance in game.chances(state) if chance > 0]
-        if not abs((total := sum([chance for _, chance in chances])) - 1) <= 1e-9:
-            raise RulesError(f"the chances in state {state!r} sum to {total}, not 1.")
-        return chances
-    actions = game.actions(state)
-    distinct = len(set(actions)) == len(actions) > 0
-    if not (distinct and min(actions) >= 0 and max(actions) < game.num_actions):
-        raise RulesError(
-            f"state {state!r} has the actions {list(actions)}. A mover needs at least one, "
-            f"each listed once and from 0 to {game.num_actions - 1}."
-        )
-    return [(action, 1 / len(actions)) for action in actions]
+class _Walk:
+    """A breadth-first search, in compact arrays that grow."""
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._cap = game, move_cap(game)
+        self.states = [game.start()]
+        self._depths = array("q", [0])
+        self._nodes = {(self.states[0], 0) if self._cap else self.states[0]: 0}
+        self._endings: dict[int, list[float]] = {}
+        self.movers, self._offsets = array("q"), array("q", [0])
+        self.targets, self._moves, self._weights = array("i"), array("q"), array("d")
+
+    def expand(self, count: int, limit: int) -> None:
+        """Follow the moves of the next `count` states, or until `limit` states are passed."""
+        for node in range(len(self.movers), len(self.movers) + count):
+            if not node < len(self.states) <= limit:
+                return
+            try:
+                self._expand(node)
+            except Exception as error:
+                raise rules_error(error, self.states[node], self.graph().route_to(node)) from error
+
+    def _expand(self, node: int) -> None:
+        game, states, cap = self._game, self.states, self._cap
+        state = states[node]
+        mover = game.mover(state)
+        if mover == OVER:
+            self._endings[node] = checked_outcome(game, state)
+        elif mover == CHANCE or self._depths[node] != cap:
+            depth = self._depths[node] + (mover != CHANCE)
+            for move, weight in weighted_moves(game, state, mover):
+                after, fresh = game.step(state, move), len(states)
+                target = self._nodes.setdefault((after, depth) if cap else after, fresh)
+                if target == fresh:
+                    states.append(after)
+                    self._depths.append(depth)
+                self._moves.append(move)
+                self._weights.append(weight)
+                self.targets.append(target)
+        self.movers.append(mover)
+        self._offsets.append(len(self.targets))
+
+    def graph(self) -> Graph:
+        outcomes = np.zeros((len(self.states), len(self._game.roles)))
+        for node, outcome in self._endings.items():
+            outcomes[node] = outcome
+        edges = map(np.asarray, (self._offsets, self.targets, self._moves, self._weights))
+        return Graph(self.states, np.asarray(self.movers), outcomes, *edges)
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """The collector would scan millions of states, again and again, and free none."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()
 
 
 def _require_room(states: int, edges: int, limit: int) -> None:
     if states > limit:
-        raise NoOracleError(f"this game has more than {limit:,} states, the solver's limit.")
+        raise NoOracleError(f"it has more than {limit:,} states, the solver's limit.")
     if edges > (most := limit * _EDGES_PER_STATE):
-        raise NoOracleError(f"this game has more than {most:,} moves, the solver's limit.")
+        raise NoOracleError(f"it has more than {most:,} moves, the solver's limit.")
     if psutil.virtual_memory().available < _MEMORY_RESERVE:
-        raise NoOracleError(
-            f"memory is nearly full after listing {states:,} of this game's states."
-        )
+        raise NoOracleError(f"memory is nearly full after listing {states:,} of its states.")

@@ -58,9 +58,7 @@ class Backups:
         components = (self._order, self._starts, self._cyclic)
         values, residual = _iterate(edges, components, goals, np.ascontiguousarray(payoffs))
         if residual > _CONVERGED:
-            raise NoOracleError(
-                "this game's cycles are so rarely left that its values never settle."
-            )
+            raise NoOracleError("its cycles are so rarely left that its values never settle.")
         self.residual = max(self.residual, residual)
         return values
 

@@ -34,7 +34,7 @@ class GraphOracle(Oracle):
 
         endings = graph.outcomes[graph.degrees == 0]
         if not len(endings):
-            raise NoOracleError("this game can never end.")
+            raise NoOracleError("it can never end.")
         self._cooperative = bool(np.ptp(endings, axis=1).max() <= TIE_TOLERANCE)
         self._duel = len(game.roles) == 2 and bool(np.ptp(endings.sum(axis=1)) <= TIE_TOLERANCE)
 
@@ -96,7 +96,7 @@ class GraphOracle(Oracle):
             return self._backups.induct(weights, self._choices_of(players))
         if len(players) > 1 and not (self._cooperative or self._duel):
             raise NoOracleError(
-                "this game has cycles and is neither two-player constant-sum nor cooperative, "
+                "it has cycles and is neither two-player constant-sum nor cooperative, "
                 "so no solution is sure to be an equilibrium."
             )
         assured = {player: self._assured(player, weights, players) for player in players}
@@ -125,8 +125,8 @@ class GraphOracle(Oracle):
     def _refuse_stalling(self, shortfall: Floats) -> None:
         # Endless play scores 0 for all, so a game where it pays is not what its endings suggest.
         if shortfall.max() > _AGREEMENT:
-            state = self._graph.states[int(shortfall.argmax())]
+            route = self._graph.route_to(int(shortfall.argmax()))
             raise NoOracleError(
-                f"best play from state {state!r} may never end. Give the game a `max_moves`, or "
-                "a rule that draws a repeated position."
+                f"after the moves {route}, a player can keep it from ever ending. Give it a "
+                "`max_moves`, or a rule that draws a repeated position."
             )

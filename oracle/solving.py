@@ -20,6 +20,12 @@ def oracle_or_reason(game: Game) -> Oracle | str:
     return found
 
 
+def optional_oracle(game: Game) -> Oracle | None:
+    """The game's oracle, if it has one."""
+    found = oracle_or_reason(game)
+    return None if isinstance(found, str) else found
+
+
 def oracle_of(game: Game) -> Oracle:
     """The game's oracle, or a refusal that points to what still works."""
     found = oracle_or_reason(game)

@@ -55,8 +55,9 @@ def open_job(command: str, config: DictConfig, schema: type[Schema]) -> Iterator
                 raise
         raise
     identity = identify(game)
-    recorded = {"game": {"name": identity.name, **identity.settings}}
-    recorded |= settings.model_dump(mode="json")
+    # With the version, a finished run is not taken for the answer after its rules are edited.
+    rules = {"name": identity.name, **identity.settings, "rules_version": identity.rules_version}
+    recorded = {"game": rules, **settings.model_dump(mode="json")}
     with _named_in_sweeps(folder), claim(folder, command, recorded):
         yield Job(command, game, settings, folder, recorded)
 

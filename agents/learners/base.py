@@ -1,10 +1,13 @@
 """What training asks of a learner. A learner sees its seat's observations and results only."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import psutil
 import torch
+from numpy.typing import NDArray
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
@@ -15,6 +18,9 @@ from ludometer.agents.vec_env import TrainingVecEnv
 from ludometer.arrays import Snapshot, nest, part
 from ludometer.envs.seating import Seating
 from ludometer.errors import InputError
+
+# An illegal action's score. Finite, since losses and targets multiply it by 0.
+ILLEGAL = -1e9
 
 
 class Learner(ABC):
@@ -61,6 +67,23 @@ class Learner(ABC):
             index, name = key.split("/")
             state["state"].setdefault(int(index), {})[name] = torch.tensor(array)
         self.optimizer.load_state_dict(state)
+
+    def _tensor(self, array: NDArray[Any]) -> torch.Tensor:
+        return torch.from_numpy(array).to(next(self.network.parameters()).device)
+
+    def _descend(
+        self, loss_on: Callable[[torch.Tensor], torch.Tensor], rows: int, batch_size: int, lr: float
+    ) -> dict[str, float]:
+        """One pass over the rows, in shuffled minibatches. Returns diagnostics."""
+        if not rows:
+            return {}
+        self.optimizer.param_groups[0]["lr"] = lr
+        for minibatch in torch.randperm(rows).split(batch_size):
+            loss = loss_on(minibatch)
+            self.optimizer.zero_grad()
+            loss.backward()  # type: ignore[no-untyped-call]
+            self.optimizer.step()
+        return {"loss": loss.item(), "learning_rate": lr}
 
 
 class SB3Learner(Learner):

@@ -15,15 +15,13 @@ from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import nn
 
 from ludometer.agents.config import DQNSettings
-from ludometer.agents.learners.base import SB3Learner, anneal, require_memory
+from ludometer.agents.learners.base import ILLEGAL, SB3Learner, anneal, require_memory
 from ludometer.agents.learners.exploration import explore
 from ludometer.agents.network import forward
 from ludometer.agents.vec_env import TrainingVecEnv
 from ludometer.arrays import Ints, Snapshot, nest, part
 from ludometer.envs.seating import Seating
 
-# Finite, since the target multiplies it by 0 at the end of a game.
-_ILLEGAL = -1e9
 _BUFFER_ARRAYS = ("observations", "next_observations", "actions", "rewards", "dones")
 
 
@@ -42,7 +40,7 @@ class MaskedQNetwork(QNetwork):
             hidden = layer(hidden)
         advantages = head(hidden)
         typical = (advantages * legal).sum(1, keepdim=True) / legal.sum(1, keepdim=True)
-        return torch.where(legal > 0, self.value(hidden) + advantages - typical, _ILLEGAL)
+        return torch.where(legal > 0, self.value(hidden) + advantages - typical, ILLEGAL)
 
 
 class MaskedDQNPolicy(DQNPolicy):
@@ -59,7 +57,7 @@ class MaskedDQN(DQN):
     def _sample_action(self, *_: Any, **__: Any) -> tuple[Ints, Ints]:
         assert isinstance(self._last_obs, np.ndarray)
         values = forward(self.q_net, self._last_obs)
-        actions = explore(values.argmax(axis=1), values > _ILLEGAL, self.epsilon)
+        actions = explore(values.argmax(axis=1), values > ILLEGAL, self.epsilon)
         return actions, actions
 
 

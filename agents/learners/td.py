@@ -1,6 +1,8 @@
-"""TD(λ) on afterstates: learn the win rate of the position that each move leads to."""
+"""TD(0) on afterstates: learn the seat's win rate in the position that each move leads to.
 
-from typing import NamedTuple
+A position's target is its value one move on, averaged over many draws of the chance between. The
+luck of a single draw is far larger than the gaps between moves, and would swamp them.
+"""
 
 import numpy as np
 import torch
@@ -8,83 +10,75 @@ from scipy.special import expit
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ludometer.agents.config import TDSettings
-from ludometer.agents.learners.base import Learner, anneal, require_memory
+from ludometer.agents.learners.base import Learner, anneal
 from ludometer.agents.learners.exploration import explore
-from ludometer.agents.network import afterstate_inputs, forward, input_size, mlp
-from ludometer.arrays import Bools, Floats, Ints, Observations
-from ludometer.envs.seating import Seating, StepResult
+from ludometer.agents.network import afterstate_scores, forward, input_size, mlp, view
+from ludometer.arrays import Codes, Floats, Ints
+from ludometer.envs.seating import Seating
 from ludometer.game import OVER
-
-
-class _Choice(NamedTuple):
-    """The learner's next move in every game. A game that ended without it is not `live`."""
-
-    live: Bools
-    actions: Ints
-    afterstates: Observations
-    best_values: Floats
-    greedy: Bools
+from ludometer.policy import Decisions, choose, decisions_at, positions
 
 
 class TDLearner(Learner):
+    """A step is any player's move, since the position after each is learnt."""
+
     def __init__(self, seating: Seating, settings: TDSettings, device: torch.device) -> None:
-        self._width = input_size(seating.engine)
-        rollout = settings.envs * settings.n_steps
-        require_memory(3 * rollout * self._width, "agent.envs or agent.n_steps")
-        network = mlp([self._width, *settings.hidden, 1]).to(device)
+        network = mlp([input_size(seating.engine), *settings.hidden, 1]).to(device)
         super().__init__(seating, network, torch.optim.Adam(network.parameters()), network)
+        self._engine = seating.engine
         self._settings = settings
-        self._device = device
 
     def iterate(self, lr: float, progress: float) -> dict[str, float]:
-        settings, seating = self._settings, self.seating
+        settings, batch = self._settings, self.seating.batch
         epsilon = anneal(settings.epsilon, settings.epsilon_final, progress)
-        choices, results = [self._choose(epsilon)], []
+        diagnostics: dict[str, float] = {}
         for _ in range(settings.n_steps):
-            results.append(seating.step(seating.rows, choices[-1].actions))
-            seating.reset(np.flatnonzero(results[-1].over))
-            choices.append(self._choose(epsilon))
+            rows = np.flatnonzero(batch.movers != OVER)
+            decisions, seats = batch.decisions(rows), self.seating.seats[rows]
+            # Anyone's move may explore: targets look ahead afresh, so they stay those of best play.
+            actions = explore(self._actions(decisions, seats), decisions.masks, epsilon)
+            after = self._engine.step(positions(decisions)[1], actions)
+            diagnostics |= self._learn(after, seats, lr)
+            batch.step(rows, actions)
+        self.seating.reset(np.flatnonzero(batch.movers == OVER))
+        return diagnostics
 
-        live = np.concatenate([choice.live for choice in choices[:-1]])
-        positions = np.concatenate([choice.afterstates for choice in choices[:-1]])
-        targets = self._returns(choices, results).ravel()
-        return {"loss": self._fit(positions[live], targets[live], lr), "learning_rate": lr}
+    def _actions(self, decisions: Decisions, seats: Ints) -> Ints:
+        own = decisions.players == seats
+        actions = np.empty(len(decisions), np.int64)
+        actions[own] = afterstate_scores(self.network, decisions[own]).argmax(axis=1)
+        actions[~own] = choose(self.seating.opponents, decisions[~own], self.seating.rng)
+        return actions
 
-    def _choose(self, epsilon: float) -> _Choice:
-        batch = self.seating.batch
-        live = batch.movers != OVER
-        games = np.flatnonzero(live)
-        rows, moves, seen = afterstate_inputs(batch.decisions(games))
-        values = np.full(batch.masks.shape, -np.inf, np.float32)
-        values[games[rows], moves] = forward(self.module, seen)[:, 0]
+    def _learn(self, after: Codes, seats: Ints, lr: float) -> dict[str, float]:
+        origins, shares, drawn = self._draw_chance(after)
+        expected = np.bincount(origins, shares * self._values(drawn, seats[origins]), len(after))
+        seen, targets = self._tensor(view(self._engine, after, seats)), self._tensor(expected)
 
-        best = values.argmax(axis=1)
-        actions = explore(best, self.seating.masks(), epsilon)
-        afterstates = np.zeros((len(batch), self._width), np.float32)
-        afterstates[live] = seen[moves == actions[games[rows]]]
-        best_values = expit(values[self.seating.rows, best])
-        return _Choice(live, actions, afterstates, best_values, actions == best)
+        def loss_on(rows: torch.Tensor) -> torch.Tensor:
+            scores = self.network(seen[rows])[:, 0]
+            return binary_cross_entropy_with_logits(scores, targets[rows].float())
 
-    def _returns(self, choices: list[_Choice], results: list[StepResult]) -> Floats:
-        """λ-returns of greedy play: an exploring move cuts the trace, as in Watkins's Q(λ)."""
-        returns = np.empty((len(results), len(self.seating.rows)))
-        later = choices[-1].best_values
-        for step in reversed(range(len(results))):
-            following = choices[step + 1]
-            trace = self._settings.td_lambda * following.greedy
-            ahead = (1 - trace) * following.best_values + trace * later
-            later = returns[step] = np.where(results[step].over, results[step].rewards, ahead)
-        return returns
+        return self._descend(loss_on, len(after), self._settings.batch_size, lr)
 
-    def _fit(self, positions: Observations, targets: Floats, lr: float) -> float:
-        if not len(targets):
-            return 0.0
-        self.optimizer.param_groups[0]["lr"] = lr
-        features = torch.from_numpy(positions).to(self._device)
-        wanted = torch.from_numpy(targets).float().to(self._device)
-        for rows in torch.randperm(len(targets)).split(self._settings.batch_size):
-            loss = binary_cross_entropy_with_logits(self.module(features[rows])[:, 0], wanted[rows])
-            self.optimizer.zero_grad()
-            loss.backward()  # type: ignore[no-untyped-call]
-            self.optimizer.step()
-        return loss.item()
+    def _draw_chance(self, after: Codes) -> tuple[Ints, Floats, Codes]:
+        """Where chance led from each position: the position's row, the share of draws, the state."""
+        rng, draws = self.seating.rng, self._settings.draws
+        if after.dtype == object:
+            # A looped game's states are slow to draw and cannot be sorted, so each gets one draw.
+            return np.arange(len(after)), np.ones(len(after)), self._engine.settle(after, rng)
+        drawn = np.sort(self._engine.settle(after.repeat(draws), rng).reshape(-1, draws))
+        firsts = np.flatnonzero(np.diff(drawn, prepend=drawn[:, :1] - 1))
+        return firsts // draws, np.diff(firsts, append=drawn.size) / draws, drawn.ravel()[firsts]
+
+    def _values(self, states: Codes, seats: Ints) -> Floats:
+        """Each seat's result if the game is over, else its value after the next move."""
+        engine, decisions = self._engine, decisions_at(self._engine, states)
+        values = engine.outcomes(states)[np.arange(len(states)), seats]
+        live = decisions.masks.any(axis=1)
+        own, others = live & (decisions.players == seats), live & (decisions.players != seats)
+        values[own] = expit(afterstate_scores(self.network, decisions[own]).max(axis=1))
+        replies = choose(self.seating.opponents, decisions[others], self.seating.rng)
+        seen = view(engine, engine.step(states[others], replies), seats[others])
+        values[others] = expit(forward(self.network, seen)[:, 0])
+        return values

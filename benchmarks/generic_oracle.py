@@ -1,0 +1,50 @@
+"""The generic oracle beside OpenSpiel's value iteration, on the same games."""
+
+import time
+from pathlib import Path
+from typing import Any
+
+import pyspiel
+from open_spiel.python.algorithms.value_iteration import value_iteration
+
+from ludometer import Game, make_game, solve
+
+PIG = f"{Path(__file__).parents[1] / 'examples' / 'pig.py'}:Pig"
+PIG_GOAL = 20
+# Far looser than our own 1e-15, which favours the peer.
+PEER_THRESHOLD = 1e-6
+
+
+def ours(label: str, game: Game) -> float:
+    started = time.process_time()
+    value = solve(game, floor=False)["roles"]["first"]["optimal"].value
+    seconds = time.process_time() - started
+    print(f"  {label:<28}{value:.6f} in {seconds:6.2f} s")
+    return seconds
+
+
+def theirs(name: str, arguments: dict[str, Any]) -> float:
+    game, started = pyspiel.load_game(name, arguments), time.process_time()
+    values = value_iteration(game, -1, PEER_THRESHOLD, cyclic_game=name == "pig")
+    payoff = values[str(game.new_initial_state())]
+    seconds = time.process_time() - started
+    print(f"  {'OpenSpiel value iteration':<28}{(payoff + 1) / 2:.6f} in {seconds:6.2f} s")
+    return seconds
+
+
+if __name__ == "__main__":
+    solve(make_game("custom", path=PIG, args={"goal": 3}))  # loads the kernels
+    print("Tic-tac-toe")
+    theirs("tic_tac_toe", {})
+    ours("ludometer, game=openspiel", make_game("openspiel", id="tic_tac_toe"))
+    print(f"Pig to {PIG_GOAL}")
+    peer = theirs("pig", {"winscore": PIG_GOAL})
+    adapted = ours(
+        "ludometer, game=openspiel", make_game("openspiel", id="pig", args={"winscore": PIG_GOAL})
+    )
+    native = ours(
+        "ludometer, examples/pig.py", make_game("custom", path=PIG, args={"goal": PIG_GOAL})
+    )
+    print(f"  {peer / adapted:.0f} and {peer / native:.0f} times as fast")
+    print("Pig to 100")
+    ours("ludometer, examples/pig.py", make_game("custom", path=PIG))

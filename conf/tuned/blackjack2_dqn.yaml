@@ -1,0 +1,8 @@
+# @package _global_
+steps: 500000
+agent:
+  hidden: [64]
+  lr: 0.005
+  buffer_size: 500000
+  epsilon: 1.0
+  epsilon_final: 1.0

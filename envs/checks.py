@@ -1,0 +1,156 @@
+"""Probing a user's game for rules bugs before any number is computed from it."""
+
+from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from ludometer.envs.contract import (
+    BreachError,
+    checked_outcome,
+    require_members,
+    rules_error,
+    weighted_moves,
+)
+from ludometer.game import CHANCE, OVER, Game, State, move_cap
+from ludometer.policy import sample
+
+# The states nearest the start are all checked; random games then sample the deep ones.
+_NEAREST_STATES = 1000
+_RANDOM_MOVES = 2000
+_LONGEST_GAME = 50_000
+
+
+def check_rules(game: Game) -> None:
+    """Raise `RulesError`, with the moves that reach it, for the first bug found."""
+    require_members(game)
+    probe = _Probe(game)
+    probe.check_nearest_states()
+    probe.check_random_games()
+
+
+@contextmanager
+def _blaming(state: State, route: list[int]) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        raise rules_error(error, state, route) from error
+
+
+class _Probe:
+    def __init__(self, game: Game) -> None:
+        self._game = game
+        self._rng = np.random.default_rng(0)
+        self._observation_size: int | None = None
+        with _blaming(None, []):
+            self._start = game.start()
+        with _blaming(self._start, []):
+            _require_value(self._start, game.start(), "start()")
+
+    def check_nearest_states(self) -> None:
+        routes: dict[State, list[int]] = {self._start: []}
+        waiting, successors = deque(routes), {}
+        while waiting and len(routes) <= _NEAREST_STATES:
+            state = waiting.popleft()
+            with _blaming(state, routes[state]):
+                moves = [move for move, _ in self._moves(state)]
+                successors[state] = self._check(state, moves)
+            for move, after in zip(moves, successors[state], strict=True):
+                if after not in routes:
+                    routes[after] = [*routes[state], move]
+                    waiting.append(after)
+        if not (move_cap(self._game) or hasattr(self._game, "draw")):
+            for state in _trapped(successors):
+                error = BreachError("the game can never end from here")
+                raise rules_error(error, state, routes[state])
+
+    def check_random_games(self) -> None:
+        checked = 0
+        while checked < _RANDOM_MOVES:
+            state, route, decisions = self._start, [], 0
+            while decisions != move_cap(self._game):
+                with _blaming(state, route):
+                    moves = self._moves(state)
+                    if not moves:
+                        self._check(state, [])
+                        break
+                    if len(route) == _LONGEST_GAME:
+                        raise BreachError("random play has not ended. Give the game a max_moves")
+                    move = moves[sample(np.array([[w for _, w in moves]], float), self._rng)[0]][0]
+                    decisions += self._game.mover(state) != CHANCE
+                    # Past its share of checks, a game is played on only to see that it ends.
+                    thorough = len(route) < _RANDOM_MOVES
+                    after = (
+                        self._check(state, [move])[0] if thorough else self._game.step(state, move)
+                    )
+                state = after
+                route.append(move)
+            checked += len(route) + 1
+
+    def _moves(self, state: State) -> list[tuple[int, float]]:
+        mover = self._game.mover(state)
+        if mover == CHANCE and hasattr(self._game, "draw"):
+            return [(self._game.draw(state, self._rng), 1)]
+        return [] if mover == OVER else weighted_moves(self._game, state, mover)
+
+    def _check(self, state: State, moves: list[int]) -> list[State]:
+        """Check one state and these moves from it. Returns where they lead."""
+        game, before = self._game, _fingerprint(state)
+        if not moves:
+            checked_outcome(game, state)
+        for player in range(len(game.roles)):
+            self._check_observation(state, player)
+        reached = []
+        for move in moves:
+            if not isinstance(move, int | np.integer):
+                raise BreachError(f"the move {move!r} is not a whole number")
+            reached.append(game.step(state, move))
+            if _fingerprint(state) != before:
+                raise BreachError(f"step(state, {move}) mutated its state. Return a new one")
+            _require_value(reached[-1], game.step(state, move), f"step(state, {move})")
+        return reached
+
+    def _check_observation(self, state: State, player: int) -> None:
+        seen = np.asarray(self._game.observe(state, player), np.float32)
+        if seen.ndim != 1 or not seen.size or not np.isfinite(seen).all():
+            raise BreachError(f"player {player}'s observation is not a flat list of finite numbers")
+        self._observation_size = self._observation_size or seen.size
+        if seen.size != self._observation_size:
+            raise BreachError(
+                f"player {player}'s observation has {seen.size} numbers here, and had "
+                f"{self._observation_size} at the start"
+            )
+
+
+def _fingerprint(state: State) -> tuple[int, str, str]:
+    return hash(state), repr(state), repr(getattr(state, "__dict__", None))
+
+
+def _require_value(state: State, again: State, call: str) -> None:
+    try:
+        digest = hash(state)
+    except TypeError:
+        raise BreachError(
+            f"{call} returned an unhashable state. Use tuples or frozen dataclasses, not lists"
+        ) from None
+    if state != again or digest != hash(again):
+        raise BreachError(
+            f"{call} gave unequal states when called twice. States must compare by value, and "
+            "all chance must go through CHANCE moves"
+        )
+
+
+def _trapped(successors: dict[State, list[State]]) -> list[State]:
+    """The explored states that lead neither to an ending nor to anything unexplored."""
+    sources: dict[State, list[State]] = {}
+    for state, reached in successors.items():
+        for after in reached:
+            sources.setdefault(after, []).append(state)
+    waiting = [state for state in (*successors, *sources) if not successors.get(state)]
+    free = set(waiting)
+    while waiting:
+        fresh = set(sources.get(waiting.pop(), ())) - free
+        free |= fresh
+        waiting += fresh
+    return [state for state in successors if state not in free]

@@ -1,0 +1,143 @@
+"""A stopped run carries on to the very result that an unbroken one reaches."""
+
+import random
+import signal
+import subprocess
+import time
+
+import pytest
+import torch
+
+from ludometer import evaluate
+from ludometer.agents.checkpoints import Checkpoint
+from ludometer.agents.stages import StageRun
+from ludometer.scripts.cli import main
+from support.running import TINY, ludometer, read_curve, read_events, read_result, script
+
+AGENTS = ["ppo", "dqn", "td"]
+EVERY_STAGE = ["game=blackjack2", "exploit=true", "protocol.pool=2", "checkpoint_seconds=0"]
+
+
+def arguments_for(agent):
+    # A small buffer wraps round, and a lookahead reads across its seam.
+    extra = ["agent.buffer_size=700", "agent.lookahead=2", "agent.target_interval=384"]
+    return [f"agent={agent}", *TINY, *EVERY_STAGE, *(extra if agent == "dqn" else [])]
+
+
+def everything(folder):
+    return read_result(folder)["roles"], read_curve(folder), read_events(folder)
+
+
+def interrupt_every(count, monkeypatch):
+    iterate, calls = StageRun.iterate, []
+
+    def interrupted(run):
+        calls.append(run)
+        if len(calls) % count == 0:
+            signal.raise_signal(signal.SIGINT)
+        return iterate(run)
+
+    monkeypatch.setattr(StageRun, "iterate", interrupted)
+    return calls
+
+
+@pytest.mark.parametrize("agent", AGENTS)
+def test_ctrl_c_saves_first_and_no_step_is_lost_or_repeated(agent, tmp_path, monkeypatch):
+    ludometer("train", tmp_path / "whole", *arguments_for(agent))
+    calls = interrupt_every(6, monkeypatch)
+    command = [
+        "train",
+        f"out={tmp_path / 'broken'}",
+        *arguments_for(agent),
+        "checkpoint_seconds=99",
+    ]
+    assert [main(command) for _ in range(7)] == [130] * 6 + [0]
+    assert len(calls) == 5 * 8
+    assert everything(tmp_path / "broken") == everything(tmp_path / "whole")
+    assert not (tmp_path / "broken" / "checkpoint.safetensors").exists()
+
+
+def test_a_compiled_game_with_shared_roles_resumes_too(tmp_path, monkeypatch):
+    arguments = ["game=bang", "game.players=4", *TINY, "steps=768", "protocol.selfplay_scale=1"]
+    ludometer("train", tmp_path / "whole", *arguments, "curve.points=1", "games=20")
+    interrupt_every(5, monkeypatch)
+    command = ["train", f"out={tmp_path / 'broken'}", *arguments, "curve.points=1", "games=20"]
+    assert [main(command) for _ in range(3)] == [130, 130, 0]
+    assert everything(tmp_path / "broken") == everything(tmp_path / "whole")
+
+
+def start_and_await_progress(folder, arguments):
+    """Start `train`, and return once it has saved a new checkpoint or finished."""
+    checkpoint = folder / "checkpoint.safetensors"
+
+    def stamp():
+        return checkpoint.stat().st_mtime_ns if checkpoint.exists() else None
+
+    before = stamp()
+    process = subprocess.Popen(script("train", f"out={folder}", *arguments), stderr=subprocess.PIPE)
+    while stamp() == before and process.poll() is None:
+        time.sleep(0.01)
+    return process
+
+
+@pytest.mark.parametrize(
+    ("agent", "kills"), [("dqn", 1), *(pytest.param(a, 4, marks=pytest.mark.slow) for a in AGENTS)]
+)
+def test_sigkill_at_random_moments(agent, kills, tmp_path):
+    arguments, rng = [*arguments_for(agent), f"steps={4096 * kills}"], random.Random(agent)
+    ludometer("train", tmp_path / "whole", *arguments)
+    for _ in range(kills):
+        process = start_and_await_progress(tmp_path / "broken", arguments)
+        time.sleep(rng.uniform(0, 0.15 * kills))
+        process.kill()
+        process.communicate()
+        assert process.returncode == -signal.SIGKILL
+    ludometer("train", tmp_path / "broken", *arguments)
+    assert everything(tmp_path / "broken") == everything(tmp_path / "whole")
+    assert not list((tmp_path / "broken").glob(".*.partial"))
+
+
+def test_a_live_run_is_refused_and_sigterm_saves_it(tmp_path, capsys):
+    arguments = [*TINY, "steps=1e9", "checkpoint_seconds=999"]
+    process = subprocess.Popen(
+        script("train", f"out={tmp_path}", *arguments), stderr=subprocess.PIPE
+    )
+    try:
+        while not (tmp_path / "curve.csv").exists() and process.poll() is None:
+            time.sleep(0.05)
+        assert main(["train", f"out={tmp_path}", *arguments]) == 2
+        assert "a run is live" in capsys.readouterr().err
+        time.sleep(0.5)
+    finally:
+        process.terminate()
+        process.communicate()
+    assert process.returncode == -signal.SIGTERM
+    assert Checkpoint.load(tmp_path).current["counts"][0] > 0
+
+
+def test_a_finished_run_is_not_redone_or_overwritten(tmp_path, capsys):
+    ludometer("train", tmp_path, *TINY)
+    stamps = {path: path.stat().st_mtime_ns for path in tmp_path.rglob("[!.]*")}
+    assert main(["train", f"out={tmp_path}", *TINY, "threads=2"]) == 0
+    assert main(["train", f"out={tmp_path}", *TINY, "seed=1"]) == 2
+    assert main(["solve", f"out={tmp_path}"]) == 2
+    errors = capsys.readouterr().err
+    assert "already finished" in errors
+    assert "other settings (seed=0, not 1)" in errors
+    assert "holds a `train` run" in errors
+    assert stamps == {path: path.stat().st_mtime_ns for path in tmp_path.rglob("[!.]*")}
+
+
+@pytest.mark.cuda
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+@pytest.mark.parametrize("agent", AGENTS)
+def test_cuda_trains_resumes_and_reloads_on_the_cpu(agent, tmp_path, monkeypatch):
+    calls = interrupt_every(11, monkeypatch)
+    command = ["train", f"out={tmp_path}", *arguments_for(agent)]
+    devices = ["cuda", "cuda", "cpu", "cuda"]
+    assert [main([*command, f"device={device}"]) for device in devices] == [130, 130, 130, 0]
+    assert next(calls[0].learner.module.parameters()).is_cuda
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    for role, figures in evaluate("blackjack2", str(tmp_path))["roles"].items():
+        trained = read_result(tmp_path)["roles"][role]["vs_optimal"]["value"]
+        assert figures["vs_optimal"].value == pytest.approx(trained, abs=0.01)

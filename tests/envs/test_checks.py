@@ -1,0 +1,135 @@
+import random
+
+import pytest
+
+from ludometer import CHANCE, OVER, InputError, check_game, make_game, solve
+from ludometer.envs.tabulation import tabulate
+from support.games import DUEL_ENDS, PIG, Drawn, shootout
+
+
+class Count:
+    """Count to 6 in ones and twos. Each subclass breaks one rule, from 3 on."""
+
+    roles, num_actions, perfect_information = ("player",), 2, True
+
+    def start(self):
+        return 0
+
+    def mover(self, state):
+        return OVER if state >= 6 else 0
+
+    def actions(self, state):
+        return [0, 1]
+
+    def step(self, state, move):
+        return state + move + 1
+
+    def outcome(self, state):
+        return [state == 6]
+
+    def observe(self, state, player):
+        return [state]
+
+
+def broken(**methods):
+    def from_three(name, wrong):
+        right = getattr(Count, name)
+        return lambda self, state, *rest: wrong() if state >= 3 else right(self, state, *rest)
+
+    return type("Broken", (Count,), {name: from_three(name, f) for name, f in methods.items()})()
+
+
+@pytest.mark.parametrize(
+    ("game", "message"),
+    [
+        (broken(actions=list), "no legal action"),
+        (broken(actions=lambda: [0, 2]), "from 0 to 1"),
+        (broken(actions=lambda: [0, 0]), "each once"),
+        (broken(mover=lambda: 5), "not a player's index"),
+        (broken(step=list), "unhashable"),
+        (broken(step=random.random), "unequal states"),
+        (broken(step=lambda: 1 / 0), r"ZeroDivisionError.*test_checks\.py"),
+        (broken(observe=lambda: [1, 2]), "2 numbers here, and had 1"),
+        (broken(observe=lambda: [float("nan")]), "finite"),
+    ],
+)
+def test_a_bug_is_named_with_the_moves_that_reach_it(game, message):
+    with pytest.raises(InputError, match=rf"after the moves \[0, 1\], in state 3: .*{message}"):
+        check_game(game)
+
+
+@pytest.mark.parametrize(
+    ("game", "message"),
+    [
+        (broken(outcome=lambda: [-1]), "from 0 to 1"),
+        (Drawn({0: (CHANCE, [("first wins", 0.5), ("second wins", 0.4)])} | DUEL_ENDS), "0.9, not"),
+        (Drawn({0: (0, ["first wins", 1]), 1: (1, [1])} | DUEL_ENDS), r"\[1\].*can never end"),
+        (shootout(roles="first"), "a tuple"),
+        (shootout(max_moves=0), "max_moves is 0"),
+        (object(), "not a game"),
+    ],
+)
+def test_a_game_is_checked_on_first_use(game, message):
+    with pytest.raises(InputError, match=message):
+        solve(game)
+
+
+def test_a_mutated_state_is_caught():
+    class Box:
+        total = 0
+
+        def __eq__(self, other):
+            return self.total == other.total
+
+        def __hash__(self):
+            return 0
+
+    class Mutating(Count):
+        def start(self):
+            return Box()
+
+        def mover(self, state):
+            return super().mover(state.total)
+
+        def step(self, state, move):
+            state.total += 1
+            return state
+
+        def observe(self, state, player):
+            return [state.total]
+
+    with pytest.raises(InputError, match=r"at the start.*mutated"):
+        check_game(Mutating())
+
+
+def test_a_game_that_counts_for_ever_is_caught():
+    endless = type("Endless", (Count,), {"mover": lambda self, state: 0})()
+    with pytest.raises(InputError, match="random play has not ended"):
+        check_game(endless)
+
+
+def test_tabulation_names_a_deep_bug_too():
+    with pytest.raises(InputError, match=r"after the moves \[0, 1\], in state 3: player 0 has no"):
+        tabulate(broken(actions=list))
+
+
+def test_tabulation_stops_at_its_limit():
+    with pytest.raises(InputError, match="more than 5 states"):
+        tabulate(Count(), limit=5)
+
+
+@pytest.mark.filterwarnings("error")
+def test_an_observation_that_merges_unlike_states_gets_a_warning():
+    check_game(Count())
+    check_game(make_game("blackjack"))
+    check_game(make_game("custom", path=PIG, args={"goal": 12}))
+    graph = {
+        "deal": (CHANCE, [("left", 0.5), ("right", 0.5)]),
+        "left": (0, ["first wins", "second wins"]),
+        "right": (0, ["second wins", "first wins"]),
+    }
+    check_game(Drawn(graph | DUEL_ENDS))
+    with pytest.warns(
+        UserWarning, match="merges states whose best actions differ, such as 'left' and 'right'"
+    ):
+        check_game(Drawn(graph | DUEL_ENDS, observe=lambda state, player: [0]))
