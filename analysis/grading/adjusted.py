@@ -11,6 +11,7 @@ from ludometer.analysis.grading.evidence import SKILL_SPREAD
 from ludometer.analysis.grading.log import Log, numbered
 from ludometer.analysis.intervals import mean
 from ludometer.analysis.logistic import expit
+from ludometer.analysis.newton import Optimum
 from ludometer.analysis.tables import EMPTY
 from ludometer.arrays import Floats, Ints
 from ludometer.errors import InputError
@@ -23,8 +24,6 @@ FOLDS = 5
 # Prior standard deviations, in log-odds.
 _TEAM_SPREAD, _SIZE_SPREAD, _DETAIL_SPREAD = 2.0, 1.0, 0.5
 _FEWEST_TO_HOLD_OUT = 2 * FOLDS
-# In total log-likelihood, far below what a mean log-loss shows.
-_FOLD_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -114,7 +113,7 @@ def fit_adjusted(log: Log) -> Adjustment:
     with np.errstate(divide="ignore"):  # A game's only side is certain to win.
         log_odds = log_chances - np.log(-np.expm1(log_chances))
     notes = [] if best.converged else ["The adjusted fit did not converge. Prefer by-size."]
-    log_loss = _held_out(log, choice, best.point) if log.games >= _FEWEST_TO_HOLD_OUT else None
+    log_loss = _held_out(log, choice, best) if log.games >= _FEWEST_TO_HOLD_OUT else None
     if log_loss is None:
         notes.append(f"No held-out log-loss: it needs at least {_FEWEST_TO_HOLD_OUT} games.")
     chances = expit(log_odds - figures["players"][0][log.player])
@@ -174,13 +173,13 @@ def holm(p_values: Floats) -> list[bool]:
     return list(map(bool, np.logical_and.accumulate(passes)[order.argsort()]))
 
 
-def _held_out(log: Log, choice: Choice, start: Floats) -> LogLoss:
+def _held_out(log: Log, choice: Choice, best: Optimum) -> LogLoss:
     """Each game is predicted once, by models fitted to the other folds."""
     cell = numbered(log.size, log.team)[log.leaders]
     adjusted, by_size = np.zeros(len(cell)), np.zeros(len(cell))
     for fold in range(FOLDS):
         unseen = choice.game % FOLDS == fold
-        effects = choice.only(~unseen).fit(start, _FOLD_TOLERANCE).point
+        effects = choice.only(~unseen).refit(best)
         adjusted[unseen] = choice.log_chances(effects)[unseen]
         # Half a win and half a loss keep a team that has yet to win from being called impossible.
         wins, tries = np.bincount(cell, choice.won & ~unseen), np.bincount(cell, ~unseen)

@@ -9,6 +9,9 @@ from scipy.sparse import csr_array
 from ludometer.analysis.newton import Optimum, maximise
 from ludometer.arrays import Bools, Floats, Ints
 
+# In total log-likelihood: far below what a mean log-loss shows.
+_REFIT_TOLERANCE = 1e-5
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -38,24 +41,38 @@ class Choice:
         logs: Floats = strengths - totals.repeat(self._sizes)
         return logs
 
-    def fit(self, start: Floats | None = None, tolerance: float = 1e-10) -> Optimum:
+    def fit(self) -> Optimum:
         """The posterior's peak. The priors make it the only one."""
-        precisions = self.prior_spreads**-2
-        pointers = np.append(self._starts, len(self.game))
-        by_game = csr_array((np.ones(len(self.game)), np.arange(len(self.game)), pointers))
-        transposed = self.design.T.tocsr()
+        return maximise(
+            self._log_posterior,
+            lambda effects: (self._gradient(effects), self._information(effects)),
+            np.zeros(len(self.prior_spreads)),
+        )
 
-        def log_posterior(effects: Floats) -> float:
-            return float(self.log_chances(effects)[self.won].sum() - precisions @ effects**2 / 2)
+    def refit(self, similar: Optimum) -> Floats:
+        """The peak, from a fit to these games and a few more. Its curvature is near enough."""
+        return maximise(
+            self._log_posterior,
+            lambda effects: (self._gradient(effects), similar.information),
+            similar.point,
+            tolerance=_REFIT_TOLERANCE,
+        ).point
 
-        def derivatives(effects: Floats) -> tuple[Floats, Floats]:
-            chances = np.exp(self.log_chances(effects))
-            weighted = self.design.copy()
-            weighted.data *= chances.repeat(np.diff(weighted.indptr))
-            means = by_game @ weighted
-            information = (transposed @ weighted - means.T.tocsr() @ means).toarray()
-            gradient = transposed @ (self.won - chances) - precisions * effects
-            return gradient, information + np.diag(precisions)
+    def _log_posterior(self, effects: Floats) -> float:
+        penalty = np.square(effects / self.prior_spreads).sum() / 2
+        return float(self.log_chances(effects)[self.won].sum() - penalty)
 
-        start = np.zeros(len(precisions)) if start is None else start
-        return maximise(log_posterior, derivatives, start, tolerance=tolerance)
+    def _gradient(self, effects: Floats) -> Floats:
+        surprises = self.won - np.exp(self.log_chances(effects))
+        gradient: Floats = self.design.T @ surprises - effects / self.prior_spreads**2
+        return gradient
+
+    def _information(self, effects: Floats) -> Floats:
+        """The covariance of the winner's row of `design`, summed over games, plus the priors'."""
+        weighted = self.design.copy()
+        weighted.data *= np.exp(self.log_chances(effects)).repeat(np.diff(weighted.indptr))
+        sides = len(self.game)
+        by_game = csr_array((np.ones(sides), np.arange(sides), np.append(self._starts, sides)))
+        means = by_game @ weighted
+        information: Floats = (self.design.T @ weighted - means.T @ means).toarray()
+        return information + np.diag(self.prior_spreads**-2)

@@ -18,7 +18,7 @@ _MARKS = (
 _WESTERN = "cp1252"
 _CODE_PAGES = [f"cp{page}" for page in (*range(1250, 1258), 874, 932, 936, 949, 950)]
 _SAMPLE_BYTES = 200_000
-_ACCENTED_WORD = re.compile(rb"[A-Za-z]*[\x80-\xff][A-Za-z\x80-\xff]*")
+_ACCENTED_WORD = re.compile(rb"(?<![A-Za-z])[A-Za-z]*[\x80-\xff][A-Za-z\x80-\xff]*")
 # Read as Western, other alphabets come out as runs of accents, or as symbols inside words.
 _NOT_WESTERN = re.compile(r"[À-ÿ]{4}|[^\W\d][ƒ†‡ˆ‰¢-©«-³µ¶¸-¿×÷]+[^\W\d]|[¢-©¬-³µ¶¸-¿][À-ÿ]")  # noqa: RUF001
 _SAVE_AS = 'Save it as "CSV UTF-8" or xlsx'

@@ -97,7 +97,7 @@ def _text_rows(text: str, separator: str, name: str, limit: int | None) -> list[
     reader = partial(csv.reader, delimiter=separator, skipinitialspace=True)
 
     def lines() -> Iterator[str]:
-        return islice(io.StringIO(text, newline=None), limit)
+        return islice(io.StringIO(text[:_MB] if limit else text, newline=None), limit)
 
     try:
         records = reader(lines(), strict=True)

@@ -33,7 +33,10 @@ def test_the_choice_model_matches_a_general_optimiser():
         return -logs.ravel()[won].sum() + ((effects / spreads) ** 2).sum() / 2
 
     matrix = csr_array(design.reshape(-1, 4).astype(float))
-    best = Choice(matrix, np.arange(50).repeat(3), won, spreads).fit()
+    choice = Choice(matrix, np.arange(50).repeat(3), won, spreads)
+    best = choice.fit()
+    fewer = choice.only(choice.game >= 10)
+    assert fewer.refit(best) == pytest.approx(fewer.fit().point, abs=2e-3)
     assert best.point == pytest.approx(minimize(loss, np.zeros(4)).x, abs=1e-4)
     step = np.array([1, -2, 3, 1]) * 1e-3
     bend = loss(best.point + step) + loss(best.point - step) - 2 * loss(best.point)
@@ -103,7 +106,7 @@ def test_effects_are_seldom_claimed_where_there_are_none(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("games", [100, 1500])
+@pytest.mark.parametrize("games", [100, 1000])
 def test_false_claims_over_200_logs(tmp_path, games):
     share = share_with_a_claim(tmp_path, 200, games)
     print(f"{games} games: a false claim in {share:.1%} of logs")

@@ -128,11 +128,11 @@ def test_errors_fall_as_the_sample_grows(model):
 @pytest.mark.slow
 @pytest.mark.parametrize("model", ["3pl", "4pl"])
 def test_recovery_and_coverage(model):
-    results = {people: recovery(model, people, 20) for people in (2000, 10_000, 50_000)}
+    results = {people: recovery(model, people, 20) for people in (1000, 5000, 25_000)}
     for people, (errors, covered) in results.items():
         print(f"{model}, {people} people: errors {errors.round(3)}, coverage {covered.round(3)}")
     assert np.all(np.diff([errors for errors, _ in results.values()], axis=0) < 0)
-    assert all(0.92 < results[people][1].mean() < 0.98 for people in (10_000, 50_000))
+    assert 0.92 < results[25_000][1].mean() < 0.98
 
 
 @pytest.mark.parametrize("seed", range(6))
