@@ -22,7 +22,7 @@ Reading = Literal["greedy", "softmax", "afterstate"]
 
 def input_size(engine: Engine) -> int:
     """The width of `inputs`."""
-    return engine.observation_size + _role_flags(engine.game).shape[1]
+    return engine.observation_size + len(role_names(engine.game))
 
 
 def inputs(game: Game, observations: Observations, players: Ints) -> Observations:

@@ -82,7 +82,8 @@ def _require_trainable(game: Game, settings: TrainSettings) -> None:
     can_imitate = isinstance(settings.agent, PPOSettings) and registration(game).baselines
     if settings.protocol.imitation_scale and not can_imitate:
         raise InputError(
-            "protocol.imitation_scale needs agent=ppo and a game with a `scripted` player. Set it to 0."
+            "imitation needs agent=ppo and a game with a `scripted` player. "
+            "Set protocol.imitation_scale=0."
         )
 
 

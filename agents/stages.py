@@ -137,7 +137,7 @@ class StageRun:
 
     def _seat_others(self, rng: np.random.Generator) -> None:
         # One of the pool at a time keeps the opponents' batches large.
-        pool = [*self._stage.guests, *self._pool] or [self.policy]
+        pool: list[Policy] = [*self._stage.guests, *self._pool] or [self.policy]
         past = pool[rng.integers(len(pool))]
         selves = (past if rng.random() < _POOL_SHARE else self.policy for _ in self._game.roles)
         self._others = combine([self._stage.frozen.get(p, own) for p, own in enumerate(selves)])

@@ -34,7 +34,7 @@ class SeatedVecEnv(VecEnv):
 
     render_mode = None
 
-    def __init__(self, seating: Seating, space: spaces.Box) -> None:
+    def __init__(self, seating: Seating, space: spaces.Space[Any]) -> None:
         self.seating = seating
         super().__init__(len(seating.rows), space, spaces.Discrete(seating.game.num_actions))
 

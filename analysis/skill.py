@@ -58,7 +58,8 @@ def evaluate(
     """A policy's figures in each role, laid out as in `result.json`.
 
     `policy` is a function of a batch of decisions, a Stable-Baselines3 model, a POLICY string,
-    or a mapping to those from the roles to evaluate. Each figure that cannot be exact is measured on `games` games.
+    or a mapping to those from the roles to evaluate. Each figure that cannot be exact is
+    measured on `games` games.
     """
     game = as_game(game)
     sampling = Sampling(games=games, seed=seed)

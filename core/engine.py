@@ -12,13 +12,13 @@ from ludometer.game import Game, State
 class Engine(ABC):
     """The methods of `Game` over arrays of encoded states.
 
-    An engine holds no game in progress, never changes its arguments, and returns fresh arrays.
-    It trusts its caller: `Batch` checks that actions are legal.
+    An engine holds no game in progress and never changes its arguments, though `settle` may
+    return its own. It trusts its caller: `Batch` checks that actions are legal.
     """
 
     def __init__(self, game: Game) -> None:
         self.game = game
-        self.observation_size = len(game.observe(game.start(), 0))
+        self.observation_size: int = len(game.observe(game.start(), 0))
 
     @abstractmethod
     def encode(self, states: Sequence[State]) -> Codes:

@@ -54,7 +54,8 @@ def progress(task: str, total: float, done: float = 0) -> Iterator[Callable[[flo
     if sys.stderr.isatty():
         with Progress(console=_errors, transient=True, redirect_stdout=False) as bar:
             label = printable(task).replace("[", r"\[")
-            handle = bar.add_task(label, total=total, completed=done)
+            handle = bar.add_task(label, total=total)
+            bar.advance(handle, done)
             yield lambda amount: bar.advance(handle, amount)
         return
 

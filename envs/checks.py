@@ -68,7 +68,8 @@ class _Probe:
     def check_random_games(self) -> None:
         checked = 0
         while checked < _RANDOM_MOVES:
-            state, route, decisions = self._start, [], 0
+            state, decisions = self._start, 0
+            route: list[int] = []
             while decisions != move_cap(self._game):
                 with _blaming(state, route):
                     moves = self._moves(state)

@@ -1,8 +1,9 @@
 """What the `Game` contract demands of one state, and how a breach is reported."""
 
 from collections.abc import Sequence
-from numbers import Integral
 from traceback import extract_tb
+
+import numpy as np
 
 from ludometer.errors import InputError, RulesError
 from ludometer.game import CHANCE, Game, State
@@ -64,7 +65,7 @@ def require_members(game: Game) -> None:
     for name in ("num_actions", "max_moves"):
         value = getattr(game, name, None)
         optional = value is None and name == "max_moves"
-        if not (optional or (isinstance(value, Integral) and value >= 1)):
+        if not (optional or (isinstance(value, int | np.integer) and value >= 1)):
             raise RulesError(f"{name} is {value!r}. Give a whole number of at least 1.")
 
 

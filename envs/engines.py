@@ -39,7 +39,7 @@ def memo(game: Game) -> dict[str, Any]:
     key = (type(game) if isinstance(game, Settings) else id(game), attributes)
     if key not in _memos and registration(game).foreign:
         check_rules(game)
-    _memos[key] = _memos.pop(key, None) or _Memo(game)
+    _memos[key] = _memos.pop(key, _Memo(game))
     if len(_memos) > _GAMES_REMEMBERED:
         del _memos[next(iter(_memos))]
     return _memos[key].built

@@ -1,5 +1,7 @@
 """What all the adapters declare alike: spaces and rendering."""
 
+from typing import Any
+
 import numpy as np
 from gymnasium import spaces
 
@@ -11,7 +13,7 @@ RENDER_MODES = ["ansi", "human"]
 _LARGEST = float(np.finfo(np.float32).max)
 
 
-def observation_space(engine: Engine) -> spaces.Box:
+def observation_space(engine: Engine) -> spaces.Space[Any]:
     """One player's observation."""
     low, high = getattr(engine.game, "observation_bounds", (-_LARGEST, _LARGEST))
     return spaces.Box(low, high, (engine.observation_size,), np.float32)

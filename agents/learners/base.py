@@ -62,7 +62,7 @@ class Learner(ABC):
         """The inverse of `snapshot`."""
         set_weights(self.module, part("module", snapshot))
         self.seating.restore(part("games", snapshot))
-        state = self.optimizer.state_dict() | {"state": {}}
+        state: dict[str, Any] = self.optimizer.state_dict() | {"state": {}}
         for key, array in part("optimizer", snapshot).items():
             index, name = key.split("/")
             state["state"].setdefault(int(index), {})[name] = torch.tensor(array)
@@ -78,7 +78,7 @@ class Learner(ABC):
         if not rows:
             return {}
         self.optimizer.param_groups[0]["lr"] = lr
-        for minibatch in torch.randperm(rows).split(batch_size):
+        for minibatch in torch.split(torch.randperm(rows), batch_size):
             loss = loss_on(minibatch)
             self.optimizer.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]

@@ -11,6 +11,7 @@ import torch
 from stable_baselines3 import DQN
 from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.type_aliases import TrainFreq, TrainFrequencyUnit
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from torch import nn
 
@@ -72,7 +73,6 @@ class DQNLearner(SB3Learner):
             env,
             buffer_size=settings.buffer_size,
             gamma=1.0,
-            train_freq=settings.n_steps,
             n_steps=settings.lookahead,
             target_update_interval=max(settings.target_interval, settings.envs),
             policy_kwargs={"net_arch": list(settings.hidden)},
@@ -86,7 +86,8 @@ class DQNLearner(SB3Learner):
     def _play_and_learn(self, callback: BaseCallback, progress: float) -> None:
         dqn, settings = self._dqn, self._settings
         dqn.epsilon = anneal(settings.epsilon, settings.epsilon_final, progress)
-        dqn.collect_rollouts(self._env, callback, dqn.train_freq, self._buffer)
+        steps = TrainFreq(settings.n_steps, TrainFrequencyUnit.STEP)
+        dqn.collect_rollouts(self._env, callback, steps, self._buffer)
         dqn.train(settings.updates, settings.batch_size)
 
     def snapshot(self) -> Snapshot:

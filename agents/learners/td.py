@@ -62,7 +62,7 @@ class TDLearner(Learner):
         return self._descend(loss_on, len(after), self._settings.batch_size, lr)
 
     def _draw_chance(self, after: Codes) -> tuple[Ints, Floats, Codes]:
-        """Where chance led from each position: the position's row, the share of draws, the state."""
+        """Where chance led from each position: that position's row, a share of draws, a state."""
         rng, draws = self.seating.rng, self._settings.draws
         if after.dtype == object:
             # A looped game's states are slow to draw and cannot be sorted, so each gets one draw.

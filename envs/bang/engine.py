@@ -60,10 +60,11 @@ class BangEngine(Engine):
         return after
 
     def settle(self, codes: Codes, rng: np.random.Generator) -> Codes:
-        settled = codes.copy()
         undealt = np.flatnonzero(tables_in(codes)["phase"] == UNDEALT)
-        if len(undealt):
-            settled[undealt] = self.step(codes[undealt], rng.integers(DEALS, size=len(undealt)))
+        if not len(undealt):
+            return codes
+        settled = codes.copy()
+        settled[undealt] = self.step(codes[undealt], rng.integers(DEALS, size=len(undealt)))
         return settled
 
     def outcomes(self, codes: Codes) -> Floats:

@@ -43,9 +43,9 @@ def test_the_protocol_for_two_roles(tmp_path):
         assert figures["agent_random"] == again[role]["agent_random"].value
         gain = figures["agent"] - before[role]["agent"].value
         assert figures["best_response_gain"] == pytest.approx(gain, abs=1e-12)
-        assert figures["agent_skill_exploited"] == pytest.approx(
-            figures["skill_exploited"], abs=0.03
-        )
+        floor = figures["agent_random_exploited"]
+        assert floor == pytest.approx(figures["random_exploited"], abs=0.02)
+        assert figures["agent_skill_exploited"] == pytest.approx(1 - floor / figures["agent"])
     stages = [point["stage"] for point in read_curve(tmp_path) if point["role"] == "dealer"]
     assert stages == ["selfplay"] * 3 + ["response_dealer"] * 2
 
@@ -81,7 +81,7 @@ def test_tensorboard_holds_the_curve_with_the_oracle_on_the_same_chart(tmp_path)
 
 
 def test_a_game_without_an_oracle_gets_baselines_and_an_estimate(tmp_path):
-    result = ludometer("train", tmp_path, "game=bang", "game.players=4", *TINY, "steps=256")
+    result = ludometer("train", tmp_path, "game=bang", "game.players=4", *TINY, "steps=64", "curve.points=1")
     assert result["roles"]["outlaw"]["agent"]["method"] == "sampled"
     assert "estimate" in result["notes"][0]
     assert result["capped_rate"]["method"] == "sampled"

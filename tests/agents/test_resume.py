@@ -14,8 +14,17 @@ from ludometer.agents.stages import StageRun
 from ludometer.scripts.cli import main
 from support.running import TINY, ludometer, read_curve, read_events, read_result, script
 
+BANG_STAGES = ["protocol.imitation_scale=1.5", "protocol.selfplay_scale=2"]
 AGENTS = ["ppo", "dqn", "td"]
 EVERY_STAGE = ["game=blackjack2", "exploit=true", "protocol.pool=2", "checkpoint_seconds=0"]
+
+
+@pytest.fixture(autouse=True)
+def _ctrl_c_works():
+    # A shell starts background jobs with it ignored.
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
 
 
 def arguments_for(agent):
@@ -58,11 +67,11 @@ def test_ctrl_c_saves_first_and_no_step_is_lost_or_repeated(agent, tmp_path, mon
 
 
 def test_a_compiled_game_with_shared_roles_resumes_too(tmp_path, monkeypatch):
-    arguments = ["game=bang", "game.players=4", *TINY, "steps=768", "protocol.selfplay_scale=1"]
+    arguments = ["game=bang", "game.players=4", *TINY, "steps=512", *BANG_STAGES]
     ludometer("train", tmp_path / "whole", *arguments, "curve.points=1", "games=20")
-    interrupt_every(5, monkeypatch)
+    interrupt_every(2, monkeypatch)
     command = ["train", f"out={tmp_path / 'broken'}", *arguments, "curve.points=1", "games=20"]
-    assert [main(command) for _ in range(3)] == [130, 130, 0]
+    assert [main(command) for _ in range(7)] == [130] * 6 + [0]
     assert everything(tmp_path / "broken") == everything(tmp_path / "whole")
 
 

@@ -169,7 +169,7 @@ def test_a_capped_game_is_a_truncation_won_by_nobody():
     assert 150 < truncated.sum() < 250
     assert rewards.tolist() == terminated.tolist()
     _, rewards, terminated, truncated, _ = env.step(np.full(400, 3))  # the step that deals anew
-    assert not (rewards.any() or terminated.any() or truncated.any())
+    assert not np.any([rewards, terminated, truncated])
 
 
 def test_episodes_count_the_games_that_a_role_wins_without_moving():
