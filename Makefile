@@ -3,7 +3,7 @@ BIN := .venv/bin
 LAYERS := envs oracle analysis agents scripts conf
 TYPED ?= build/typed
 
-.PHONY: run test lint verify bench install
+.PHONY: run test lint verify bench comparison install
 
 run: install
 	$(BIN)/python scripts/train.py game=blackjack
@@ -25,6 +25,9 @@ verify: install
 bench: install
 	$(BIN)/pip install -q -c constraints.txt -e ".[bench]"
 	for benchmark in benchmarks/*.py; do $(BIN)/python $$benchmark || exit 1; done
+
+comparison: install
+	$(BIN)/python docs/make_comparison.py
 
 install: .venv/installed
 

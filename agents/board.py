@@ -4,7 +4,6 @@ TensorBoard draws a chart per tag and a line per folder. So each line has a fold
 they share the tag `ROLE/win_rate`.
 """
 
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -22,6 +21,8 @@ _LINES = ("agent", "optimal", "random")
 # 40 folders the Scalars view opens empty.
 _SAMPLED_LINES = ("agent_sampled", "agent_sampled_low", "agent_sampled_high", "random_sampled")
 _SWEEP_FILE = "multirun.yaml"
+# Tells our event files from any that the user keeps in the same folder.
+_SUFFIX = ".ludometer"
 
 
 class Board:
@@ -34,8 +35,8 @@ class Board:
         self._writers: dict[str, Any] = {}
         settings = flatten(config)
         with writing(self._folder):
-            if self._folder.exists():
-                shutil.rmtree(self._folder)
+            for events in self._folder.glob(f"*/events.out.tfevents.*{_SUFFIX}"):
+                events.unlink()
             hparams = {k: v if isinstance(v, int | float) else str(v) for k, v in settings.items()}
             # The table shows only the start of an id, and merges runs that share one.
             summary = hparams_pb(hparams, trial_id=f"{run.name} in {run.parent}")
@@ -75,5 +76,5 @@ class Board:
 
     def _writer(self, line: str) -> Any:
         if line not in self._writers:
-            self._writers[line] = SummaryWriter(str(self._folder / line))
+            self._writers[line] = SummaryWriter(str(self._folder / line), filename_suffix=_SUFFIX)
         return self._writers[line]

@@ -27,6 +27,7 @@ class PPOSettings(LearnerSettings):
     entropy: float = Field(ge=0, le=10)
     entropy_final: float = Field(ge=0, le=10)
     greedy: bool
+    whole_games: bool
 
 
 class DQNSettings(LearnerSettings):
@@ -34,6 +35,7 @@ class DQNSettings(LearnerSettings):
     updates: int = Field(ge=1, le=10_000)
     buffer_size: int = Field(ge=1)
     target_interval: int = Field(ge=1)
+    advantage_scale: float = Field(gt=0, le=100)
     lookahead: int = Field(ge=1, le=1000)
     epsilon: Share
     epsilon_final: Share

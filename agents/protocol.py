@@ -126,14 +126,13 @@ class _Protocol:
     def _imitate(self) -> None:
         """One network copies the game's scripted player in every role."""
         self._teacher = teacher = load_policy(self._game, registration(self._game).baselines[0])
-        stage = self._stage("imitation", self._players, dict.fromkeys(self._players, teacher))
-        self._run_shared(replace(stage, teacher=teacher), self._settings.protocol.imitation_scale)
+        stage = replace(self._stage("imitation", self._players, {}), teacher=teacher)
+        self._run_shared(stage, self._settings.protocol.imitation_scale)
 
     def _self_play(self) -> Policy:
         """One network learns every role against itself, its past selves and its teacher."""
         protocol, stage = self._settings.protocol, self._stage("selfplay", self._players, {})
-        guests = (self._teacher,) if self._teacher else ()
-        stage = replace(stage, noise=protocol.noise, pool=protocol.pool, guests=guests)
+        stage = replace(stage, noise=protocol.noise, pool=protocol.pool, guest=self._teacher)
         policy = self._run_shared(stage, protocol.selfplay_scale)
         everyone = dict.fromkeys(self._game.roles, policy)
         save_policies(self._folder / SELFPLAY_FILE, self._game, everyone)

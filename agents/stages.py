@@ -32,6 +32,7 @@ from ludometer.seeding import generator
 # A game in which the learner never chooses teaches nothing, so it is dealt again.
 _REDEALS = 8
 _POOL_SHARE = 0.5
+_GUEST_SHARE = 0.5
 
 
 @dataclass(frozen=True)
@@ -49,8 +50,8 @@ class Stage:
     # The chance that any move of the others is random, and how many past selves they may be.
     noise: float = 0.0
     pool: int = 0
-    # Players that are in the pool from the start.
-    guests: tuple[Policy, ...] = ()
+    # A player that takes half of the pool's turns, and all of them while it is empty.
+    guest: Policy | None = None
     # A player to copy, in place of learning from results.
     teacher: Policy | None = None
 
@@ -84,19 +85,19 @@ class StageRun:
         self._pool: list[NetworkPolicy] = []
 
         rng = self._seed_globals("start")
-        opening_noise = max(settings.protocol.opening_noise, stage.noise)
+        opening_noise = settings.protocol.opening_noise
         seating = Seating(
             game,
             settings.agent.envs,
             stage.players,
             with_noise(self._play_others, stage.noise),
-            opener=with_noise(self._play_others, opening_noise),
+            opener=with_noise(self._play_others, opening_noise)
+            if opening_noise > stage.noise
+            else None,
             redeals=_REDEALS,
         )
         seating.seed(rng)
-        self.learner = _make_learner(seating, settings)
-        if stage.teacher:
-            self.learner = ImitationLearner(self.learner, stage.teacher, settings.agent)
+        self.learner = _make_learner(seating, settings, stage)
         if stage.start:
             set_weights(self.learner.module, stage.start)
         self.policy = NetworkPolicy(game, self.learner.network, reading_of(settings))
@@ -137,10 +138,14 @@ class StageRun:
 
     def _seat_others(self, rng: np.random.Generator) -> None:
         # One of the pool at a time keeps the opponents' batches large.
-        pool: list[Policy] = [*self._stage.guests, *self._pool] or [self.policy]
-        past = pool[rng.integers(len(pool))]
-        selves = (past if rng.random() < _POOL_SHARE else self.policy for _ in self._game.roles)
-        self._others = combine([self._stage.frozen.get(p, own) for p, own in enumerate(selves)])
+        stage, agent = self._stage, self._settings.agent
+        past: Policy = self._pool[rng.integers(len(self._pool))] if self._pool else self.policy
+        if stage.guest and (not self._pool or rng.random() < _GUEST_SHARE):
+            past = stage.guest
+        # In whole games the learner has already taken its own share of the seats.
+        share = 1 if isinstance(agent, PPOSettings) and agent.whole_games else _POOL_SHARE
+        selves = (past if rng.random() < share else self.policy for _ in self._game.roles)
+        self._others = combine([stage.frozen.get(p, own) for p, own in enumerate(selves)])
 
     def _play_others(self, decisions: Decisions) -> ArrayLike:
         return self._others(decisions)
@@ -153,12 +158,15 @@ class StageRun:
         return rng
 
 
-def _make_learner(seating: Seating, settings: TrainSettings) -> Learner:
+def _make_learner(seating: Seating, settings: TrainSettings, stage: Stage) -> Learner:
     agent = settings.agent
     sizes = [input_size(seating.engine), *agent.hidden, seating.game.num_actions]
     device = pick_device(settings.device, count_weights(sizes))
     if isinstance(agent, PPOSettings):
-        return PPOLearner(seating, agent, device)
+        share = 1 - _POOL_SHARE * bool(stage.pool or stage.guest)
+        shares = np.array([share * (p not in stage.frozen) for p in range(len(seating.game.roles))])
+        ppo = PPOLearner(seating, agent, device, shares)
+        return ImitationLearner(ppo, stage.teacher, agent) if stage.teacher else ppo
     if isinstance(agent, DQNSettings):
         return DQNLearner(seating, agent, device)
     return TDLearner(seating, agent, device)

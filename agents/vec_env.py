@@ -109,6 +109,10 @@ class TrainingVecEnv(SeatedVecEnv):
         seen = inputs(seating.game, seating.observations(rows), seating.seats[rows])
         return np.hstack([seen, seating.masks()[rows]]) if self._with_masks else seen
 
+    def env_method(self, *_: Any, **__: Any) -> list[Any]:
+        # MaskablePPO stacks the masks and then reshapes them, so one block saves a loop over rows.
+        return [self.action_masks()]
+
     def _infos(self, result: StepResult) -> list[Info]:
         # Nothing bootstraps from a finished game, so its last observation is never read.
         return [{}] * self.num_envs

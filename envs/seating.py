@@ -43,9 +43,9 @@ class Seating:
         self.game = game
         self.engine = engine_of(game)
         self.rows = np.arange(size)
-        self._players = np.array(players)
+        self.players = np.array(players)
         self.opponents = opponents
-        self._opener = opener or opponents
+        self.opener = opener or opponents
         self._redeals = redeals
         self.seats: Ints = np.full(size, players[0])
         self.seed(np.random.default_rng())
@@ -69,9 +69,9 @@ class Seating:
             # A new batch comes dealt. Keeping that deal gives one seed one game in every adapter.
             self.batch.reset(rows[~self._fresh[rows]])
             self._fresh[rows] = False
-            if len(self._players) > 1:
-                self.seats[rows] = self.rng.choice(self._players, len(rows))
-            self._play_others(rows, self._opener)
+            if len(self.players) > 1:
+                self.seats[rows] = self.rng.choice(self.players, len(rows))
+            self._play_others(rows, self.opener)
             rows = rows[self.batch.movers[rows] == OVER]
             if not len(rows):
                 break

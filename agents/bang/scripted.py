@@ -57,11 +57,8 @@ def scripted_policy(game: Game, weights: Floats) -> Policy:
     """The scripted player with these weights, roles × weights. It is deterministic."""
     players, styles = len(game.roles), as_styles(weights[np.newaxis])
 
-    def scripted(decisions: Decisions) -> Floats:
-        chosen = scripted_actions(players, decisions, styles, np.zeros(len(decisions), np.int64))
-        probabilities = np.zeros(decisions.masks.shape)
-        probabilities[np.arange(len(chosen)), chosen] = 1
-        return probabilities
+    def scripted(decisions: Decisions) -> Ints:
+        return scripted_actions(players, decisions, styles, np.zeros(len(decisions), np.int64))
 
     return scripted
 

@@ -21,6 +21,8 @@ from ludometer.errors import InputError
 
 # An illegal action's score. Finite, since losses and targets multiply it by 0.
 ILLEGAL = -1e9
+# Our gradients are small enough for the epsilon of 1e-5 that SB3 gives PPO to damp them.
+ADAM: dict[str, Any] = {"eps": 1e-8, "fused": True}
 
 
 class Learner(ABC):
@@ -94,6 +96,8 @@ class SB3Learner(Learner):
         self._env = env
         self._model = model
         model.set_logger(Logger(None, []))
+        # It would search every game's info, in Python, for episode statistics that we do not keep.
+        model._update_info_buffer = lambda *_: None  # type: ignore[method-assign]
 
     def begin(self) -> None:
         _, self._callback = self._model._setup_learn(total_timesteps=1)

@@ -4,7 +4,7 @@ The mask rides at the end of each observation. So the replay buffer keeps it, an
 can hide illegal actions from both the greedy choice and the target's max.
 """
 
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import torch
@@ -13,41 +13,52 @@ from stable_baselines3.common.buffers import ReplayBuffer
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.type_aliases import TrainFreq, TrainFrequencyUnit
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
-from torch import nn
 
 from ludometer.agents.config import DQNSettings
-from ludometer.agents.learners.base import ILLEGAL, SB3Learner, anneal, require_memory
+from ludometer.agents.learners.base import ADAM, ILLEGAL, SB3Learner, anneal, require_memory
 from ludometer.agents.learners.exploration import explore
-from ludometer.agents.network import forward
+from ludometer.agents.network import forward, mlp
 from ludometer.agents.vec_env import TrainingVecEnv
-from ludometer.arrays import Ints, Snapshot, nest, part
+from ludometer.arrays import Ints, Observations, Snapshot, nest, part
 from ludometer.envs.seating import Seating
 
 _BUFFER_ARRAYS = ("observations", "next_observations", "actions", "rewards", "dones")
 
 
 class MaskedQNetwork(QNetwork):
-    """A dueling network: most of a win rate lies in the position, and little in the move."""
+    """A dueling network: most of a win rate lies in the position, and little in the move.
 
-    def __init__(self, features_dim: int, **arguments: Any) -> None:
+    The two parts share no layer, or the position would take all the features. The moves' part is
+    scaled down, or the jitter of each update would be larger than the gaps between moves.
+    """
+
+    def __init__(self, features_dim: int, advantage_scale: float, **arguments: Any) -> None:
+        self._advantage_scale = advantage_scale
         self._actions = int(arguments["action_space"].n)
         super().__init__(features_dim=features_dim - self._actions, **arguments)
-        self.value = nn.Linear(self.net_arch[-1], 1)
+        self.value = mlp([self.features_dim, *self.net_arch, 1])
 
     def forward(self, obs: Any) -> torch.Tensor:
-        hidden, legal = obs[:, : -self._actions], obs[:, -self._actions :]
-        *body, head = self.q_net
-        for layer in body:
-            hidden = layer(hidden)
-        advantages = head(hidden)
+        seen, legal = obs[:, : -self._actions], obs[:, -self._actions :]
+        advantages = self._advantage_scale * self.q_net(seen)
         typical = (advantages * legal).sum(1, keepdim=True) / legal.sum(1, keepdim=True)
-        return torch.where(legal > 0, self.value(hidden) + advantages - typical, ILLEGAL)
+        return torch.where(legal > 0, self.value(seen).sigmoid() + advantages - typical, ILLEGAL)
+
+    def choose(self, obs: Observations, epsilon: float) -> Ints:
+        """Epsilon-greedy actions, which the advantages alone decide."""
+        seen, legal = obs[:, : -self._actions], obs[:, -self._actions :] > 0
+        greedy = np.where(legal, forward(self.q_net, seen), -np.inf).argmax(axis=1)
+        return explore(greedy, legal, epsilon)
 
 
 class MaskedDQNPolicy(DQNPolicy):
+    def __init__(self, *arguments: Any, advantage_scale: float, **keywords: Any) -> None:
+        self._advantage_scale = advantage_scale
+        super().__init__(*arguments, **keywords)
+
     def make_q_net(self) -> QNetwork:
         arguments = self._update_features_extractor(self.net_args, features_extractor=None)
-        return MaskedQNetwork(**arguments).to(self.device)
+        return MaskedQNetwork(advantage_scale=self._advantage_scale, **arguments).to(self.device)
 
 
 class MaskedDQN(DQN):
@@ -57,8 +68,7 @@ class MaskedDQN(DQN):
 
     def _sample_action(self, *_: Any, **__: Any) -> tuple[Ints, Ints]:
         assert isinstance(self._last_obs, np.ndarray)
-        values = forward(self.q_net, self._last_obs)
-        actions = explore(values.argmax(axis=1), values > ILLEGAL, self.epsilon)
+        actions = cast(MaskedQNetwork, self.q_net).choose(self._last_obs, self.epsilon)
         return actions, actions
 
 
@@ -75,7 +85,11 @@ class DQNLearner(SB3Learner):
             gamma=1.0,
             n_steps=settings.lookahead,
             target_update_interval=max(settings.target_interval, settings.envs),
-            policy_kwargs={"net_arch": list(settings.hidden)},
+            policy_kwargs={
+                "net_arch": list(settings.hidden),
+                "optimizer_kwargs": ADAM,
+                "advantage_scale": settings.advantage_scale,
+            },
             device=device,
         )
         assert self._dqn.replay_buffer is not None

@@ -10,7 +10,7 @@ from scipy.special import expit
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ludometer.agents.config import TDSettings
-from ludometer.agents.learners.base import Learner, anneal
+from ludometer.agents.learners.base import ADAM, Learner, anneal
 from ludometer.agents.learners.exploration import explore
 from ludometer.agents.network import afterstate_scores, forward, input_size, mlp, view
 from ludometer.arrays import Codes, Floats, Ints
@@ -24,7 +24,7 @@ class TDLearner(Learner):
 
     def __init__(self, seating: Seating, settings: TDSettings, device: torch.device) -> None:
         network = mlp([input_size(seating.engine), *settings.hidden, 1]).to(device)
-        super().__init__(seating, network, torch.optim.Adam(network.parameters()), network)
+        super().__init__(seating, network, torch.optim.Adam(network.parameters(), **ADAM), network)
         self._engine = seating.engine
         self._settings = settings
 

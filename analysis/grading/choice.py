@@ -63,7 +63,7 @@ class Choice:
         return float(self.log_chances(effects)[self.won].sum() - penalty)
 
     def _gradient(self, effects: Floats) -> Floats:
-        surprises = self.won - np.exp(self.log_chances(effects))
+        surprises: Floats = self.won - np.exp(self.log_chances(effects))
         gradient: Floats = self.design.T @ surprises - effects / self.prior_spreads**2
         return gradient
 

@@ -8,5 +8,6 @@ updates: 8  # per round
 buffer_size: 200000
 target_interval: 4096  # steps between copies to the target network
 lookahead: 1  # steps of real play in each target
+advantage_scale: 0.2  # about the gap in win rate between a good move and a bad one
 epsilon: 0.5  # moves linearly to epsilon_final
 epsilon_final: 0.1

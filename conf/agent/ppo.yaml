@@ -10,3 +10,4 @@ clip_range: 0.2
 entropy: 0.1  # its weight moves linearly to entropy_final
 entropy_final: 0.01
 greedy: true  # play the likeliest action once trained; false samples
+whole_games: false  # learn from whole games, in several seats of each: faster with many players

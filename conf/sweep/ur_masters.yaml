@@ -1,5 +1,5 @@
 # @package _global_
-# How far TD's targets look ahead: ludometer train +sweep=ur_masters
+# How many draws of chance TD's targets need: ludometer train +sweep=ur_masters
 defaults:
   - override /game: ur_masters
 
@@ -8,5 +8,5 @@ hydra:
   sweeper:
     params:
       agent: td
-      agent.td_lambda: 0.0,0.5,0.9
+      agent.draws: 1,8,32
       seed: range(3)

@@ -1,11 +1,11 @@
 # @package _global_
 # Nearly all of Ur's training is self-play: the dice explore, and the two seats are alike.
-steps: 1000000
+steps: 500000
 games: 5000
 protocol:
   noise: 0.0
   opening_noise: 0.0
-  later_lr_scale: 0.03
+  later_lr_scale: 0.01
 curve:
   points: 8
   games: 400

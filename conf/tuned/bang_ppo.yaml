@@ -1,15 +1,17 @@
 # @package _global_
 defaults: [_bang, _self_]
 protocol:
-  imitation_scale: 8
-  later_lr_scale: 0.03
+  imitation_scale: 16
+  selfplay_scale: 60
+  noise: 0.0
+  later_lr_scale: 0.2
 agent:
-  # Each step waits for its slowest game, as a dead player's is, so large batches pay.
-  envs: 8192
-  lr: 0.004
-  n_steps: 4
+  whole_games: true
+  envs: 512
+  lr: 0.003
+  n_steps: 192
   batch_size: 1024
   epochs: 1
-  gae_lambda: 0.7
-  entropy: 0.0
+  gae_lambda: 0.6
+  entropy: 0.01
   entropy_final: 0.0

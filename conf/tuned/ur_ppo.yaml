@@ -1,13 +1,14 @@
 # @package _global_
 defaults: [_ur, _self_]
 protocol:
-  selfplay_scale: 34
+  selfplay_scale: 70
 agent:
-  envs: 8192
-  lr: 0.004
-  n_steps: 8
-  batch_size: 2048
+  whole_games: true
+  envs: 512
+  lr: 0.003
+  n_steps: 120
+  batch_size: 1024
   epochs: 1
-  gae_lambda: 0.4
-  entropy: 0.02
-  entropy_final: 0.005
+  gae_lambda: 0.3
+  entropy: 0.08
+  entropy_final: 0.01

@@ -30,3 +30,14 @@ def test_a_sweeps_job_has_its_settings_and_only_the_main_lines(in_sweep, tmp_pat
     assert trial.group_name.startswith("seed-3")
     assert trial.hparams["seed"].number_value == 3
     assert trial.hparams["agent.hidden"].string_value == "[64]"
+
+
+def test_starting_again_clears_our_events_and_nobody_elses(tmp_path):
+    theirs = tmp_path / "tensorboard" / "agent" / "events.out.tfevents.1.theirs"
+    theirs.parent.mkdir(parents=True)
+    theirs.touch()
+    for _ in range(2):
+        with closing(Board(tmp_path, {}, [])) as board:
+            board.add_point(POINT)
+    assert read_events(tmp_path)["agent", "player/win_rate"] == [(5, 0.375)]
+    assert theirs.exists()

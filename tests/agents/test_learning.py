@@ -81,7 +81,9 @@ def test_tensorboard_holds_the_curve_with_the_oracle_on_the_same_chart(tmp_path)
 
 
 def test_a_game_without_an_oracle_gets_baselines_and_an_estimate(tmp_path):
-    result = ludometer("train", tmp_path, "game=bang", "game.players=4", *TINY, "steps=64", "curve.points=1")
+    result = ludometer(
+        "train", tmp_path, "game=bang", "game.players=4", *TINY, "steps=64", "curve.points=1"
+    )
     assert result["roles"]["outlaw"]["agent"]["method"] == "sampled"
     assert "estimate" in result["notes"][0]
     assert result["capped_rate"]["method"] == "sampled"
@@ -93,7 +95,7 @@ def test_dqn_never_values_an_illegal_action():
     settings = DQNSettings(
         **{"name": "dqn", "envs": 16, "hidden": [8], "lr": 0.01, "n_steps": 4, "batch_size": 32},
         **{"updates": 1, "buffer_size": 64, "target_interval": 16, "lookahead": 1},
-        **{"epsilon": 0.5, "epsilon_final": 0.5},
+        **{"epsilon": 0.5, "epsilon_final": 0.5, "advantage_scale": 1},
     )
     game = make_game("ur", pieces=3)
     learner = DQNLearner(Seating.for_role(game, 16, None, "random"), settings, torch.device("cpu"))

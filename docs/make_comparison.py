@@ -1,0 +1,52 @@
+"""Measure a dozen games, and rewrite docs/comparison.md's table and chart: `make comparison`."""
+
+import re
+from pathlib import Path
+
+from ludometer.analysis.plots import new_chart, save_png
+from ludometer.analysis.report.charts import draw_games
+from ludometer.analysis.report.contents import compile_report
+from ludometer.analysis.report.games import MEASURES
+from ludometer.analysis.report.tables import games_table
+from ludometer.files import write_text
+from ludometer.scripts.cli import main as ludometer
+
+PAGE = Path("docs/comparison.md")
+CHART = Path("docs/images/comparison.png")
+RUNS = Path("outputs/comparison")
+
+COMMANDS = {
+    "blackjack": "solve game=blackjack",
+    "blackjack2": "solve game=blackjack2",
+    "pig": "solve game=custom game.path=examples/pig.py:Pig",
+    "tic_tac_toe": "solve game=openspiel game.id=tic_tac_toe",
+    "nim": "solve game=openspiel game.id=nim",
+    "connect_four": "solve game=openspiel game.id=connect_four +game.args={rows:4,columns:4}",
+    "ur_1": "solve game=ur game.pieces=1",
+    "ur_3": "solve game=ur game.pieces=3",
+    "ur": "solve game=ur",
+    "ur_blitz": "solve game=ur_blitz",
+    "bang": "evaluate game=bang policy=scripted opponents=scripted",
+    "kuhn_poker": "train game=openspiel game.id=kuhn_poker steps=100000 curve.points=2",
+}
+
+
+def main() -> None:
+    for name, command in COMMANDS.items():
+        if status := ludometer([*command.split(), f"out={RUNS / name}"]):
+            raise SystemExit(status)
+    standings = compile_report([RUNS]).standings
+    with new_chart(12, 1.2 + 0.33 * len(standings)) as chart:
+        draw_games(chart, standings, list(MEASURES))
+        save_png(chart, CHART)
+
+    table = games_table(standings)
+    rows = [table.header, ["---"] * len(table.header), *table.rows]
+    markdown = "".join(f"| {' | '.join(row)} |\n" for row in rows)
+    write_text(
+        PAGE, re.sub(r"(?m)(^\|.*\n)+", lambda _: markdown, PAGE.read_text("utf-8"), count=1)
+    )
+
+
+if __name__ == "__main__":
+    main()
