@@ -98,6 +98,7 @@ class _Protocol:
         # What imitation and self-play leave for the later stages to start from.
         self._start: Snapshot | None = None
         self._steps_before = 0
+        self._lr_scale = 1.0
         self._teacher: Policy | None = None
 
     def run(self, given: Policy | None) -> dict[str, Any]:
@@ -152,9 +153,8 @@ class _Protocol:
         return self._policy(self._trainer.run(stage, []))
 
     def _stage(self, name: str, players: tuple[int, ...], frozen: dict[int, Policy]) -> Stage:
-        steps, protocol = self._settings.steps, self._settings.protocol
-        lr_scale = protocol.later_lr_scale if self._start else 1
-        return Stage(name, steps, players, frozen, self._start, self._steps_before, lr_scale)
+        steps = self._settings.steps
+        return Stage(name, steps, players, frozen, self._start, self._steps_before, self._lr_scale)
 
     def _run_shared(self, stage: Stage, scale: float) -> NetworkPolicy:
         """Run a stage that all roles' later stages carry on from."""
@@ -162,6 +162,7 @@ class _Protocol:
         result = self._trainer.run(stage, role_names(self._game))
         self._start = part("weights", result)
         self._steps_before += prod(iterations_for(stage.steps, self._settings))
+        self._lr_scale *= self._settings.protocol.later_lr_scale
         return self._policy(result)
 
     def _exploited_figures(self, exploiter: Policy | None, player: int, agent: Rate) -> Figures:

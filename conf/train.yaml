@@ -18,7 +18,7 @@ protocol:
   noise: 0.05  # in self-play, the chance that an opponent's move is random
   opening_noise: 0.3  # in any stage, the same for moves before the learner's first choice
   pool: 0  # past selves kept as self-play opponents
-  later_lr_scale: 0.5  # stages that carry on from another start at this share of agent.lr
+  later_lr_scale: 0.5  # a stage that carries on from another starts at this share of its rate
 
 curve:
   points: 20  # per stage

@@ -7,6 +7,6 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      agent.entropy: 0.02,0.05,0.2
+      agent.entropy: 0.01,0.03,0.1
       protocol.pool: 0,4
       seed: range(3)

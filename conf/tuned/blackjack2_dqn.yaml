@@ -4,5 +4,6 @@ agent:
   hidden: [64]
   lr: 0.005
   buffer_size: 500000
+  advantage_scale: 1.0
   epsilon: 1.0
   epsilon_final: 1.0

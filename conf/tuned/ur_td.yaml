@@ -1,12 +1,13 @@
 # @package _global_
 defaults: [_ur, _self_]
 protocol:
-  selfplay_scale: 44
+  selfplay_scale: 38
 agent:
   envs: 2048
   hidden: [256, 64]
-  lr: 0.002
+  lr: 0.0025
   n_steps: 8
   batch_size: 256
-  epsilon: 0.1
-  epsilon_final: 0.1
+  draws: 96
+  epsilon: 0.03
+  epsilon_final: 0.03

@@ -21,9 +21,7 @@ from support.bang_scenes import Scene
 
 def choice(s):
     engine = BangEngine(s.game)
-    return load_scripted(s.game, "scripted")(
-        decisions_at(engine, engine.encode([s.state]))
-    ).argmax()
+    return load_scripted(s.game, "scripted")(decisions_at(engine, engine.encode([s.state])))[0]
 
 
 def test_other_names_are_not_its_own():
@@ -68,7 +66,7 @@ def test_it_answers_every_decision_from_observations_and_masks_alone():
     scripted = load_scripted(game, "scripted")
     backwards = Blind(observations=decisions.observations[::-1], masks=decisions.masks[::-1])
     # In any order: it keeps no notes from one decision to the next.
-    assert (probabilities(scripted, backwards)[::-1] == scripted(decisions)).all()
+    assert (probabilities(scripted, backwards)[::-1].argmax(axis=1) == scripted(decisions)).all()
 
 
 def test_an_outlaw_shoots_the_sheriff():
