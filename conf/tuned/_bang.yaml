@@ -1,5 +1,5 @@
 # @package _global_
-steps: 750000
+steps: 600000
 games: 5000
 protocol:
   opening_noise: 0.0  # random moves would mislead the learner about hidden roles

@@ -1,7 +1,7 @@
 # @package _global_
 defaults: [_bang, _self_]
 protocol:
-  selfplay_scale: 5
+  selfplay_scale: 6
   noise: 0.02
   later_lr_scale: 0.5
 agent:

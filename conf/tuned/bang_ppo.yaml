@@ -2,7 +2,7 @@
 defaults: [_bang, _self_]
 protocol:
   imitation_scale: 10
-  selfplay_scale: 32
+  selfplay_scale: 30
   noise: 0.0  # PPO's own sampling is noise enough
   later_lr_scale: 0.27
 agent:
