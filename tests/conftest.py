@@ -1,10 +1,15 @@
 import os
+import sys
 
 # Tests run side by side, and threads would only fight over the cores.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
+import absl.logging
 import pytest
 from hypothesis import HealthCheck, settings
+
+# Hydra closes every log handler, and the one that TensorBoard loads would close pytest's capture.
+absl.logging.get_absl_handler().python_handler.stream = sys.__stderr__
 
 # No test may fail for a slow or busy machine.
 settings.register_profile(

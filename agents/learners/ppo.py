@@ -80,5 +80,5 @@ class _GatheredBuffer:
         self._kept = torch.randperm(len(seen))[:steps].to(device)
 
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
-        for rows in self._kept[torch.randperm(len(self._kept))].split(batch_size):
+        for rows in torch.split(self._kept[torch.randperm(len(self._kept))], batch_size):
             yield MaskableRolloutBufferSamples(*(c.index_select(0, rows) for c in self._columns))
