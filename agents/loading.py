@@ -20,15 +20,20 @@ _SELFPLAY_SUFFIX = ":selfplay"
 
 
 def load_policy(
-    game: Game | str, name: "str | os.PathLike[str] | BaseAlgorithm", *, device: str = "auto"
+    game: Game | str,
+    name: "str | os.PathLike[str] | BaseAlgorithm | Policy",
+    *,
+    device: str = "auto",
 ) -> Policy:
     """A policy for every role of a game.
 
     `name` is `random`, `oracle`, `oracle@0.9` (the oracle's move with that probability, else a
     random one), one of the game's scripted players, a run's folder, `FOLDER:selfplay`, or a
-    Stable-Baselines3 model.
+    Stable-Baselines3 model. A policy is returned as it is.
     """
     game = as_game(game)
+    if callable(name):
+        return name
     if not isinstance(name, str | os.PathLike):
         from ludometer.agents.external import model_policy  # imports torch
 

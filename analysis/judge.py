@@ -3,10 +3,10 @@
 import numpy as np
 
 from ludometer.analysis.intervals import Rate, mean, win_rate
-from ludometer.analysis.matches import play
+from ludometer.analysis.matches import Playouts, play
 from ludometer.arrays import Floats
 from ludometer.figure import Figure, exact
-from ludometer.game import Game
+from ludometer.game import Game, move_cap
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Decisions, Lineup, Policy, probabilities, random_policy, with_noise
 
@@ -24,6 +24,7 @@ class Judge:
         self._erratic: list[Policy] = []
         self.game = game
         self.oracle = oracle
+        self.saw_endless_play = False
         self._games = games
         self._rng = rng
 
@@ -59,11 +60,11 @@ class Judge:
         return self._sample(lineup, player)
 
     def _count(self, lineup: Lineup, player: int) -> Rate:
-        return Rate.counted(play(self.game, lineup, self._games, self._rng).outcomes[:, player])
+        return Rate.counted(self._play(lineup).outcomes[:, player])
 
     def _sample(self, lineup: Lineup, player: int) -> tuple[Rate, Rate]:
         oracle = self.oracle if self._games >= _FEWEST_GAMES_TO_ADJUST else None
-        played = play(self.game, lineup, self._games, self._rng, oracle)
+        played = self._play(lineup, oracle)
         outcomes = played.outcomes[:, player]
         counted = Rate.counted(outcomes)
         if played.adjusted is None:
@@ -80,7 +81,7 @@ class Judge:
         optimal = oracle is not None and all(policy is oracle for policy in lineup)
         if oracle and optimal and (length := oracle.game_length()) is not None:
             return exact(length)
-        lengths = play(self.game, lineup, self._games, self._rng).lengths
+        lengths = self._play(lineup).lengths
         return mean(lengths.astype(np.float64), "sampled")
 
     def capped_rate(self, lineup: Lineup) -> Figure:
@@ -88,8 +89,16 @@ class Judge:
         oracle = self._exact_oracle(lineup)
         if oracle and (share := oracle.capped_rate(lineup)) is not None:
             return exact(share)
-        capped = play(self.game, lineup, self._games, self._rng).capped
+        capped = self._play(lineup).capped
         return win_rate(int(capped.sum()), self._games)
+
+    def _play(self, lineup: Lineup, adjuster: Oracle | None = None) -> Playouts:
+        """Fresh games. An untrained network often walks in circles, which is not waited out."""
+        oracle = self._exact_oracle(lineup)
+        is_endless = oracle.endless(lineup) if oracle else None
+        played = play(self.game, lineup, self._games, self._rng, adjuster, is_endless=is_endless)
+        self.saw_endless_play |= bool(played.capped.any()) and not move_cap(self.game)
+        return played
 
     def _exact_oracle(self, lineup: Lineup) -> Oracle | None:
         return None if any(policy in self._erratic for policy in lineup) else self.oracle

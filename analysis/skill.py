@@ -8,6 +8,7 @@ from pydantic import Field
 from ludometer.analysis.judge import Judge
 from ludometer.analysis.matches import GAME_LIMIT
 from ludometer.analysis.scores import Figures, agent_figures, oracle_figures, undefined_notes
+from ludometer.batch import SAFETY_CAP
 from ludometer.envs.lineups import Players, lineup_of
 from ludometer.envs.registry import as_game, identify
 from ludometer.game import Game, move_cap, player_of, role_names
@@ -20,6 +21,10 @@ DEFAULT_GAMES = 20_000
 
 _TIES = "Optimal players choose uniformly among tied actions; `random` can depend on that."
 _ESTIMATE = "Its skill score is an estimate against these opponents, not a property of the game."
+_ENDLESS = (
+    f"Some games would outlast {SAFETY_CAP:,} moves. They score 0 for all, and the game length "
+    "counts them as that long."
+)
 
 
 class Sampling(Settings):
@@ -63,15 +68,16 @@ def evaluate(
     """
     game = as_game(game)
     sampling = Sampling(games=games, seed=seed)
-    oracle, others = optional_oracle(game), lineup_of(game, opponents)
     by_role = policy if isinstance(policy, Mapping) else dict.fromkeys(role_names(game), policy)
+    players = [player_of(game, role) for role in by_role]
+    others = lineup_of(game, opponents, taken=players[0] if len(players) == 1 else None)
+    oracle = optional_oracle(game)
     policies = lineup_of(game, {**dict(zip(game.roles, others, strict=True)), **by_role})
     judge = Judge(game, oracle, sampling.games, generator(sampling.seed, "evaluate"))
     judge.vet(policies)
     judge.vet(others)
     roles = {}
-    for role in by_role:
-        player = player_of(game, role)
+    for role, player in zip(by_role, players, strict=True):
         _, roles[role] = agent_figures(judge, policies[player], others, player)
     return findings(judge, policies, roles)
 
@@ -82,11 +88,14 @@ def findings(judge: Judge, lineup: Lineup, roles: dict[str, Figures]) -> dict[st
     notes = [f"{found} {_ESTIMATE}"] if isinstance(found, str) else [*found.notes]
     if len(lineup) > 1 and any("random" in figures for figures in roles.values()):
         notes.append(_TIES)
+    game_length = judge.game_length(lineup)
+    if judge.saw_endless_play:
+        notes.append(_ENDLESS)
     result = {
         "game": {"name": identity.name, "settings": identity.settings},
         "notes": notes + undefined_notes(roles),
         "roles": roles,
-        "game_length": judge.game_length(lineup),
+        "game_length": game_length,
     }
     if move_cap(judge.game):
         result["capped_rate"] = judge.capped_rate(lineup)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
 from ludometer.engine import Engine
 from ludometer.errors import InputError
-from ludometer.game import State
+from ludometer.game import State, move_cap
 
 # Loose enough for a float32 softmax.
 _SUM_TOLERANCE = 1e-4
@@ -68,7 +68,15 @@ def positions(decisions: Decisions) -> tuple[Engine, Codes]:
 def codes_in(engine: Engine, decisions: Decisions) -> Codes:
     """The states behind decisions in `engine`'s encoding, whichever engine dealt them."""
     source, codes = positions(decisions)
-    return codes if source is engine else engine.encode(decisions.states)
+    if source is engine:
+        return codes
+    if move_cap(engine.game):
+        # A state does not say how many moves are left, and its value depends on that.
+        raise InputError(
+            "in a game with max_moves, an oracle can judge only games dealt after it was loaded, "
+            "from the same unchanged game object. Load it first, and reuse that object."
+        )
+    return engine.encode(decisions.states)
 
 
 def afterstates(engine: Engine, decisions: Decisions) -> tuple[Ints, Ints, Codes]:

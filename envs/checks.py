@@ -10,6 +10,7 @@ from ludometer.envs.contract import (
     BreachError,
     checked_outcome,
     require_members,
+    require_size,
     rules_error,
     weighted_moves,
 )
@@ -117,11 +118,7 @@ class _Probe:
         if seen.ndim != 1 or not seen.size or not np.isfinite(seen).all():
             raise BreachError(f"player {player}'s observation is not a flat list of finite numbers")
         self._observation_size = self._observation_size or seen.size
-        if seen.size != self._observation_size:
-            raise BreachError(
-                f"player {player}'s observation has {seen.size} numbers here, and had "
-                f"{self._observation_size} at the start"
-            )
+        require_size(seen.size, self._observation_size, player)
 
 
 def _fingerprint(state: State) -> tuple[int, str, str]:

@@ -1,10 +1,11 @@
 """What the `Game` contract demands of one state, and how a breach is reported."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from traceback import extract_tb
 
 import numpy as np
 
+from ludometer.arrays import Observations
 from ludometer.errors import InputError, RulesError
 from ludometer.game import CHANCE, Game, State
 
@@ -53,8 +54,41 @@ def checked_outcome(game: Game, state: State) -> list[float]:
     return outcome
 
 
+def checked_observations(
+    game: Game,
+    states: Sequence[State],
+    players: Sequence[int],
+    size: int,
+    route_to: Callable[[int], Sequence[int]],
+) -> Observations:
+    """Each state as the matching player sees it. `route_to(row)` gives the moves that reach one."""
+    seen = np.empty((len(states), size), np.float32)
+    for row, (state, player) in enumerate(zip(states, players, strict=True)):
+        try:
+            values = game.observe(state, player)
+            require_size(len(values), size, player)
+            seen[row] = values
+        except Exception as error:
+            raise rules_error(error, state, route_to(row)) from error
+    for row in np.flatnonzero(~np.isfinite(seen).all(axis=1)).tolist():
+        breach = BreachError(f"player {players[row]}'s observation is not all finite numbers")
+        raise rules_error(breach, states[row], route_to(row))
+    return seen
+
+
+def require_size(size: int, first_size: int, player: int) -> None:
+    """Refuse an observation that is not as long as the first was."""
+    if size != first_size:
+        raise BreachError(
+            f"player {player}'s observation has {size} numbers here, and had {first_size} at the "
+            "start"
+        )
+
+
 def require_members(game: Game) -> None:
     """Refuse an object that lacks part of the protocol."""
+    if isinstance(game, type):
+        raise RulesError(f"{game.__name__} is a class. Give an object of it: {game.__name__}().")
     if missing := [name for name in (*_ATTRIBUTES, *_METHODS) if not hasattr(game, name)]:
         raise RulesError(f"this is not a game: it has no {', '.join(missing)}.")
     roles = game.roles
@@ -82,5 +116,6 @@ def rules_error(error: Exception, state: State, moves: Sequence[int]) -> RulesEr
 def crash(error: BaseException) -> str:
     """An exception from a user's code in one line, with where it was raised."""
     frames = [] if isinstance(error, SyntaxError) else extract_tb(error.__traceback__)
-    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if frames else ""
+    # The first frame is ours, and is the only one if the call itself was refused.
+    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if len(frames) > 1 else ""
     return f"{type(error).__name__}: {error}{place}"

@@ -8,6 +8,7 @@ import numpy as np
 from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.envs.checks import check_rules
+from ludometer.envs.fingerprint import fingerprint
 from ludometer.envs.graph_engine import GraphEngine
 from ludometer.envs.loop import LoopEngine
 from ludometer.envs.registry import as_game, extension, registration
@@ -24,6 +25,7 @@ _GAMES_REMEMBERED = 4
 @dataclass
 class _Memo:
     game: Game  # held so that no other object can take its id
+    contents: bytes
     built: dict[str, Any] = field(default_factory=dict)
 
 
@@ -35,22 +37,38 @@ def memo(game: Game) -> dict[str, Any]:
 
     Everything is built through here, so this is where a user's rules are checked on first use.
     """
-    attributes = repr(getattr(game, "__dict__", game))
-    key = (type(game) if isinstance(game, Settings) else id(game), attributes)
-    if key not in _memos and registration(game).foreign:
-        check_rules(game)
-    _memos[key] = _memos.pop(key, _Memo(game))
+    return _memo(game).built
+
+
+def _memo(game: Game) -> _Memo:
+    key = (type(game), repr(vars(game))) if isinstance(game, Settings) else id(game)
+    held = _memos.pop(key, None)
+    if held is None or held.contents != _contents(game):
+        if registration(game).foreign:
+            check_rules(game)
+        held = _Memo(game, _contents(game))
+    _memos[key] = held
     if len(_memos) > _GAMES_REMEMBERED:
         del _memos[next(iter(_memos))]
-    return _memos[key].built
+    return held
+
+
+def _contents(game: Game) -> bytes:
+    """Only a user's own object can change: what `make_game` returns is fixed by its settings."""
+    fixed = isinstance(game, Settings) or hasattr(game, "_identity")
+    return b"" if fixed else fingerprint(game)
 
 
 def graph_engine_of(game: Game, limit: int = STATE_LIMIT) -> GraphEngine:
     """The game, tabulated."""
-    built = memo(game)
-    if "graph" not in built:
-        built["graph"] = GraphEngine(game, tabulate(game, limit))
-    engine: GraphEngine = built["graph"]
+    held = _memo(game)
+    if "graph" not in held.built:
+        try:
+            held.built["graph"] = GraphEngine(game, tabulate(game, limit))
+        finally:
+            # Whatever the rules did to themselves meanwhile, such as fill a cache, is no change.
+            held.contents = _contents(game)
+    engine: GraphEngine = held.built["graph"]
     return engine
 
 

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
 from ludometer.engine import Engine
 from ludometer.envs.compiled import compiler
+from ludometer.envs.contract import checked_observations
 from ludometer.envs.tabulation import Graph
 from ludometer.game import CHANCE, Game, State
 
@@ -69,11 +70,14 @@ class GraphEngine(Engine):
         return self._observations.take(slots, axis=0)
 
     def _ask_rules(self, slots: Ints) -> Observations:
-        seen = np.empty((len(slots), self.observation_size), np.float32)
-        for row, slot in enumerate(slots.tolist()):
-            player, node = divmod(slot, len(self.graph.states))
-            seen[row] = self.game.observe(self.graph.states[node], player)
-        return seen
+        players, nodes = np.divmod(slots, len(self.graph.states))
+        return checked_observations(
+            self.game,
+            self.decode(nodes),
+            players.tolist(),
+            self.observation_size,
+            lambda row: self.graph.route_to(nodes[row]),
+        )
 
 
 @kernel

@@ -1,13 +1,22 @@
 """The engine for any game: a plain loop over its rules."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from ludometer.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
 from ludometer.engine import Engine
+from ludometer.envs.contract import (
+    checked_observations,
+    checked_outcome,
+    rules_error,
+    weighted_moves,
+)
 from ludometer.game import CHANCE, OVER, Game, State
+
+Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -23,7 +32,7 @@ def draw_chance(game: Game, state: State, rng: np.random.Generator) -> int:
     if hasattr(game, "draw"):
         return int(game.draw(state, rng))
     remaining = rng.random()
-    possible = [(move, chance) for move, chance in game.chances(state) if chance > 0]
+    possible = weighted_moves(game, state, CHANCE)
     for move, chance in possible:
         remaining -= chance
         if remaining < 0:
@@ -32,7 +41,7 @@ def draw_chance(game: Game, state: State, rng: np.random.Generator) -> int:
 
 
 class LoopEngine(Engine):
-    """Calls the game's own methods, state by state."""
+    """Calls the game's own methods, state by state. No walk has checked them, so it does."""
 
     def encode(self, states: Sequence[State]) -> Codes:
         return _codes(map(_Position, states))
@@ -41,36 +50,39 @@ class LoopEngine(Engine):
         return [position.state for position in codes]
 
     def movers(self, codes: Codes) -> Ints:
-        return np.array([self.game.mover(state) for state in self.decode(codes)], np.int64)
+        return np.array([_ask(self.game.mover, position) for position in codes], np.int64)
 
     def masks(self, codes: Codes) -> Bools:
         masks = np.zeros((len(codes), self.game.num_actions), np.bool_)
-        for mask, state in zip(masks, self.decode(codes), strict=True):
-            if self.game.mover(state) >= 0:
-                mask[list(self.game.actions(state))] = True
+        for mask, position in zip(masks, codes, strict=True):
+            mask[_ask(self._legal_actions, position)] = True
         return masks
 
     def step(self, codes: Codes, actions: Ints) -> Codes:
         return _codes(map(self._after, codes, actions.tolist()))
 
     def settle(self, codes: Codes, rng: np.random.Generator) -> Codes:
+        def draw(state: State) -> int:
+            return draw_chance(self.game, state, rng)
+
         def settled(position: _Position) -> _Position:
-            while self.game.mover(position.state) == CHANCE:
-                position = self._after(position, draw_chance(self.game, position.state, rng))
+            while _ask(self.game.mover, position) == CHANCE:
+                position = self._after(position, _ask(draw, position))
             return position
 
         return _codes(map(settled, codes))
 
     def outcomes(self, codes: Codes) -> Floats:
         outcomes = np.zeros((len(codes), len(self.game.roles)))
-        for outcome, state in zip(outcomes, self.decode(codes), strict=True):
-            if self.game.mover(state) == OVER:
-                outcome[:] = self.game.outcome(state)
+        for row in np.flatnonzero(self.movers(codes) == OVER):
+            outcomes[row] = _ask(lambda state: checked_outcome(self.game, state), codes[row])
         return outcomes
 
     def observe(self, codes: Codes, players: Ints) -> Observations:
-        seen = list(map(self.game.observe, self.decode(codes), players.tolist()))
-        return np.array(seen, np.float32).reshape(len(codes), self.observation_size)
+        states, size = self.decode(codes), self.observation_size
+        return checked_observations(
+            self.game, states, players.tolist(), size, lambda row: codes[row].moves
+        )
 
     def pack(self, codes: Codes) -> Snapshot:
         return {
@@ -87,8 +99,21 @@ class LoopEngine(Engine):
 
         return _codes(map(replay, np.split(snapshot["moves"], snapshot["ends"][:-1])))
 
+    def _legal_actions(self, state: State) -> list[int]:
+        if (mover := self.game.mover(state)) in (CHANCE, OVER):
+            return []
+        return [action for action, _ in weighted_moves(self.game, state, mover)]
+
     def _after(self, position: _Position, move: int) -> _Position:
-        return _Position(self.game.step(position.state, move), (*position.moves, move))
+        return _Position(_ask(self.game.step, position, move), (*position.moves, move))
+
+
+def _ask(rule: Callable[..., Answer], position: _Position, *arguments: int) -> Answer:
+    """Apply a rule to a position, and name any bug with the moves that reach it."""
+    try:
+        return rule(position.state, *arguments)
+    except Exception as error:
+        raise rules_error(error, position.state, position.moves) from error
 
 
 def _codes(positions: Iterable[_Position]) -> Codes:

@@ -1,11 +1,12 @@
 """What every oracle offers. Oracle players, adjusted evaluation and curves build on this alone."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ludometer.arrays import Codes, Floats
+from ludometer.arrays import Bools, Codes, Floats
 from ludometer.engine import Engine
 from ludometer.policy import Decisions, Lineup, afterstates, uniform
 
@@ -57,6 +58,10 @@ class Oracle(ABC):
     def capped_rate(self, lineup: Lineup) -> float | None:
         """The exact share of games that `max_moves` ends, or None if it must be sampled."""
         return None
+
+    def endless(self, lineup: Lineup) -> Callable[[Decisions], Bools]:
+        """A test of which decisions are known to be ones from which the lineup never finishes."""
+        return lambda decisions: np.zeros(len(decisions), np.bool_)
 
     def optimal(self) -> Floats:
         """Each player's win rate from the start."""

@@ -1,6 +1,7 @@
 """The oracle for any game of perfect information that is small enough to list."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from functools import cache
 
 import numpy as np
 
@@ -10,7 +11,15 @@ from ludometer.errors import NoOracleError
 from ludometer.game import OVER, Game
 from ludometer.oracle.backups import MAX, MEAN, MIN, TIE_TOLERANCE, Backups
 from ludometer.oracle.base import Floor, Oracle
-from ludometer.policy import Lineup, combine, decisions_at, probabilities, random_policy
+from ludometer.policy import (
+    Decisions,
+    Lineup,
+    codes_in,
+    combine,
+    decisions_at,
+    probabilities,
+    random_policy,
+)
 
 # Bounds the memory that observations take. A smaller game is one call of each policy.
 _DECISIONS_PER_CALL = 2**18
@@ -71,6 +80,14 @@ class GraphOracle(Oracle):
         at_cap = (self._graph.movers != OVER) & (self._graph.degrees == 0)
         return float(self._backups.values(at_cap.astype(np.float64), self._weights(lineup))[0])
 
+    def endless(self, lineup: Lineup) -> Callable[[Decisions], Bools]:
+        # Found on first use, which for most games never comes.
+        never = cache(lambda: self._chances_of_ending(self._weights(lineup)) == 0)
+        return lambda decisions: never()[codes_in(self.engine, decisions)]
+
+    def _chances_of_ending(self, weights: Floats) -> Floats:
+        return self._backups.values((self._graph.degrees == 0).astype(np.float64), weights)
+
     def _choices_of(self, players: Collection[int]) -> Bools:
         return np.isin(self._graph.movers, list(players)) & (self._graph.degrees > 1)
 
@@ -115,8 +132,7 @@ class GraphOracle(Oracle):
         return self._backups.values(self._graph.outcomes[:, player], weights, goals)
 
     def _require_ending(self, weights: Floats) -> None:
-        ends = self._backups.values((self._graph.degrees == 0).astype(np.float64), weights)
-        self._refuse_stalling(1 - ends)
+        self._refuse_stalling(1 - self._chances_of_ending(weights))
 
     def _require_one_value(self, both_assured: Floats) -> None:
         """The two sides' guarantees are lower bounds. If they meet, the solution is proven."""

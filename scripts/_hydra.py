@@ -71,6 +71,8 @@ def _explain(error: Exception, command: str, arguments: list[str]) -> InputError
         return unknown(group, name, error.options)
     if isinstance(error, OverrideParseException):
         return InputError(f"cannot read {error.override!r}. Write settings as key=value.")
+    if found := re.match(r"Could not override '(game\.args\..+?)'", message):
+        return InputError(f"a game's own arguments take a plus sign: +{found[1]}=VALUE.")
     if found := re.match(r"Could not override '(.+?)'", message):
         # Hydra's own advice, to add a `+`, would only hide the typo.
         return unknown("key", found[1], _known_keys(command, arguments, found[1]))

@@ -36,6 +36,11 @@ def test_a_noisy_oracle_runs_from_random_to_optimal():
     assert rates == sorted(set(rates))
 
 
+def test_a_policy_loads_as_itself():
+    policy = load_policy("blackjack", "random")
+    assert load_policy("blackjack", policy) is policy
+
+
 @pytest.mark.parametrize("name", ["oracle@", "oracle@2", "oracle@nan", "scripted", "", "x" * 999])
 def test_a_bad_name_is_refused(name):
     with pytest.raises(InputError, match=r"oracle@0\.9"):

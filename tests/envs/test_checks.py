@@ -1,8 +1,12 @@
 import random
 
+import numpy as np
 import pytest
 
 from ludometer import CHANCE, OVER, InputError, check_game, make_game, solve
+from ludometer.batch import Batch
+from ludometer.envs.graph_engine import GraphEngine
+from ludometer.envs.loop import LoopEngine
 from ludometer.envs.tabulation import tabulate
 from support.games import DUEL_ENDS, PIG, Drawn, shootout
 
@@ -67,6 +71,7 @@ def test_a_bug_is_named_with_the_moves_that_reach_it(game, message):
         (shootout(roles="first"), "a tuple"),
         (shootout(max_moves=0), "max_moves is 0"),
         (object(), "not a game"),
+        (Count, r"Give an object of it: Count\(\)"),
     ],
 )
 def test_a_game_is_checked_on_first_use(game, message):
@@ -113,6 +118,38 @@ def test_tabulation_names_a_deep_bug_too():
         tabulate(broken(actions=list))
 
 
+def reach_three(engine):
+    batch, row = Batch(engine, 1, np.random.default_rng(0)), np.arange(1)
+    for action in (0, 1):
+        batch.step(row, [action])
+    batch.observe(row, row)
+    batch.outcomes(row)
+
+
+@pytest.mark.parametrize(
+    ("game", "message"),
+    [
+        (broken(actions=list), "no legal action"),
+        (broken(actions=lambda: [-1]), "from 0 to 1"),
+        (broken(mover=lambda: OVER, outcome=lambda: [-1]), "from 0 to 1"),
+        (broken(mover=lambda: 1 / 0), "ZeroDivisionError"),
+    ],
+)
+def test_a_game_too_large_to_list_is_checked_as_it_is_played(game, message):
+    with pytest.raises(InputError, match=rf"after the moves \[0, 1\], in state 3: .*{message}"):
+        reach_three(LoopEngine(game))
+
+
+@pytest.mark.parametrize("engine", [LoopEngine, lambda game: GraphEngine(game, tabulate(game))])
+@pytest.mark.parametrize(
+    ("observe", "message"),
+    [(lambda: [1, 2], "2 numbers"), (lambda: [np.inf], "finite"), (lambda: 1 / 0, "Division")],
+)
+def test_every_observation_is_checked_when_it_is_read(engine, observe, message):
+    with pytest.raises(InputError, match=rf"after the moves \[0, 1\], in state 3: .*{message}"):
+        reach_three(engine(broken(observe=observe)))
+
+
 def test_tabulation_stops_at_its_limit():
     with pytest.raises(InputError, match="more than 5 states"):
         tabulate(Count(), limit=5)
@@ -121,7 +158,7 @@ def test_tabulation_stops_at_its_limit():
 @pytest.mark.filterwarnings("error")
 def test_an_observation_that_merges_unlike_states_gets_a_warning():
     check_game(Count())
-    check_game(make_game("blackjack"))
+    check_game("blackjack")
     check_game(make_game("custom", path=PIG, args={"goal": 12}))
     graph = {
         "deal": (CHANCE, [("left", 0.5), ("right", 0.5)]),
@@ -133,3 +170,15 @@ def test_an_observation_that_merges_unlike_states_gets_a_warning():
         UserWarning, match="merges states whose best actions differ, such as 'left' and 'right'"
     ):
         check_game(Drawn(graph | DUEL_ENDS, observe=lambda state, player: [0]))
+
+
+def test_the_warning_says_when_it_is_the_cap_that_is_hidden():
+    graph = {
+        "choose": (0, ["walk", "gamble"]),
+        "walk": (0, ["win", "choose"]),
+        "gamble": (CHANCE, [("win", 0.5), ("loss", 0.5)]),
+        "win": (OVER, [1]),
+        "loss": (OVER, [0]),
+    }
+    with pytest.warns(UserWarning, match="state 'choose' depend on how many of max_moves"):
+        check_game(Drawn(graph, roles=("solo",), max_moves=3))

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ludometer import CHANCE, OVER, InputError, evaluate, make_game, solve
+from ludometer import CHANCE, OVER, InputError, evaluate, load_policy, make_game, solve
 from ludometer.analysis.matches import play
 from ludometer.oracle.solving import oracle_of
 from ludometer.policy import random_policy, with_noise
@@ -168,3 +168,104 @@ def test_a_changed_game_is_solved_again():
     assert values(evaluate(game, "oracle"), "first")["agent"] == pytest.approx(2 / 3)
     game.max_moves = 1
     assert values(evaluate(game, "oracle"), "first")["agent"] == pytest.approx(1 / 2)
+
+
+class Lottery:
+    """One draw, at the odds that a subclass keeps somewhere."""
+
+    __slots__ = ()
+    roles, num_actions, perfect_information = ("player",), 1, True
+
+    def start(self):
+        return "draw"
+
+    def mover(self, state):
+        return CHANCE if state == "draw" else OVER
+
+    def chances(self, state):
+        return [(0, 1 - self.odds), (1, self.odds)]
+
+    def actions(self, state):
+        return [0]
+
+    def step(self, state, move):
+        return move
+
+    def outcome(self, state):
+        return [state]
+
+    def observe(self, state, player):
+        return [0]
+
+
+def test_a_change_is_noticed_wherever_the_game_keeps_it():
+    class Slotted(Lottery):
+        __slots__ = ("odds",)
+
+    class Shared(Lottery):
+        odds = 0.5
+
+    class Prize:
+        odds = 0.5
+
+    class Nested(Lottery):
+        odds = property(lambda self: self.prizes["top"][0].odds)
+
+    class Tabled(Lottery):
+        odds = property(lambda self: self.table[2500])
+
+    slotted, shared, nested, tabled = Slotted(), Shared(), Nested(), Tabled()
+    prize, tabled.table = Prize(), np.zeros(5000)
+    nested.prizes, prize.game = {"top": [prize]}, nested
+    for odds in (0.2, 0.7):
+        slotted.odds = Shared.odds = prize.odds = tabled.table[2500] = odds
+        for game in (slotted, shared, nested, tabled):
+            assert values(solve(game), "player")["optimal"] == odds
+
+
+def test_a_game_that_fills_its_own_cache_is_solved_once():
+    class Caching(Drawn):
+        def step(self, state, move):
+            return self.cache.setdefault((state, move), super().step(state, move))
+
+    # Longer than the check of the rules looks.
+    chain = {state: (0, [state + 1, "second wins"]) for state in range(1500)}
+    game = Caching(chain | {1500: (OVER, (1, 0))} | DUEL_ENDS, cache={}, observe=lambda *_: [0])
+    assert oracle_of(game) is oracle_of(game)
+
+
+def test_an_oracle_refuses_a_capped_game_whose_moves_it_did_not_count():
+    foreign = load_policy(shootout(), "oracle")
+    assert values(evaluate(shootout(), foreign), "first")["regret"] == 0
+    foreign = load_policy(shootout(max_moves=3), "oracle")
+    with pytest.raises(InputError, match="same unchanged game object"):
+        evaluate(shootout(max_moves=3), foreign)
+
+
+def test_play_that_can_never_end_is_not_waited_out():
+    graph = {"toss": (CHANCE, [("win", 0.25), ("maze", 0.75)]), "maze": (0, ["maze", "win"])}
+    game, calls = Drawn(graph | {"win": (OVER, [1])}, roles=("solo",)), []
+
+    def circling(decisions):
+        calls.append(len(decisions))
+        return [0] * len(decisions)
+
+    result = evaluate(game, circling, games=1000)
+    assert values(result, "solo")["agent"] == 0.25
+    assert result["game_length"].low < 75_000 < result["game_length"].high
+    assert any("100,000 moves" in note for note in result["notes"])
+    assert len(calls) < 2000
+
+
+def test_a_long_game_is_played_to_its_end():
+    game = Drawn({0: (0, [0, "win"]), "win": (OVER, [1])}, roles=("solo",))
+    result = evaluate(game, lambda decisions: [[0.998, 0.002, 0, 0]] * len(decisions), games=200)
+    assert result["game_length"].low < 500 < result["game_length"].high
+    assert not any("100,000 moves" in note for note in result["notes"])
+
+
+def test_opponents_need_not_cover_the_one_role_that_is_evaluated():
+    result = evaluate("blackjack2", {"player": "random"}, opponents={"dealer": "oracle"})
+    assert values(result, "player")["agent"] == pytest.approx(347 / 3360)
+    with pytest.raises(InputError, match="no policy is given for the role 'player'"):
+        evaluate("blackjack2", "random", opponents={"dealer": "oracle"})

@@ -69,6 +69,7 @@ def test_any_folder_name_works_unquoted(name, tmp_path, monkeypatch):
         ("train agent=dqn agent.buffer_size=1e15", "Lower agent.buffer_size"),
         ("solve game=bang", "hidden information"),
         ("solve game=custom", "game.path"),
+        ("solve game=openspiel game.id=pig game.args.winscore=9", "+game.args.winscore="),
         ("solve game.ranks=13 game.copies=30 game.bust_above=99", "4,000,000 states"),
         ("evaluate", "policy"),
         ("evaluate game=bang policy=scripted", "opponents=random"),
