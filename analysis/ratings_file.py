@@ -6,7 +6,7 @@ import numpy as np
 
 from ludometer.analysis.ratings import Match
 from ludometer.analysis.tables import EMPTY, Form, Names, Source, Table, read_form
-from ludometer.analysis.tables.cells import count, is_empty, quoted, yes_or_no
+from ludometer.analysis.tables.cells import count, is_empty, keyword, quoted, yes_or_no
 from ludometer.analysis.tables.forms import Columns
 from ludometer.arrays import Ints
 from ludometer.errors import InputError
@@ -50,6 +50,7 @@ def read_matches(source: Source, *, first_mover: bool = False) -> tuple[list[Mat
         draws = table.codes(columns.get("draws"), lambda text: 0 if is_empty(text) else count(text))
         rows = np.stack([a, b, wins_a, wins_b, np.maximum(draws, 0), np.ones_like(a)], axis=1)
     else:
+        _check_winners(table, column_a, names, a, b)
         first = (
             _first_movers(table, columns, names, a, b) if first_mover else np.full(len(a), EMPTY)
         )
@@ -66,6 +67,18 @@ def read_matches(source: Source, *, first_mover: bool = False) -> tuple[list[Mat
         ).items()
     ]
     return matches, table.notes + names.notes(rows[:, :2].ravel())
+
+
+def _check_winners(table: Table, column: int, names: Names, winner: Ints, loser: Ints) -> None:
+    """A winner called `Draw` or `Tie` is a result and not a player, unless they also lose."""
+    for code in np.setdiff1d(winner[winner >= 0], loser):
+        if keyword(names[code]) in _GAMES.spellings["draw"]:
+            problem = (
+                f"{quoted(names[code])} is not a player. For a draw, name both players and write "
+                'yes in a column "draw".'
+            )
+            for index in np.flatnonzero(winner == code):
+                table.complain(index, column, problem)
 
 
 def _first_movers(table: Table, columns: Columns, names: Names, a: Ints, b: Ints) -> Ints:

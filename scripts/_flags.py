@@ -14,6 +14,9 @@ from ludometer.terminal import notify, say
 if TYPE_CHECKING:
     from ludometer.analysis.tables import Source
 
+# Under one of these endings, a file in another format would not open.
+_FORMATS = (".csv", ".html", ".jpeg", ".jpg", ".ods", ".pdf", ".png", ".svg", ".xls", ".xlsx")
+
 
 class Parser(argparse.ArgumentParser):
     """A parser whose errors are one short message, like every other bad input."""
@@ -36,7 +39,7 @@ class Parser(argparse.ArgumentParser):
 
     def add_output(self, flag: str, suffix: str, what: str) -> None:
         """A flag that names a file to write."""
-        self.add_argument(flag, type=Path, metavar=f"FILE{suffix}", help=f"write {what}")
+        self.add_argument(flag, type=output(suffix), metavar=f"FILE{suffix}", help=f"write {what}")
 
     def add_table(self, what: str) -> None:
         """The file to read and the flags on how to read it; `source` collects them."""
@@ -49,6 +52,20 @@ class Parser(argparse.ArgumentParser):
         reading.add_argument(
             "--skip-bad-rows", action="store_true", help="list faulty rows and go on without them"
         )
+
+
+def output(suffix: str) -> Callable[[str], Path]:
+    """The type of a flag that names a file to write in this format."""
+
+    def parse(text: str) -> Path:
+        ending = Path(text).suffix.lower()
+        if ending != suffix and ending in _FORMATS:
+            raise argparse.ArgumentTypeError(
+                f"this is written as {suffix[1:].upper()}, so end {text!r} with {suffix} instead"
+            )
+        return Path(text)
+
+    return parse
 
 
 def whole_number(low: int, high: int) -> Callable[[str], int]:

@@ -8,12 +8,11 @@ makes that policy's move seven times in ten and a random one otherwise. For exam
 
 import re
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ludometer.errors import InputError
 from ludometer.files import writable_folder
-from ludometer.scripts._flags import Parser, whole_number, write_sheet
+from ludometer.scripts._flags import Parser, output, whole_number, write_sheet
 from ludometer.scripts._shell import run
 from ludometer.terminal import notify, say
 
@@ -28,7 +27,9 @@ _DILUTED = re.compile(r"(?P<policy>.+)@(?P<share>\d*\.?\d+)")
 def main(arguments: list[str]) -> None:
     parser = Parser("simulate", __doc__)
     parser.add_argument("players", nargs="+", metavar="NAME=POLICY", help="four or more")
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE.csv", help="the log")
+    parser.add_argument(
+        "--out", type=output(".csv"), required=True, metavar="FILE.csv", help="the log"
+    )
     parser.add_argument(
         "--games", type=whole_number(1, _MAX_GAMES), default=200, help="default: 200"
     )
@@ -48,8 +49,6 @@ def main(arguments: list[str]) -> None:
     flags = parser.parse_intermixed_args(arguments)
     players = _players(flags.players)
     sizes = _sizes(flags.size, len(players))
-    if flags.out.suffix.lower() == ".xlsx":
-        raise InputError("the log is written as CSV. End --out with .csv.")
     writable_folder(flags.out.parent)
 
     from ludometer.analysis.grading.simulation import as_game_rows, as_player_rows, simulate

@@ -1,5 +1,7 @@
 """Bang!'s teams and roles, in the words that logs use for them."""
 
+import re
+
 import numpy as np
 
 from ludometer.analysis.tables import EMPTY
@@ -23,7 +25,7 @@ _ROLE_WORDS = {
     }.items()
     for word in words.split()
 }
-_LAW_WORDS = ("law", "lawmen", "sheriffdeputy", "sheriffdeputies", "sheriffanddeputies")
+_LAW_WORDS = re.compile("law(m[ae]n)?|sheriff(and)?deput(y|ies)")
 
 
 def _word(text: str) -> str:
@@ -37,7 +39,7 @@ def known_team(text: str) -> int | None:
     word = _word(text)
     if word in _ROLE_WORDS:
         return _TEAM_OF[_ROLE_WORDS[word]]
-    return LAW if word in _LAW_WORDS else None
+    return LAW if _LAW_WORDS.fullmatch(word) else None
 
 
 def parse_team(text: str) -> int:

@@ -1,5 +1,6 @@
 """The Bang! log with a game in each row and a column for each role."""
 
+import re
 from collections.abc import Callable
 
 import numpy as np
@@ -40,6 +41,7 @@ _ALL_SLOTS = SLOTS | {"Deputy 3": DEPUTY, "Outlaw 4": OUTLAW, "Renegade 3": RENE
 _SHORT = {"Deputy 1": "Deputy", "Outlaw 1": "Outlaw", "Renegade 1": "Renegade"}
 # Each may be a name, or a way of saying that nobody had the role.
 _PLACEHOLDERS = ("na", "nan", "none", "null", "nil", "nobody", "empty", "x", "0", ".", "/", "_")
+_ROLE_WORD = re.compile("deput|^dep.?$|^vice|outlaw|bandit|renegade")
 
 FORM = Form(
     f"a Bang! game a row: {', '.join([WINNER, *SLOTS])}",
@@ -66,6 +68,7 @@ def read_game_rows(table: Table, columns: Columns) -> Log:
     slots = [slot for slot in _ALL_SLOTS if slot in columns]
     names = Names(table, [columns[slot] for slot in slots])
     nobody = _placeholders(table, columns, slots)
+    _refuse_unread_roles(table, columns, names, nobody)
     grid = np.stack(
         [
             table.codes(
@@ -103,6 +106,20 @@ def read_game_rows(table: Table, columns: Columns) -> Log:
         blanks = its_slots[grid[game, its_slots] == EMPTY]
         table.complain(game, slot_columns[[*blanks, *its_slots[::-1], 0][0]], problem)
     return finish(entries, table.settle())
+
+
+def _refuse_unread_roles(table: Table, columns: Columns, names: Names, nobody: set[str]) -> None:
+    """A game without one Deputy or Renegade can still be legal, so nothing else would tell."""
+    for place, title in enumerate(table.header):
+        # A name in merged cells stands over the first of its columns only.
+        merged = not title and place - 1 in columns.values()
+        suspect = place not in columns.values() and (merged or _ROLE_WORD.search(keyword(title)))
+        if suspect and any(text in names for text in set(table.cells(place)) - nobody):
+            raise table.column_error(
+                place,
+                f"it holds players, but their role is unclear. Name it as one of {listed([*SLOTS])}"
+                ", or give it a quite different name to have it ignored.",
+            )
 
 
 def _placeholders(table: Table, columns: Columns, slots: list[str]) -> set[str]:

@@ -78,9 +78,10 @@ def grade_log(log: Log, model: str = "by-size") -> Grades:
             "expected wins are 0."
         )
     if model != "adjusted" and (solitary := _only_ever_alone(log)):
+        advice = "Swap roles more often" if log.is_bang else "Name teams by role or side"
         notes.append(
             f"Nobody else ever played on the teams of {listed(solitary)}, so they are compared "
-            "only with themselves. Name teams by role or side, or try --model adjusted."
+            f"only with themselves. {advice}, or try --model adjusted."
         )
     as_law = win_rates(log, renegades_as_law=True) if log.is_bang else None
     return Grades(model, log.games, players, win_rates(log), as_law, effects, log_loss, notes)

@@ -8,6 +8,8 @@ MAX_COUNT = 10**9
 
 _SHOWN_LENGTH = 40
 _DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2212"
+# Phones and word processors curl apostrophes and lengthen hyphens as one types.
+_AS_TYPED = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc", "'") | dict.fromkeys(_DASHES, "-"))
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)")
 _YES = ("yes", "y", "true", "t", "won", "win", "wins", "winner", "w", "✓", "✔", "✅")
 _NO = ("no", "n", "false", "f", "lost", "loss", "lose", "loser", "l", "✗", "✘", "❌")
@@ -15,6 +17,7 @@ _TRUTH = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
 _NUMBER = re.compile(r"\+?\d{1,20}([.,]\d{0,20})?(e[+-]?\d{1,2})?")
 # 1,000 and 1.000 are each a thousand in some countries and one in others.
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
+_SPACED = re.compile(r"\+?\d{1,3}( \d{3})+([.,]\d*)?")
 
 
 class CellError(ValueError):
@@ -30,7 +33,7 @@ def tidy(text: str) -> str:
 def fold(text: str) -> str:
     """What is left of the text without its case, spacing and Unicode form."""
     caseless = unicodedata.normalize("NFKC", tidy(text)).casefold()
-    return "".join(unicodedata.normalize("NFKC", caseless).split())
+    return "".join(unicodedata.normalize("NFKC", caseless).split()).translate(_AS_TYPED)
 
 
 def keyword(text: str) -> str:
@@ -40,7 +43,7 @@ def keyword(text: str) -> str:
 
 def is_empty(text: str) -> bool:
     """Whether the cell is blank, or says that it is."""
-    return fold(text).strip(_DASHES) in ("", "n/a", "n.a.")
+    return fold(text).strip("-") in ("", "n/a", "n.a.")
 
 
 def is_spreadsheet_error(text: str) -> bool:
@@ -53,7 +56,10 @@ def count(text: str) -> int:
     digits = fold(text)
     if not digits:
         raise CellError("it is empty. Write a whole number.")
-    if _GROUPED.fullmatch(digits):
+    spaced = tidy(text)
+    if _GROUPED.fullmatch(digits) or (
+        re.search(r"\d \d", spaced) and not _SPACED.fullmatch(spaced)
+    ):
         raise CellError(f"{quoted(text)} could be read two ways. Write the digits alone.")
     value = _number(digits)
     if value is None or not value.is_integer():

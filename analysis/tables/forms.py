@@ -71,6 +71,10 @@ def read_form(source: Source, forms: Sequence[Form]) -> tuple[Table, Form, Colum
     columns = form.locate(table.header)
     _refuse_doubtful_columns(table, form, columns)
     table.require_width(list(columns.values()))
+    # The owner may have meant one of these to count, under a name that no form knows.
+    ignored = [at for at, name in enumerate(table.header) if name and at not in columns.values()]
+    if ignored:
+        table.notes.append(f"Columns not used: {listed([table.label(at) for at in ignored])}.")
     return table, form, columns
 
 

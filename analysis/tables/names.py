@@ -45,6 +45,9 @@ class Names:
     def __getitem__(self, code: int | np.integer) -> str:
         return self._spellings[code][0]
 
+    def __contains__(self, text: str) -> bool:
+        return not is_empty(text) and fold(text) in self._codes
+
     def optional(self, text: str) -> int:
         """A cell's name, or `EMPTY`."""
         if is_spreadsheet_error(text):

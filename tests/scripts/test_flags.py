@@ -11,6 +11,8 @@ from support.flag_commands import EXAMPLES, run_command
     [
         (["grade"], "required: FILE"),
         (["grade", "log.csv", "--model", "best"], "invalid choice: 'best'"),
+        (["grade", "log.csv", "--csv", "grades.XLSX"], "end 'grades.XLSX' with .csv"),
+        (["dice", "3d6", "--plot", "dice.svg"], "written as PNG"),
         (["irt", "answers.csv", "--jso"], "unrecognized arguments: --jso"),
         (["simulate", "a=random", "--out", "log.csv", "--games", "0"], "whole number from 1"),
     ],

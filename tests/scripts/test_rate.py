@@ -51,6 +51,11 @@ def test_the_winner_is_not_taken_for_the_first_mover(capsys, tmp_path):
     assert "who moved first" in rate(capsys, tmp_path, "winner,loser\na,b", "--first-mover").error
 
 
+def test_a_draw_is_not_rated_as_a_player(capsys, tmp_path):
+    error = rate(capsys, tmp_path, "winner,loser\na,b\nDraw,b\nTie,a\nb,Tie").error
+    assert 'has 1 row to correct:\n  row 3, column A (winner): "Draw" is not a player' in error
+
+
 def test_bad_rows_are_listed_together(capsys, tmp_path):
     text = "player_a,player_b,wins_a,wins_b\na,A,1,1\na,,1,1\na,b,-1,1.5\na,b,3,1"
     error = rate(capsys, tmp_path, text).error

@@ -37,6 +37,8 @@ def test_a_row_becomes_its_players(tmp_path):
         [HEADER, "sheriff,a,b,-,c,d,n/a,e,N/A"],
         [HEADER, "LAW.,a,,b,,c,d,,e"],
         [HEADER, "Sheriff & Deputies,a,b,none,c,d,NA,e,0"],
+        [HEADER, "Sheriff and Deputy,a,b,,c,d,,e,"],
+        [f"{HEADER},MVP,Outlaws shot", f"{GOOD}0,a,0"],
         [HEADER, "The Law,a,b,,c,d,,e"],
         ["Winner,Sheriff,Deputy,Outlaw,Outlaw,Renegade", "Law,a,b,c,d,e"],
         [
@@ -104,6 +106,14 @@ def test_rows_are_left_out_only_when_asked(tmp_path):
     assert entries(log) == entries(typed_log(tmp_path, [HEADER, GOOD]))
     assert log.players == list("abcde")
     assert log.notes[0].startswith("Left out 8 rows")
+
+
+@pytest.mark.parametrize("title", ["Deputy B", "2nd deputy", "Dep. 2", "Winning Renegade", ""])
+def test_players_under_an_unclear_column_name_are_not_dropped(tmp_path, title):
+    # Without its second Deputy, the first game is a legal one for six.
+    lines = [HEADER.replace("Deputy 2", title), "Law,a,b,c,d,e,f,g,", "Law,c,b,,d,e,f,g,"]
+    with pytest.raises(InputError, match=r"row 1, column D.*holds players"):
+        typed_log(tmp_path, lines)
 
 
 def test_a_role_that_the_rules_lack_is_not_overlooked(tmp_path):

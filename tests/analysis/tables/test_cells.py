@@ -13,8 +13,8 @@ def test_ways_of_writing_a_count(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "1,000", "1.000", "-1", "2.5", "nan", "inf", "1e99", "9" * 5000, "1_0", "3-4"],
-    ids=range(11),
+    ["", "1,000", "1.000", "-1", "2.5", "nan", "inf", "1e99", "9" * 5000, "1_0", "3-4", "3 4"],
+    ids=range(12),
 )
 def test_doubtful_counts_are_refused(text):
     with pytest.raises(CellError):
@@ -37,6 +37,10 @@ def test_folding_ignores_case_spacing_and_form_but_not_accents():
         fold("José  Strauß") == fold(" JOSE\u0301\u00a0STRAUSS\u200b") == fold("\uff2aoséstrauss")
     )
     assert fold("José") != fold("Jose")
+
+
+def test_folding_straightens_what_a_phone_curls():
+    assert fold("Mary\u2013Jo O\u2019Neil") == fold("Mary-Jo O'Neil") != fold("MaryJo ONeil")
 
 
 def test_lists_in_words():

@@ -86,6 +86,11 @@ def test_windows_code_pages_are_guessed_and_the_guess_is_stated(path, encoding, 
     assert "--encoding" in read_form(Source(path), [FORM])[0].notes[0]
 
 
+def test_columns_that_are_not_used_are_named(path):
+    path.write_text("Date,name,score,,Bonus\n1 May,a,1,,2")
+    assert read_form(Source(path), [FORM])[0].notes == ["Columns not used: A (Date) and E (Bonus)."]
+
+
 def test_an_encoding_can_be_named(path):
     path.write_bytes("name,score\nJiří,1".encode("cp1250"))
     assert read(path, encoding="cp1250") == [("Jiří", 1)]
