@@ -11,6 +11,7 @@ from ludometer.arrays import Bools, Floats, Ints
 
 # In total log-likelihood: far below what a mean log-loss shows.
 _REFIT_TOLERANCE = 1e-5
+_BLOCK_ROWS = 8192
 
 
 @dataclass(frozen=True)
@@ -74,5 +75,14 @@ class Choice:
         sides = len(self.game)
         by_game = csr_array((np.ones(sides), np.arange(sides), np.append(self._starts, sides)))
         means = by_game @ weighted
-        information: Floats = (self.design.T @ weighted - means.T @ means).toarray()
+        information = _inner(self.design, weighted) - _inner(means, means)
         return information + np.diag(self.prior_spreads**-2)
+
+
+def _inner(left: csr_array, right: csr_array) -> Floats:
+    """`left.T @ right` in blocks that fit the processor's cache, which a long log does not."""
+    total = np.zeros((left.shape[1], right.shape[1]))
+    for start in range(0, left.shape[0], _BLOCK_ROWS):
+        rows = slice(start, start + _BLOCK_ROWS)
+        total += (left[rows].T @ right[rows]).toarray()
+    return total

@@ -22,7 +22,8 @@ def claims(fit):
     }
 
 
-def test_the_choice_model_matches_a_general_optimiser():
+def test_the_choice_model_matches_a_general_optimiser(monkeypatch):
+    monkeypatch.setattr("ludometer.analysis.grading.choice._BLOCK_ROWS", 16)
     rng = np.random.default_rng(0)
     design, winners = rng.integers(2, size=(50, 3, 4)), rng.integers(3, size=50)
     won = (np.arange(3) == winners[:, None]).ravel()
