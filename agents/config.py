@@ -52,7 +52,7 @@ class ProtocolSettings(Settings):
     imitation_scale: float = Field(ge=0, le=1000)
     selfplay_scale: float = Field(gt=0, le=1000)
     noise: Share
-    opening_noise: Share
+    random_starts: Share
     pool: int = Field(ge=0, le=100)
     later_lr_scale: float = Field(gt=0, le=10)
 

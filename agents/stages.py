@@ -23,7 +23,9 @@ from ludometer.agents.network import (
     set_weights,
     weights_of,
 )
+from ludometer.agents.starts import random_starts
 from ludometer.arrays import Snapshot, nest, part
+from ludometer.envs.engines import engine_of
 from ludometer.envs.seating import Seating
 from ludometer.game import Game
 from ludometer.policy import Decisions, Policy, combine, with_noise
@@ -85,15 +87,14 @@ class StageRun:
         self._pool: list[NetworkPolicy] = []
 
         rng = self._seed_globals("start")
-        opening_noise = settings.protocol.opening_noise
         seating = Seating(
             game,
             settings.agent.envs,
             stage.players,
             with_noise(self._play_others, stage.noise),
-            opener=with_noise(self._play_others, opening_noise)
-            if opening_noise > stage.noise
-            else None,
+            dealer=random_starts(
+                engine_of(game), settings.protocol.random_starts, stage.steps, rng
+            ),
             redeals=_REDEALS,
         )
         seating.seed(rng)

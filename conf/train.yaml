@@ -16,7 +16,7 @@ protocol:
   imitation_scale: 0.0  # first copy the game's scripted player, for this many times `steps`
   selfplay_scale: 1.0  # self-play runs this many times `steps`
   noise: 0.05  # in self-play, the chance that an opponent's move is random
-  opening_noise: 0.3  # in any stage, the same for moves before the learner's first choice
+  random_starts: 0.8  # with perfect information, the share of games begun from random play
   pool: 0  # past selves kept as self-play opponents
   later_lr_scale: 0.5  # a stage that carries on from another starts at this share of its rate
 

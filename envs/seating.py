@@ -1,6 +1,6 @@
 """A learner's view of a batch: its own choices, and its result at the end."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -8,11 +8,15 @@ from numpy.typing import ArrayLike
 
 from ludometer.arrays import Bools, Floats, Ints, Observations, Snapshot, nest, part
 from ludometer.batch import Batch, require_legal
+from ludometer.engine import Engine
 from ludometer.envs.engines import engine_of
 from ludometer.envs.lineups import Players, lineup_of
 from ludometer.envs.registry import as_game
 from ludometer.game import OVER, Game, player_of
 from ludometer.policy import Policy, choose, combine, has_choice
+
+# Makes a batch of this many games.
+Dealer = Callable[[Engine, int, np.random.Generator], Batch]
 
 
 class StepResult(NamedTuple):
@@ -26,8 +30,7 @@ class Seating:
 
     Each deal seats the learner as one of `players`, at random. A game that ends before the
     learner has a choice is dealt again, up to `redeals` times; failing that it offers one forced
-    step, action 0, which pays its result. `opener` stands in for `opponents` until the learner's
-    first choice in a game.
+    step, action 0, which pays its result.
     """
 
     def __init__(
@@ -37,7 +40,7 @@ class Seating:
         players: Sequence[int],
         opponents: Policy,
         *,
-        opener: Policy | None = None,
+        dealer: Dealer = Batch,
         redeals: int = 0,
     ) -> None:
         self.game = game
@@ -45,7 +48,7 @@ class Seating:
         self.rows = np.arange(size)
         self.players = np.array(players)
         self.opponents = opponents
-        self.opener = opener or opponents
+        self.dealer = dealer
         self._redeals = redeals
         self.seats: Ints = np.full(size, players[0])
         self.seed(np.random.default_rng())
@@ -59,7 +62,7 @@ class Seating:
 
     def seed(self, rng: np.random.Generator) -> None:
         """Draw all later deals, and the opponents' choices, from `rng`. Follow with `reset`."""
-        self.batch = Batch(self.engine, len(self.rows), rng)
+        self.batch = self.dealer(self.engine, len(self.rows), rng)
         self.rng = rng
         self._fresh = np.ones(len(self.rows), np.bool_)
 
@@ -71,7 +74,7 @@ class Seating:
             self._fresh[rows] = False
             if len(self.players) > 1:
                 self.seats[rows] = self.rng.choice(self.players, len(rows))
-            self._play_others(rows, self.opener)
+            self._play_others(rows)
             rows = rows[self.batch.movers[rows] == OVER]
             if not len(rows):
                 break
@@ -81,7 +84,7 @@ class Seating:
         chosen = require_legal(self.masks(), rows, actions)
         live = self.batch.movers[rows] != OVER
         self.batch.step(rows[live], chosen[live])
-        self._play_others(rows, self.opponents)
+        self._play_others(rows)
         rewards = self.batch.outcomes(rows)[np.arange(len(rows)), self.seats[rows]]
         return StepResult(rewards, self.batch.movers[rows] == OVER, self.batch.capped[rows])
 
@@ -103,7 +106,7 @@ class Seating:
         self.seats[:] = snapshot["seats"]
         self._fresh[:] = False
 
-    def _play_others(self, rows: Ints, policy: Policy) -> None:
+    def _play_others(self, rows: Ints) -> None:
         batch = self.batch
         while True:
             movers = batch.movers[rows]
@@ -111,4 +114,4 @@ class Seating:
             rows = rows[(movers != OVER) & ~waiting]
             if not len(rows):
                 return
-            batch.step(rows, choose(policy, batch.decisions(rows), self.rng))
+            batch.step(rows, choose(self.opponents, batch.decisions(rows), self.rng))

@@ -81,7 +81,7 @@ class WholeGames:
     def _play(self, games: int, actor: Actor, critic: Critic) -> tuple[Floats, Floats]:
         """Add these games' rounds. Returns their choices' values and λ-returns."""
         first_row, first_round = self._found, len(self._rounds)
-        batch = Batch(self._seating.engine, games, self._seating.rng)
+        batch = self._seating.dealer(self._seating.engine, games, self._seating.rng)
         self._finish(batch, actor)
         values, returns = np.empty((2, self._found))
         for start in range(first_row, self._found, _CRITIC_ROWS):
@@ -98,21 +98,19 @@ class WholeGames:
         seating, rng, players = self._seating, self._seating.rng, len(self._shares)
         own = rng.random((len(batch), players)) < self._shares
         own[np.arange(len(batch)), rng.choice(seating.players, len(batch))] = True
-        begun = np.full(len(batch), seating.opener is seating.opponents)
         while len(games := np.flatnonzero(batch.movers != OVER)):
             masks, movers = batch.masks.take(games, axis=0), batch.movers[games]
             actions, choosing = masks.argmax(axis=1), has_choice(masks)
             learning = choosing & own[games, movers]
-            for policy, its_time in ((seating.opener, ~begun), (seating.opponents, begun)):
-                if (theirs := choosing & ~learning & its_time[games]).any():
-                    actions[theirs] = choose(policy, batch.decisions(games[theirs]), rng)
+            if (theirs := choosing & ~learning).any():
+                actions[theirs] = choose(seating.opponents, batch.decisions(games[theirs]), rng)
             if learning.any():
                 asked = batch.decisions(games[learning])
                 rows = self._keep(inputs(seating.game, asked.observations, asked.players))
                 chosen, log_chances = actor(asked, self._seen[rows])
                 seats = games[learning] * players + asked.players
                 self._rounds.append(_Round(rows, seats, asked.masks, chosen, log_chances))
-                actions[learning], begun[games[learning]] = chosen, True
+                actions[learning] = chosen
             batch.step(games, actions)
 
     def _keep(self, seen: Observations) -> slice:

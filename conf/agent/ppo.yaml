@@ -3,11 +3,11 @@ envs: 1024  # games played at once
 hidden: [128, 64]  # ReLU layers, for the actor and again for the critic
 lr: 0.005  # falls linearly to 0 over a stage
 n_steps: 8  # choices per game between rounds of updates
-batch_size: 2048
+batch_size: 512
 epochs: 2
-gae_lambda: 0.8
+gae_lambda: 0.5
 clip_range: 0.2
-entropy: 0.1  # its weight moves linearly to entropy_final
-entropy_final: 0.01
+entropy: 0.3  # its weight moves linearly to entropy_final
+entropy_final: 0.05
 greedy: true  # play the likeliest action once trained; false samples
 whole_games: false  # learn from whole games, in several seats of each: faster with many players

@@ -4,7 +4,7 @@ steps: 500000
 games: 5000
 protocol:
   noise: 0.0
-  opening_noise: 0.0
+  random_starts: 0.0
   later_lr_scale: 0.01
 curve:
   points: 8

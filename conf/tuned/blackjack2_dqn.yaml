@@ -1,5 +1,7 @@
 # @package _global_
 steps: 500000
+protocol:
+  noise: 0.0  # it would shift the equilibrium, and random starts explore enough
 agent:
   hidden: [64]
   lr: 0.005

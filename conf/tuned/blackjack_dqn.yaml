@@ -1,5 +1,7 @@
 # @package _global_
 steps: 500000
+protocol:
+  random_starts: 0.0  # the deal explores
 agent:
   hidden: [64]
   lr: 0.005

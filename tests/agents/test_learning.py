@@ -51,7 +51,7 @@ def test_the_protocol_for_two_roles(tmp_path):
 
 
 def test_training_against_a_weak_policy_shows_a_gain(tmp_path):
-    arguments = ["game=blackjack2", "opponents=random", "steps=50000", *QUICK]
+    arguments = ["game=blackjack2", "opponents=random", "steps=1e5", *QUICK]
     assert values(ludometer("train", tmp_path, *arguments), "player")["best_response_gain"] > 0.2
     assert not (tmp_path / "selfplay.safetensors").exists()
 

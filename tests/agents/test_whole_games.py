@@ -26,8 +26,8 @@ RELAY = Drawn(
 VALUES = np.array([0.1, 0.2, 0.4, 0.8])
 
 
-def gather(game, shares, steps, opponents=random_policy, players=(0,), opener=None):
-    seating = Seating(game, 16, players, opponents, opener=opener)
+def gather(game, shares, steps, opponents=random_policy, players=(0,)):
+    seating = Seating(game, 16, players, opponents)
     seating.seed(np.random.default_rng(0))
     return WholeGames(seating, np.array(shares), gae_lambda=0.25).gather(
         steps,
@@ -50,16 +50,6 @@ def test_each_seats_returns_follow_its_own_choices():
 def test_the_learner_has_its_own_seat_and_a_share_of_the_others(share):
     counts = gather(RELAY, [0, share], 4000).seen[:, :2].sum(axis=0)
     assert counts[1] / counts[0] == pytest.approx(share, abs=0.03)
-
-
-def test_the_opener_plays_until_the_learners_first_choice():
-    asked = {"opener": set(), "opponents": set()}
-
-    def spy(name):
-        return lambda decisions: asked[name].update(decisions.states) or random_policy(decisions)
-
-    gather(RELAY, [0, 0], 10, spy("opponents"), players=(1,), opener=spy("opener"))
-    assert asked == {"opener": {"a"}, "opponents": {"c"}}
 
 
 @pytest.mark.parametrize(
