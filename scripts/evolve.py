@@ -69,10 +69,14 @@ def _search(job: Job[EvolveSettings]) -> dict[str, Any]:
     )
     if (unshown := len(found.contenders) - _CONTENDERS_SHOWN) > 0:
         say(f"result.json lists {unshown:,} more.\n")
+    say("An interval may leave out 0: the race's test is stricter, as it compares so many.\n")
     best, heled = found.best, found.heled
     say(f"The best, {best.player}, wins {best.win_rate:.2%} of fresh games against perfect play.")
     say(f"Heled's champion, {heled.player}, wins {heled.win_rate:.2%}.")
     say(f"It is {heled.behind_best:z.3%} behind, and its rank is {heled.rank:,.0f}.")
+    for contender in found.contenders:
+        if heled.player in contender.alike:
+            say(f"It is among those that cannot be told from the best, as {contender.player}.")
     return result
 
 
