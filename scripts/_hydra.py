@@ -44,6 +44,10 @@ def launch(command: str, task: Callable[[DictConfig], Any], arguments: list[str]
         if explained := explain_launch(error):
             raise explained from error
         raise
+    except ValueError as error:
+        if str(error).startswith("Config group override"):
+            raise InputError("choose a game or agent by name, as in game=blackjack.") from error
+        raise
 
 
 def _quoted(argument: str) -> str:

@@ -10,13 +10,13 @@ from typing import Any, Generic, TypeVar, cast
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from omegaconf import MISSING, DictConfig, OmegaConf
 
 from ludometer.envs.registry import identify, make_game
 from ludometer.errors import InputError, unknown
 from ludometer.game import Game
 from ludometer.results import result_document, write_result
-from ludometer.runs import PLACEMENT_KEYS, claim
+from ludometer.runs import PLACEMENT_KEYS, claim, flatten
 from ludometer.settings import Settings
 from ludometer.terminal import notify
 
@@ -64,6 +64,8 @@ def open_job(command: str, config: DictConfig, schema: type[Schema]) -> Iterator
 
 def parse(values: Mapping[str, Any], schema: type[Schema]) -> tuple[Game, Schema]:
     """The game, and the command's other settings."""
+    if unset := [key for key, value in flatten(values).items() if value == MISSING]:
+        raise InputError(f"{unset[0]}= is required. --help shows the settings.")
     others = dict(values)
     game = others.pop("game", None)
     if not isinstance(game, dict) or "name" not in game:
