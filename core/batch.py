@@ -44,7 +44,7 @@ class Batch:
     def step(self, rows: Ints, actions: ArrayLike) -> None:
         """Play one action in each of these games. If any is illegal, none is played."""
         legal_actions = require_legal(self.masks, rows, actions)
-        after = self._engine.step(self._codes.take(rows, axis=0), legal_actions)
+        after = self._engine.step_over(self._codes.take(rows, axis=0), legal_actions)
         self.lengths[rows] += 1
         self._place(rows, self._engine.settle(after, self._rng))
 

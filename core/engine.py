@@ -12,8 +12,8 @@ from ludometer.game import Game, State
 class Engine(ABC):
     """The methods of `Game` over arrays of encoded states.
 
-    An engine holds no game in progress and never changes its arguments, though `settle` may
-    return its own. It trusts its caller: `Batch` checks that actions are legal.
+    An engine holds no game in progress and only `step_over` changes its arguments, though `settle`
+    may return its own. It trusts its caller: `Batch` checks that actions are legal.
     """
 
     def __init__(self, game: Game) -> None:
@@ -55,6 +55,10 @@ class Engine(ABC):
     @abstractmethod
     def observe(self, codes: Codes, players: Ints) -> Observations:
         """Each state as the matching player sees it, whoever is to move."""
+
+    def step_over(self, codes: Codes, actions: Ints) -> Codes:
+        """`step`, but free to overwrite `codes`, which saves copying large states."""
+        return self.step(codes, actions)
 
     def start(self, count: int) -> Codes:
         """`count` copies of the start state, before any chance move."""

@@ -7,7 +7,7 @@ from torch.nn.functional import mse_loss
 from ludometer.agents.config import PPOSettings
 from ludometer.agents.learners.base import Learner
 from ludometer.agents.learners.ppo import PPOLearner
-from ludometer.arrays import Floats, Ints, Observations
+from ludometer.arrays import Floats, Ints, Observations, Snapshot
 from ludometer.policy import Decisions, Policy, choose
 
 
@@ -32,6 +32,12 @@ class ImitationLearner(Learner):
             return mse_loss(values[:, 0], returns[rows].float()) - log_chances.mean()
 
         return self._descend(loss_on, steps, self._settings.batch_size, lr)
+
+    def snapshot(self) -> Snapshot:
+        return self._pupil.snapshot()
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._pupil.restore(snapshot)
 
     def _ask_teacher(self, decisions: Decisions, _: Observations) -> tuple[Ints, Floats]:
         return choose(self._teacher, decisions, self.seating.rng), np.zeros(len(decisions))

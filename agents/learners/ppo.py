@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any, cast
 
+import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
@@ -15,7 +16,7 @@ from ludometer.agents.learners.base import ADAM, SB3Learner, anneal, require_mem
 from ludometer.agents.learners.whole_games import Experience, WholeGames
 from ludometer.agents.network import input_size
 from ludometer.agents.vec_env import TrainingVecEnv
-from ludometer.arrays import Floats
+from ludometer.arrays import Floats, Snapshot
 from ludometer.envs.seating import Seating
 from ludometer.errors import InputError
 
@@ -55,6 +56,13 @@ class PPOLearner(SB3Learner):
         self.whole_games = WholeGames(seating, shares, settings.gae_lambda)
         actor = nn.Sequential(*layers.mlp_extractor.policy_net, layers.action_net)
         super().__init__(env, self._ppo, actor)
+
+    def snapshot(self) -> Snapshot:
+        return super().snapshot() | {"first_deal": np.array([self.whole_games.first_deal])}
+
+    def restore(self, snapshot: Snapshot) -> None:
+        super().restore(snapshot)
+        self.whole_games.first_deal = int(snapshot["first_deal"][0])
 
     def _play_and_learn(self, callback: BaseCallback, progress: float) -> None:
         ppo = self._ppo

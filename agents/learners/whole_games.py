@@ -23,7 +23,7 @@ Actor = Callable[[Decisions, Observations], tuple[Ints, Floats]]
 Critic = Callable[[Observations], Floats]
 
 # Dealing a few games too many is cheaper than a further deal, which waits for its slowest game.
-_SPARE = 1.05
+_SPARE = 1.08
 _MOST_GAMES_PER_DEAL = 65_536
 _CRITIC_ROWS = 2048
 
@@ -57,22 +57,27 @@ class WholeGames:
         # Kept between calls: asking the system for this much memory afresh is slow.
         self._seen = np.empty((0, input_size(seating.engine)), np.float32)
         self._rounds: list[_Round] = []
+        # Enough for the last call's steps, so that one deal usually does. Learners save it.
+        self.first_deal = len(seating.rows)
 
     def gather(self, steps: int, actor: Actor, critic: Critic) -> Experience:
         """At least `steps` choices, valid until the next call. Every game is played to its end."""
         self._rounds = []
-        games, dealt, deals = len(self._seating.rows), 0, []
+        games, dealt, deals = self.first_deal, 0, []
         while self._found < steps:
             deals.append(self._play(games, actor, critic))
             dealt += games
             if not self._found and dealt > _MOST_GAMES_PER_DEAL:
                 raise InputError("a role never has a choice. Set agent.whole_games=false.")
-            wanted = _SPARE * (steps - self._found) * dealt / (self._found or 1)
-            games = min(ceil(wanted), _MOST_GAMES_PER_DEAL)
+            games = self._games_for(steps - self._found, dealt)
+        self.first_deal = self._games_for(steps, dealt)
         _, _, masks, actions, log_chances = zip(*self._rounds, strict=True)
         values, returns = zip(*deals, strict=True)
         columns = map(np.concatenate, (masks, actions, log_chances, values, returns))
         return Experience(self._seen[: self._found], *columns)
+
+    def _games_for(self, steps: int, dealt: int) -> int:
+        return min(ceil(_SPARE * steps * dealt / (self._found or 1)), _MOST_GAMES_PER_DEAL)
 
     @property
     def _found(self) -> int:

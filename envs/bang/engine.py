@@ -55,16 +55,19 @@ class BangEngine(Engine):
         return masks
 
     def step(self, codes: Codes, actions: Ints) -> Codes:
-        after = codes.copy()
-        kernels.make_moves(tables_in(after), np.array(actions, np.int64))
-        return after
+        return self.step_over(codes.copy(), actions)
+
+    def step_over(self, codes: Codes, actions: Ints) -> Codes:
+        codes = np.ascontiguousarray(codes)
+        kernels.make_moves(tables_in(codes), np.array(actions, np.int64))
+        return codes
 
     def settle(self, codes: Codes, rng: np.random.Generator) -> Codes:
         undealt = np.flatnonzero(tables_in(codes)["phase"] == UNDEALT)
         if not len(undealt):
             return codes
         settled = codes.copy()
-        settled[undealt] = self.step(codes[undealt], rng.integers(DEALS, size=len(undealt)))
+        settled[undealt] = self.step_over(codes[undealt], rng.integers(DEALS, size=len(undealt)))
         return settled
 
     def outcomes(self, codes: Codes) -> Floats:

@@ -55,6 +55,10 @@ HALF_KIND, HALF_HAND, HALF_TALLY = 1, 4, 2
 _COUNTS = np.arange(256)
 _SQUASHED = (_COUNTS / (_COUNTS + np.arange(1, HALF_HAND + 1)[:, np.newaxis])).astype(np.float32)
 _SHARES = (_COUNTS[: cards.COPIES.max() + 1] / cards.COPIES[:, np.newaxis]).astype(np.float32)
+# A tally is one integer, with just enough bits for each kind's count.
+_TALLY_WIDTHS = np.array([int(copies).bit_length() for copies in cards.COPIES])
+_TALLY_SHIFTS = _TALLY_WIDTHS.cumsum() - _TALLY_WIDTHS
+_TALLY_OF = 1 << _TALLY_SHIFTS[KIND_OF]
 
 GENERAL = record(
     ("question", "f4", (table.QUESTIONS,)),  # what is being asked, of whichever seat
@@ -156,13 +160,26 @@ def knows_top_of_deck(t: Table, observer: int) -> bool:
 
 
 @rule
+def _tally(t: Table, place: int) -> int:
+    """The cards in a place, by kind. One sum of packed counts compiles to vector instructions."""
+    tally = 0
+    for card in range(cards.CARDS):
+        tally += (t.place[card] == place) * _TALLY_OF[card]
+    return tally
+
+
+@rule
+def _copies_in(tally: int, kind: int) -> Any:
+    return tally >> _TALLY_SHIFTS[kind] & (1 << _TALLY_WIDTHS[kind]) - 1
+
+
+@rule
 def _cards_in_view(t: Table, observer: int, counts: Any) -> None:
     """The cards on offer, the discard that Pedro may take, or else the card that Kit put back."""
     if sees_offer(t, observer):
-        for card in range(cards.CARDS):
-            counts[KIND_OF[card]] += t.place[card] == OFFER
+        offered = _tally(t, OFFER)
         for kind in range(KINDS):
-            counts[kind] = squash(widen(counts[kind]), HALF_KIND)
+            counts[kind] = squash(_copies_in(offered, kind), HALF_KIND)
     elif t.phase == table.ASK_FIRST_CARD and t.character[t.asked] == cards.PEDRO:
         if t.count[DISCARDS]:
             counts[KIND_OF[top_of(t, DISCARDS)]] = squash(1, HALF_KIND)
@@ -173,15 +190,10 @@ def _cards_in_view(t: Table, observer: int, counts: Any) -> None:
 @rule
 def _fill_cards(t: Table, observer: int, general: Any) -> None:
     _cards_in_view(t, observer, general.in_view)
-    held = discarded = 0
-    for card in range(cards.CARDS):
-        held += t.place[card] == HAND + observer
-        discarded += t.place[card] == DISCARDS
-        kind = KIND_OF[card]
-        if card + 1 == cards.FIRST_COPY[kind + 1]:
-            general.hand[kind] = squash(held, HALF_KIND)
-            general.discarded[kind] = _SHARES[kind, discarded]
-            held = discarded = 0
+    held, discarded = _tally(t, HAND + observer), _tally(t, DISCARDS)
+    for kind in range(KINDS):
+        general.hand[kind] = squash(_copies_in(held, kind), HALF_KIND)
+        general.discarded[kind] = _SHARES[kind, _copies_in(discarded, kind)]
     general.deck = t.count[DECK] / cards.CARDS
 
 
@@ -236,9 +248,12 @@ def _fill_living(t: Table, observer: int, seat: int, out: Any) -> None:
     for kind in range(table.REMEMBERED_KINDS):
         out.known[kind] = squash(t.known[observer, seat, kind], HALF_KIND)
     if t.alive[observer]:
-        out.distance = distance(t, observer, seat) / MAX_DISTANCE
-        out.in_range = in_range(t, observer, seat)
-        out.threatens = in_range(t, seat, observer)
+        # With no write between them, the compiler lets these three share their counting.
+        out.distance, out.in_range, out.threatens = (
+            distance(t, observer, seat) / MAX_DISTANCE,
+            in_range(t, observer, seat),
+            in_range(t, seat, observer),
+        )
 
 
 @rule
