@@ -78,6 +78,6 @@ class BangEngine(Engine):
     def observe(self, codes: Codes, players: Ints) -> Observations:
         observations = np.zeros((len(codes), self.observation_size), np.float32)
         # Indexing refuses a player who does not exist, which the kernel would not.
-        observers = np.arange(self._players)[np.broadcast_to(players, len(codes))]
+        observers = np.full(len(codes), np.arange(self._players)[players])
         kernels.fill_observations(tables_in(codes), observers, observations)
         return observations

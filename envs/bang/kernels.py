@@ -26,7 +26,7 @@ def codes_of(states: Sequence[bytes]) -> Codes:
 
 def tables_in(codes: Codes) -> Tables:
     """The same memory, as a record per row."""
-    return np.ascontiguousarray(codes).view(TABLE).reshape(-1)
+    return np.ndarray(len(codes), TABLE, np.ascontiguousarray(codes))
 
 
 def table_of(state: bytes) -> Table:

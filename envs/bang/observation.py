@@ -258,10 +258,11 @@ def _fill_living(t: Table, observer: int, seat: int, out: Any) -> None:
 
 @rule
 def _fill_pairs(t: Table, observer: int, pairs: Any) -> None:
-    for by in range(t.players):
-        for to in range(t.players):
-            seat, other = clockwise(t, observer, by), clockwise(t, observer, to)
-            pair = pairs[by * t.players + to]
+    players = t.players
+    for by in range(players):
+        seat = clockwise(t, observer, by)
+        for to in range(players):
+            other, pair = clockwise(t, observer, to), pairs[by * players + to]
             pair.harmed = squash(t.harmed[seat, other], HALF_TALLY)
             pair.helped = squash(t.helped[seat, other], HALF_TALLY)
 
@@ -277,8 +278,8 @@ def fill_observation(t: Table, player: int, observation: Observations) -> None:
     _fill_situation(t, general)
     _fill_cards(t, observer, general)
     for steps in range(t.players):
-        seat = clockwise(t, observer, steps)
-        _fill_record(t, observer, seat, seat_part(observation, steps))
+        seat, out = clockwise(t, observer, steps), seat_part(observation, steps)
+        _fill_record(t, observer, seat, out)
         if t.alive[seat]:
-            _fill_living(t, observer, seat, seat_part(observation, steps))
+            _fill_living(t, observer, seat, out)
     _fill_pairs(t, observer, observation[_GENERAL_SIZE + t.players * _SEAT_SIZE :].view(PAIR))
