@@ -4,5 +4,5 @@ games: 5000
 protocol:
   pool: 4
 curve:
-  points: 4
-  games: 1000
+  points: 3
+  games: 500

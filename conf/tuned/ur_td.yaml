@@ -1,7 +1,8 @@
 # @package _global_
 defaults: [_ur, _self_]
+threads: 2
 protocol:
-  selfplay_scale: 38
+  selfplay_scale: 52
 agent:
   envs: 2048
   hidden: [256, 64]
