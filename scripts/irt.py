@@ -62,6 +62,7 @@ def main(arguments: list[str]) -> None:
         "set_aside": fit.set_aside,
         "models": fit.models,
         "names": answers.people,
+        "rows": answers.rows,
         "abilities": fit.abilities,
     }
     show = None if flags.json else lambda: _show(fit, answers)
@@ -69,7 +70,9 @@ def main(arguments: list[str]) -> None:
 
 
 def _people(answers: "Answers") -> list[str]:
-    return answers.people or [str(place + 1) for place in range(len(answers.marks))]
+    """The nameless go by their row in the file. A count would slip at each row left out."""
+    names = answers.people or [""] * len(answers.rows)
+    return [name or f"row {row}" for name, row in zip(names, answers.rows, strict=True)]
 
 
 def _ability_rows(fit: "Fit", answers: "Answers") -> Iterator[list[object]]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -48,6 +49,8 @@ class Answers:
     counts: NDArray[np.int64]
     people: list[str] | None = None
     notes: list[str] = field(default_factory=list)
+    # Each row's number in the file, as a spreadsheet shows it.
+    rows: list[int] = field(default_factory=list)
 
 
 def read_answers(source: Source) -> Answers:
@@ -83,13 +86,12 @@ def read_answers(source: Source) -> Answers:
 
     people = None
     if person_column is not None:
-        people = [
-            tidy(name) for name, keep in zip(table.cells(person_column), kept, strict=True) if keep
-        ]
+        people = list(map(tidy, compress(table.cells(person_column), kept)))
     ignored = [table.label(c) for c in others if c not in (count_column, person_column)]
     if ignored:
         table.notes.append(f"Ignored, as not being items marked 0 or 1: {listed(ignored)}.")
-    return Answers(names, marks[kept], counts[kept], people, table.notes)
+    rows = list(compress(table.numbers, kept))
+    return Answers(names, marks[kept], counts[kept], people, table.notes, rows)
 
 
 def _too_large(table: Table) -> InputError:

@@ -41,3 +41,14 @@ def test_abilities_and_curves_are_written(capsys, tmp_path):
     assert float(rows["'=1+1"]) > float(rows["Bob"]) > float(rows["Cy"])
     assert rows["Fay"] == ""
     assert plot.read_bytes().startswith(b"\x89PNG")
+
+
+def test_the_nameless_go_by_their_row_in_the_file(capsys, tmp_path):
+    answers, table = tmp_path / "answers.csv", tmp_path / "abilities.csv"
+    answers.write_text("a,b,c\n0,1,0\n1,x,0\n,,\n1,1,1\n0,0,0\n1,0,1\n0,0,1")
+    flags = ["--model", "1pl", "--skip-bad-rows", "--json", "--csv", table]
+    assert run_command(capsys, "irt", answers, *flags).json["rows"] == [2, 5, 6, 7, 8]
+    rows = csv.DictReader(table.read_text().splitlines())
+    abilities = {row["person"]: float(row["ability"]) for row in rows}
+    assert max(abilities, key=abilities.get) == "row 5"
+    assert min(abilities, key=abilities.get) == "row 6"
