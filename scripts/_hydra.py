@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Callable
+from itertools import pairwise
 from typing import Any
 from unittest.mock import patch
 
@@ -20,6 +21,10 @@ from ludometer.scripts._launchers import Refusal, explain_launch, guarded, requi
 
 _CONFIGS = "ludometer.conf"
 _SWEEP_FLAGS = ("-m", "--multirun")
+_FLAGS_WITH_A_VALUE = (
+    *("-c", "--cfg", "-p", "--package", "-i", "--info", "--experimental-rerun"),
+    *("-cd", "--config-dir", "-cn", "--config-name", "-cp", "--config-path"),
+)
 # Their values are paths or names, which may hold what Hydra's grammar does not allow unquoted.
 _TEXT_KEYS = ("out", "policy", "opponents", "game.path")
 
@@ -29,9 +34,7 @@ def launch(command: str, task: Callable[[DictConfig], Any], arguments: list[str]
     entry = hydra.main(f"pkg://{_CONFIGS}", command, version_base="1.3")(guarded(task))
     if set(arguments) & set(_SWEEP_FLAGS):
         require_slurm_if_chosen(arguments)
-    # Hydra's parser refuses a flag that stands between two settings.
-    ordered = sorted(arguments, key=lambda argument: argument not in _SWEEP_FLAGS)
-    argv = [f"ludometer {command}", *map(_quoted, ordered)]
+    argv = [f"ludometer {command}", *_settings_first(arguments)]
     try:
         # Hydra reads only sys.argv, and would print errors itself and exit with status 1.
         with patch.object(sys, "argv", argv), patch.dict(os.environ, HYDRA_FULL_ERROR="1"):
@@ -48,6 +51,17 @@ def launch(command: str, task: Callable[[DictConfig], Any], arguments: list[str]
         if str(error).startswith("Config group override"):
             raise InputError("choose a game or agent by name, as in game=blackjack.") from error
         raise
+
+
+def _settings_first(arguments: list[str]) -> list[str]:
+    """Hydra's parser refuses a flag that stands between two settings."""
+    settings, flags = [], []
+    for before, argument in pairwise(["", *arguments]):
+        if argument.startswith("-") or before in _FLAGS_WITH_A_VALUE:
+            flags.append(argument)
+        else:
+            settings.append(_quoted(argument))
+    return settings + flags
 
 
 def _quoted(argument: str) -> str:

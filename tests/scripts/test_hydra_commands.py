@@ -108,6 +108,14 @@ def test_shipped_configs_are_valid_and_match_the_games_defaults(name, agent):
     assert values["game"] == {"name": name, **identify(make_game(name)).settings}
 
 
+def test_a_flag_with_a_value_may_stand_between_settings(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "own" / "sweep").mkdir(parents=True)
+    (tmp_path / "own" / "sweep" / "mine.yaml").write_text("# @package _global_\nseed: 7\n")
+    assert main(["solve", "+sweep=mine", "--config-dir", "own", "out=run"]) == 0
+    assert read_result(tmp_path / "run")["config"]["seed"] == 7
+
+
 def test_a_jobs_folder_depends_on_its_settings_alone():
     assert job_name(["seed=1", "out=x", "device=cpu", "agent=dqn"]) == "agent-dqn_seed-1"
     awkward = [job_name([f"policy={path}"]) for path in ("../a/b", "../a b", "x" * 999)]
