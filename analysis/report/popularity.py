@@ -74,6 +74,8 @@ def relate(ratings: Ratings, standings: Sequence[Standing]) -> Popularity:
 
 def _match(text: str, games: dict[str, list[Standing]], file: str) -> str | None:
     """The game with this label, or with this title and any settings that follow it."""
+    if text in games:
+        return text
     title, wanted = keyword(_SETTING.sub("", text)), _SETTING.findall(text)
     matches = [game for game in games if fold(game) == fold(text)]
     for game, (standing, *_) in games.items() if not matches else ():

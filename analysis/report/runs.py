@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 
 from ludometer.analysis.report.curve_file import read_traces
 from ludometer.analysis.skill_curve_records import SkillCurves
+from ludometer.envs.registry import GAMES
 from ludometer.errors import InputError
 from ludometer.figure import Figure
 from ludometer.results import RESULT_FILE, RESULT_FORMAT, read_document
@@ -91,7 +92,7 @@ def _read(name: str, folder: Path) -> Run:
 
     settings = flatten(record.config)
     if finished:
-        _add_baseline_rates(record, folder)
+        _add_baseline_rates(record, settings, folder)
         return Run(name, folder, "finished", "", record, settings)
     if record.error is not None:
         return Run(name, folder, "failed", record.error, record, settings)
@@ -100,13 +101,20 @@ def _read(name: str, folder: Path) -> Run:
     return Run(name, folder, "unfinished", problem, record, settings)
 
 
-def _add_baseline_rates(record: Record, folder: Path) -> None:
+def _add_baseline_rates(record: Record, settings: dict[str, Any], folder: Path) -> None:
     """Without an oracle, self-play's `agent` is against the run's own opponents and ranks nothing.
 
-    The curve's last point is against a baseline that all the game's runs share.
+    The curve's last point is against a baseline that all the game's runs share, and so is the
+    `agent` of a run whose opponents were that baseline.
     """
-    self_play = record.command == "train" and record.config.get("opponents") is None
-    if self_play and not any("regret" in figures for figures in record.roles.values()):
+    if any("regret" in figures for figures in record.roles.values()):
+        return
+    opponents = settings.get("opponents")
+    built_in = GAMES.get(str(settings.get("game.name")))
+    if opponents == (*(built_in.baselines if built_in else ()), "random")[0]:
+        for figures in record.roles.values():
+            figures["vs_baseline"] = figures.get("agent")
+    elif record.command == "train" and opponents is None:
         for role, trace in read_traces(folder, list(record.roles)).items():
             value, low, high = trace.series["agent"][:, -1]
             record.roles[role]["vs_baseline"] = Figure(value, low, high, "sampled")

@@ -82,6 +82,15 @@ def test_without_an_oracle_groups_are_ranked_against_the_shared_baseline(tmp_pat
     assert [g.roles["role0"]["vs_baseline"].iqm.value for g in others] == pytest.approx([0.3, 0.3])
 
 
+@pytest.mark.parametrize(("game", "baseline"), [("bang", "scripted"), ("custom", "random")])
+def test_a_run_against_the_baseline_is_ranked_with_self_play(tmp_path, game, baseline):
+    for rate, opponents in ((0.3, None), (0.7, baseline), (0.9, "weak_run")):
+        trained(tmp_path / str(rate), rate, game=game, oracle=False, opponents=opponents)
+    ranked = best_first(compile_report([tmp_path]).groups, "role0")
+    assert [group.settings["opponents"] for group in ranked] == [baseline, None, "weak_run"]
+    assert ranked[0].roles["role0"]["vs_baseline"].iqm.value == 0.7
+
+
 def test_a_game_stands_on_its_oracle_or_else_on_its_longest_training(tmp_path):
     trained(tmp_path / "a", 0.25)
     trained(tmp_path / "b", 0.8, game="bang", oracle=False)
@@ -127,6 +136,15 @@ def test_popularity_has_one_point_a_game(games, tmp_path):
     assert points == pytest.approx(expected)
     assert popularity.correlation.value == pytest.approx(1 - 6 * 2 / (4 * 15))
     assert all(name in " ".join(popularity.notes) for name in ("Chess", "blackjack"))
+
+
+def test_popularity_tells_apart_games_named_alike_but_for_case(tmp_path):
+    solved(tmp_path / "a", "custom", {"path": "pig.py:Pig"}, floors=(0.2,))
+    solved(tmp_path / "b", "openspiel", {"id": "pig"}, floors=(0.1,))
+    (point,) = compile_report(
+        [tmp_path], ratings(tmp_path, "game,sales\npig,1\n")
+    ).popularity.points
+    assert (point.game, point.skill.figure.value) == ("pig", 0.75)
 
 
 @pytest.mark.parametrize(
