@@ -33,6 +33,8 @@ def plot_curves(
                 _regret(row[1], own)
             _skill(row[-1], own)
             for axes in row:
+                # A score is undefined until the agent wins, and would span fewer steps.
+                axes.set_xlim(row[0].get_xlim())
                 _steps_axis(axes, own)
         chart.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
         save_png(chart, path)
