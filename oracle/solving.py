@@ -15,7 +15,7 @@ def oracle_or_reason(game: Game) -> Oracle | str:
         try:
             built["oracle"] = _solve(game)
         except NoOracleError as error:
-            built["oracle"] = f"{identify(game).name} has no oracle: {error}"
+            built["oracle"] = f"{identify(game)} has no oracle: {error}"
     found: Oracle | str = built["oracle"]
     return found
 
