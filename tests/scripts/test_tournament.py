@@ -4,19 +4,10 @@ import pytest
 
 from ludometer.scripts.cli import main
 from support.running import ludometer
+from support.ur import PUBLISHED_WIN_RATES
 
-AGAINST_RANDOM = {
-    "frank": (93.4, 94.3),
-    "chuck": (85.9, 87.2),
-    "hit": (85.4, 86.8),
-    "donkey": (69.2, 71.0),
-    "extra": (68.6, 70.4),
-    "homestretch": (62.4, 64.3),
-    "bear": (58.4, 60.4),
-    "safe": (58.4, 60.3),
-}
 PRINCIPLES = dict(
-    zip(AGAINST_RANDOM, (1759, 1590, 1585, 1444, 1444, 1406, 1367, 1405), strict=True)
+    zip(PUBLISHED_WIN_RATES, (1759, 1590, 1585, 1444, 1444, 1406, 1367, 1405), strict=True)
 )
 LADDER = {
     "frank": 1323,
@@ -42,7 +33,7 @@ def sizes(quick_games, quick_margin, margin):
 def test_the_win_rates_against_random(tmp_path, games, margin):
     matches = ludometer("tournament", tmp_path, "preset=against_random", *games)["matches"]
     assert [(m["player_a"], m["player_b"]) for m in matches] == [(p, "random") for p in PRINCIPLES]
-    for match, (low, high) in zip(matches, AGAINST_RANDOM.values(), strict=True):
+    for match, (low, high) in zip(matches, PUBLISHED_WIN_RATES.values(), strict=True):
         assert low - margin <= 100 * match["win_rate"]["value"] <= high + margin
 
 
