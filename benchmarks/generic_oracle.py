@@ -10,7 +10,7 @@ from open_spiel.python.algorithms.value_iteration import value_iteration
 from ludometer import Game, make_game, solve
 
 PIG = f"{Path(__file__).parents[1] / 'examples' / 'pig.py'}:Pig"
-PIG_GOAL = 20
+PIG_GOALS = (20, 50)
 # Far looser than our own 1e-15, which favours the peer.
 PEER_THRESHOLD = 1e-6
 
@@ -37,14 +37,14 @@ if __name__ == "__main__":
     print("Tic-tac-toe")
     theirs("tic_tac_toe", {})
     ours("ludometer, game=openspiel", make_game("openspiel", id="tic_tac_toe"))
-    print(f"Pig to {PIG_GOAL}")
-    peer = theirs("pig", {"winscore": PIG_GOAL})
-    adapted = ours(
-        "ludometer, game=openspiel", make_game("openspiel", id="pig", args={"winscore": PIG_GOAL})
-    )
-    native = ours(
-        "ludometer, examples/pig.py", make_game("custom", path=PIG, args={"goal": PIG_GOAL})
-    )
-    print(f"  {peer / adapted:.0f} and {peer / native:.0f} times as fast")
+    for goal in PIG_GOALS:
+        print(f"Pig to {goal}")
+        args = {"winscore": goal}
+        peer = theirs("pig", args)
+        adapted = ours("ludometer, game=openspiel", make_game("openspiel", id="pig", args=args))
+        native = ours(
+            "ludometer, examples/pig.py", make_game("custom", path=PIG, args={"goal": goal})
+        )
+        print(f"  {peer / adapted:.0f} and {peer / native:.0f} times as fast")
     print("Pig to 100")
     ours("ludometer, examples/pig.py", make_game("custom", path=PIG))

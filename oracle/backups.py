@@ -20,7 +20,8 @@ _CONVERGED = 1e-15
 # A cycle gets this many node updates to converge, or this many sweeps if that is more.
 _UPDATE_LIMIT, _SWEEP_LIMIT = 10**9, 10**4
 
-kernel = compiler()
+# The kernels allocate nothing, and counting references would cost more than their arithmetic.
+kernel = compiler(_nrt=False)
 
 
 class Backups:
@@ -45,18 +46,24 @@ class Backups:
         self.residual = 0.0
 
     def values(
-        self, payoffs: Floats, weights: Floats, goals: NDArray[np.int8] | None = None
+        self,
+        payoffs: Floats,
+        weights: Floats,
+        goals: NDArray[np.int8] | None = None,
+        guess: Floats | None = None,
     ) -> Floats:
         """Each node's expected total of the `payoffs` met from there on. Endless play adds none.
 
         A node takes the mean of its successors by edge `weights`, unless its goal says otherwise.
+        A `guess` saves sweeps, but is sound only where play is sure to end.
         """
         graph = self._graph
         if goals is None:
             goals = np.full(len(payoffs), MEAN, np.int8)
         edges = (graph.offsets, graph.targets, weights)
         components = (self._order, self._starts, self._cyclic)
-        values, residual = _iterate(edges, components, goals, np.ascontiguousarray(payoffs))
+        values = np.zeros(len(payoffs)) if guess is None else guess.copy()
+        residual = _iterate(edges, components, goals, np.ascontiguousarray(payoffs), values)
         if residual > _CONVERGED:
             raise NoOracleError("its cycles are so rarely left that its values never settle.")
         self.residual = max(self.residual, residual)
@@ -99,10 +106,13 @@ def _back_up(edges: Edges, node: int, goal: Any, values: Floats) -> float:
 
 @kernel
 def _iterate(
-    edges: Edges, components: tuple[Ints, Ints, Bools], goals: NDArray[np.int8], payoffs: Floats
-) -> tuple[Floats, float]:
+    edges: Edges,
+    components: tuple[Ints, Ints, Bools],
+    goals: NDArray[np.int8],
+    payoffs: Floats,
+    values: Floats,
+) -> float:
     order, starts, cyclic = components
-    values = np.zeros(len(payoffs))
     residual = 0.0
     for component in range(len(cyclic)):
         first, end = starts[component], starts[component + 1]
@@ -120,7 +130,7 @@ def _iterate(
         residual = max(residual, change)
         if residual > _CONVERGED:
             break
-    return values, residual
+    return residual
 
 
 @kernel

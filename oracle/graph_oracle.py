@@ -47,8 +47,7 @@ class GraphOracle(Oracle):
         self._cooperative = bool(np.ptp(endings, axis=1).max() <= TIE_TOLERANCE)
         self._duel = len(game.roles) == 2 and bool(np.ptp(endings.sum(axis=1)) <= TIE_TOLERANCE)
 
-        self._optimal = self._optimise(graph.weights, self._players)
-        self._values = self._evaluate(self._optimal)
+        self._optimal, self._values = self._optimise(graph.weights, self._players)
         notes = () if self._cooperative or self._duel else (_ONE_EQUILIBRIUM,)
         super().__init__(engine, TIE_TOLERANCE, self._backups.residual, notes)
 
@@ -61,7 +60,7 @@ class GraphOracle(Oracle):
 
     def best_response(self, lineup: Lineup, responders: Collection[int]) -> Floats:
         """Each player's win rate when `responders` play their best against the rest."""
-        rates: Floats = self._evaluate(self._optimise(self._weights(lineup), responders))[0]
+        rates: Floats = self._optimise(self._weights(lineup), responders)[1][0]
         return rates
 
     def floor(self, player: int) -> Floor:
@@ -104,13 +103,18 @@ class GraphOracle(Oracle):
             weights[edges] = answer[rows, graph.moves[edges]]
         return weights
 
-    def _evaluate(self, weights: Floats) -> Floats:
-        return np.column_stack([self._backups.values(o, weights) for o in self._graph.outcomes.T])
+    def _evaluate(self, weights: Floats, guesses: dict[int, Floats] | None = None) -> Floats:
+        columns = [
+            self._backups.values(outcomes, weights, guess=(guesses or {}).get(player))
+            for player, outcomes in enumerate(self._graph.outcomes.T)
+        ]
+        return np.column_stack(columns)
 
-    def _optimise(self, weights: Floats, players: Collection[int]) -> Floats:
-        """The weights once `players` each play for their own win, uniformly over ties."""
+    def _optimise(self, weights: Floats, players: Collection[int]) -> tuple[Floats, Floats]:
+        """The weights and values once `players` each play to win, uniformly over ties."""
         if not self._backups.has_cycles:
-            return self._backups.induct(weights, self._choices_of(players))
+            weights = self._backups.induct(weights, self._choices_of(players))
+            return weights, self._evaluate(weights)
         if len(players) > 1 and not (self._cooperative or self._duel):
             raise NoOracleError(
                 "it has cycles and is neither two-player constant-sum nor cooperative, "
@@ -122,7 +126,7 @@ class GraphOracle(Oracle):
         self._require_ending(weights)
         if self._duel and len(players) == 2:
             self._require_one_value(assured[0] + assured[1])
-        return weights
+        return weights, self._evaluate(weights, assured)
 
     def _assured(self, player: int, weights: Floats, players: Collection[int]) -> Floats:
         """What `player` can win from each node, whatever its rival among `players` does."""
