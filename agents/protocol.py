@@ -48,7 +48,7 @@ def train(
         notify(f"Warning: {caveat}")
 
     baselines = registration(game).baselines
-    against = "oracle" if oracle else settings.opponents or (*baselines, "random")[0]
+    against = "oracle" if oracle else settings.opponents or registration(game).curve_opponent
     yardstick = Yardstick(
         game,
         oracle,

@@ -1,10 +1,9 @@
 """How much of the gap from random to optimal default training closes, on games not tuned on."""
 
-import json
 import time
 from pathlib import Path
 
-from ludometer.results import RESULT_FILE
+from ludometer.results import RESULT_FILE, RESULT_FORMAT, read_document
 from ludometer.scripts.train import main as train
 from ludometer.terminal import show_table
 
@@ -20,7 +19,7 @@ def measure(name: str, arguments: str) -> list[list[str]]:
     started = time.process_time()
     train(["game=openspiel", f"game.id={name}", f"+game.args={arguments}", f"out={RUNS / name}"])
     seconds, rows = time.process_time() - started, []
-    for role, figures in json.loads((RUNS / name / RESULT_FILE).read_bytes())["roles"].items():
+    for role, figures in read_document(RUNS / name / RESULT_FILE, RESULT_FORMAT)["roles"].items():
         rates = [figures[key]["value"] for key in ("random", "vs_optimal", "optimal")]
         floor, agent, ceiling = rates
         if ceiling > floor:

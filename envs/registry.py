@@ -35,6 +35,11 @@ class Registration:
     # Rules from outside the project are checked on first use, and carry their own `_identity`.
     foreign: bool = False
 
+    @property
+    def curve_opponent(self) -> str:
+        """The player that learning curves are against, with no oracle and no `opponents=`."""
+        return (*self.baselines, "random")[0]
+
 
 def _ur(rules: str, gym_id: str | None = None) -> Registration:
     return Registration(

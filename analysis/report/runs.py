@@ -110,8 +110,7 @@ def _add_baseline_rates(record: Record, settings: dict[str, Any], folder: Path) 
     if any("regret" in figures for figures in record.roles.values()):
         return
     opponents = settings.get("opponents")
-    built_in = GAMES.get(str(settings.get("game.name")))
-    if opponents == (*(built_in.baselines if built_in else ()), "random")[0]:
+    if opponents == GAMES.get(str(settings.get("game.name")), GAMES["custom"]).curve_opponent:
         for figures in record.roles.values():
             figures["vs_baseline"] = figures.get("agent")
     elif record.command == "train" and opponents is None:
