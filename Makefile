@@ -1,9 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
-LAYERS := envs oracle analysis agents scripts conf
-TYPED ?= build/typed
 
-.PHONY: run test lint verify bench comparison install
+.PHONY: run test lint verify bench comparison calibration install
 
 run: install
 	$(BIN)/python scripts/train.py game=blackjack
@@ -11,15 +9,15 @@ run: install
 test: install
 	$(BIN)/pytest -n 2
 
-# mypy cannot follow the package-dir mapping, so it reads a copy laid out as installed.
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	rm -rf $(TYPED) && mkdir -p $(TYPED)
-	cp -R core $(TYPED)/ludometer && cp -R $(LAYERS) $(TYPED)/ludometer/
-	MYPYPATH=$(TYPED) $(BIN)/mypy -p ludometer
+	$(BIN)/mypy -p ludometer
+	$(BIN)/lint-imports
 
 verify: install
+	$(BIN)/pip install -q -c constraints.txt -e ".[interop]"
+	$(BIN)/pip install -q -c constraints.txt --no-deps moviepy tianshou
 	$(BIN)/pytest -m slow
 
 bench: install
@@ -28,6 +26,9 @@ bench: install
 
 comparison: install
 	$(BIN)/python docs/make_comparison.py
+
+calibration: install
+	$(BIN)/python benchmarks/calibration/run.py
 
 install: .venv/installed
 

@@ -4,7 +4,7 @@ from typing import get_args
 
 import torch
 
-from ludometer.agents.config import Device
+from ludometer.agents.training.settings import Device
 from ludometer.errors import InputError, unknown
 
 # Games are stepped on the CPU, so a GPU costs a round trip per move. A forward pass of this many

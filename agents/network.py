@@ -1,18 +1,20 @@
-"""Neural players. Whatever trained it, each is a plain ReLU network and a way to read it."""
+"""Neural players. Whatever trained it, each is a network and a way to read it."""
 
 from collections.abc import Sequence
-from itertools import pairwise
-from typing import Literal
+from copy import deepcopy
+from itertools import chain, pairwise
+from typing import Any, Literal
 
+import cloudpickle
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
 from scipy.special import softmax
 from torch import nn
 
-from ludometer.agents.devices import pick_device
 from ludometer.arrays import Codes, Ints, Observations, Snapshot
 from ludometer.engine import Engine
+from ludometer.errors import InputError
 from ludometer.game import Game, role_names
 from ludometer.policy import Decisions, afterstates, positions
 
@@ -61,16 +63,10 @@ def set_weights(module: nn.Module, weights: Snapshot) -> None:
     module.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
 
-def layer_sizes(weights: Snapshot) -> list[int]:
-    """The widths of the `mlp` that these weights came from."""
-    shapes = [weights[f"{index}.weight"].shape for index in range(0, len(weights), 2)]
-    return [shapes[0][1], *(outputs for outputs, _ in shapes)]
-
-
 def forward(network: nn.Module, rows: Observations) -> Observations:
     """Run a network on a whole batch, with one transfer each way."""
     with torch.inference_mode():
-        device = next(network.parameters()).device
+        device = next(chain(network.parameters(), network.buffers())).device
         outputs: Observations = network(torch.from_numpy(rows).to(device)).cpu().numpy()
     return outputs
 
@@ -87,21 +83,21 @@ def afterstate_scores(network: nn.Module, decisions: Decisions) -> Observations:
 class NetworkPolicy:
     """Plays by a network's scores."""
 
-    def __init__(self, game: Game, network: nn.Sequential, reading: Reading) -> None:
+    def __init__(self, game: Game, network: nn.Module, reading: Reading) -> None:
         self.game = game
         self.network = network
         self.reading = reading
 
-    @classmethod
-    def from_weights(
-        cls, game: Game, weights: Snapshot, reading: Reading, device: str
-    ) -> "NetworkPolicy":
-        sizes = layer_sizes(weights)
-        # Building a layer draws random weights, which must not disturb a caller's training.
-        with torch.random.fork_rng(devices=[]):
-            network = mlp(sizes)
-        set_weights(network, weights)
-        return cls(game, network.to(pick_device(device, count_weights(sizes))), reading)
+    def __getstate__(self) -> dict[str, Any]:
+        # Plain pickle cannot send a network whose class is in a user's file.
+        return vars(self) | {"network": cloudpickle.dumps(self.network)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, network=cloudpickle.loads(state["network"]))
+
+    def frozen(self) -> "NetworkPolicy":
+        """A copy that further learning leaves as it is, with any dropout turned off."""
+        return NetworkPolicy(self.game, deepcopy(self.network).eval(), self.reading)
 
     def __call__(self, decisions: Decisions) -> ArrayLike:
         if self.reading == "afterstate":
@@ -109,6 +105,12 @@ class NetworkPolicy:
         else:
             seen = inputs(self.game, decisions.observations, decisions.players)
             scores = np.where(decisions.masks, forward(self.network, seen), -np.inf)
+        # argmax would take the first for the best, and a diverged run would pass for a weak one.
+        if np.isnan(scores).any():
+            raise InputError(
+                "a `network` scores a legal action as NaN. If its training has diverged, try a "
+                "lower learning rate."
+            )
         answer: ArrayLike = (
             softmax(scores, axis=1) if self.reading == "softmax" else scores.argmax(1)
         )

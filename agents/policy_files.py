@@ -1,50 +1,136 @@
 """Saving and loading a trained policy for every role of a game."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, get_args
 
-from ludometer.agents.array_files import read_arrays, write_arrays
-from ludometer.agents.network import NetworkPolicy, Reading, input_size, layer_sizes, weights_of
+import numpy as np
+import torch
+from torch import nn
+
+from ludometer.agents.devices import pick_device
+from ludometer.agents.layers import build_layers, describe_layers, relu_layers
+from ludometer.agents.learners.arena import Arena
+from ludometer.agents.learners.custom import make_learner
+from ludometer.agents.network import (
+    NetworkPolicy,
+    Reading,
+    forward,
+    input_size,
+    set_weights,
+    weights_of,
+)
 from ludometer.arrays import Snapshot, nest, part
-from ludometer.envs.engines import engine_of
-from ludometer.envs.registry import Identity, identify
+from ludometer.envs.adapters.seating import Seating
+from ludometer.envs.prepared import PreparedGame
+from ludometer.envs.registry import Identity
 from ludometer.errors import InputError
-from ludometer.game import Game
-from ludometer.policy import Policy, combine
+from ludometer.policy import Policy, combine, random_policy
+from ludometer.storage.array_files import read_arrays, write_arrays
 from ludometer.terminal import notify
+from ludometer.user_code import load_member
 
-POLICY_FORMAT = 1
+POLICY_FORMAT = 2
 
 
-def save_policies(path: Path, game: Game, policies: Mapping[str, NetworkPolicy]) -> None:
-    """Write each role's network. Roles that share one share its copy in the file."""
+def write_policies(
+    path: Path,
+    prepared: PreparedGame,
+    policies: Mapping[str, NetworkPolicy],
+    agent: Mapping[str, Any] | None = None,
+) -> None:
+    """Write each role's network. Roles that share one share its copy in the file.
+
+    `agent` is the settings of the learner, which alone can rebuild a network of its own design.
+    """
     distinct = list(dict.fromkeys(policies.values()))
+    layers = [describe_layers(policy.network) for policy in distinct]
     header = {
         "format": POLICY_FORMAT,
-        "game": asdict(identify(game)),
+        "game": asdict(prepared.identity),
         "readings": [policy.reading for policy in distinct],
+        "layers": layers,
         "roles": {role: distinct.index(policy) for role, policy in policies.items()},
+        "agent": None if all(layers) else agent,
     }
     arrays: Snapshot = {}
     for index, policy in enumerate(distinct):
-        arrays |= nest(str(index), weights_of(policy.network))
+        # A stack's layers may have names, and are stored by number.
+        network = nn.Sequential(*policy.network) if layers[index] else policy.network  # type: ignore[misc]
+        arrays |= nest(str(index), weights_of(network))
     write_arrays(path, header, arrays)
 
 
-def load_policies(path: Path, game: Game, device: str) -> Policy:
-    """One policy that plays each role with that role's network."""
+def load_policies(path: Path, prepared: PreparedGame, device: str, learner: str | None) -> Policy:
+    """One policy that plays each role with that role's network.
+
+    A file never makes us run code: only `learner`, which the user typed, is loaded.
+    """
+    with _opened(path, prepared) as (header, arrays, seated):
+        policies = []
+        for index, reading in enumerate(header["readings"]):
+            weights = part(str(index), arrays)
+            layers = header["layers"][index] if header["format"] > 1 else relu_layers(weights)
+            if layers:
+                network: nn.Module = build_layers(layers, weights)
+            else:
+                network = _learners_network(path, prepared, header["agent"], learner)
+                set_weights(network, weights)
+            require_fit(prepared, network.eval(), reading)
+            size = sum(array.size for array in weights.values())
+            policies.append(
+                NetworkPolicy(prepared.game, network.to(pick_device(device, size)), reading)
+            )
+        return combine([policies[index] for index in seated])
+
+
+def read_weights(path: Path, prepared: PreparedGame) -> dict[str, Snapshot]:
+    """The weights of each role's network, which is not built."""
+    with _opened(path, prepared) as (_, arrays, seated):
+        seats = zip(prepared.game.roles, seated, strict=True)
+        return {role: part(str(index), arrays) for role, index in seats}
+
+
+@contextmanager
+def _opened(
+    path: Path, prepared: PreparedGame
+) -> Iterator[tuple[dict[str, Any], Snapshot, list[int]]]:
+    """The header and arrays of a file for this game, and the number of each player's network."""
     header, arrays = read_arrays(path, POLICY_FORMAT)
     try:
-        _require_same_game(path, Identity(**header["game"]), identify(game))
-        networks = [
-            _network(game, part(str(index), arrays), reading, device)
-            for index, reading in enumerate(header["readings"])
-        ]
-        return combine([networks[header["roles"][role]] for role in game.roles])
-    except (LookupError, TypeError) as error:
-        raise InputError(f"{path} does not hold networks that fit {identify(game)}.") from error
+        saved = Identity(**header["game"])
+        _require_same_game(path, saved, prepared.identity)
+        yield header, arrays, [header["roles"][role] for role in _seats(saved, prepared)]
+    except (LookupError, TypeError, RuntimeError) as error:
+        raise InputError(f"{path} does not hold networks that fit {prepared.identity}.") from error
+
+
+def require_fit(prepared: PreparedGame, network: nn.Module, reading: Reading) -> None:
+    """Raise `RuntimeError`, as torch itself does, if the network cannot play this game."""
+    outputs = 1 if reading == "afterstate" else prepared.game.num_actions
+    scores = forward(network, np.zeros((1, input_size(prepared.engine)), np.float32))
+    if reading not in get_args(Reading) or scores.shape != (1, outputs):
+        raise RuntimeError(f"a {reading!r} network needs {outputs} outputs, not {scores.size}")
+
+
+def _learners_network(
+    path: Path, prepared: PreparedGame, agent: Mapping[str, Any], learner: str | None
+) -> nn.Module:
+    if learner is None:
+        raise InputError(
+            f"{path} holds a network of its learner's own design, and loading it runs that code. "
+            f"If you trust the class, add it to the policy's name, as in "
+            f"{path.parent}:{agent['path']}"
+        )
+    seating = Seating(prepared.engine, 1, [0], random_policy)
+    arena = Arena(seating, np.ones(len(prepared.game.roles)), 1, torch.device("cpu"), 1)
+    # Building a layer draws random weights, which must not disturb a caller's training.
+    with torch.random.fork_rng(devices=[]):
+        return make_learner(
+            arena, load_member(learner, "the learner", "mine.py:Mine"), agent["args"]
+        ).network
 
 
 def _require_same_game(path: Path, saved: Identity, wanted: Identity) -> None:
@@ -57,22 +143,28 @@ def _require_same_game(path: Path, saved: Identity, wanted: Identity) -> None:
             f"{path} reads version {saved.layout_version} of {saved.name}'s observations and "
             f"actions, and this game has version {wanted.layout_version}."
         )
-    if saved.rules_version != wanted.rules_version:
+    if saved.rules_version == wanted.rules_version:
+        return
+    if "rules_version" in wanted.settings:
+        notify(
+            f"Warning: {path} was trained with the game's rules_version={saved.rules_version}, "
+            f"and now plays under version {wanted.rules_version}."
+        )
+    else:
         notify(f"Warning: the game's rules have been edited since {path} was trained.")
+
+
+def _seats(saved: Identity, prepared: PreparedGame) -> tuple[str, ...]:
+    """Each player's role as the file names it, so that a network keeps the seat that it learnt."""
+    alike = saved.settings.get("first_player") == prepared.identity.settings.get("first_player")
+    return prepared.game.roles if alike else prepared.game.roles[::-1]
 
 
 def _rules_of(identity: Identity) -> tuple[str, dict[str, Any]]:
     """A user's game is the same wherever its file lies, so only its class's name counts."""
     settings = dict(identity.settings)
+    settings.pop("first_player", None)  # this only names the seats
+    settings.pop("rules_version", None)  # a network can play under any that has its layout
     if "path" in settings:
         settings["path"] = str(settings["path"]).rpartition(":")[2]
     return identity.name, settings
-
-
-def _network(game: Game, weights: Snapshot, reading: Reading, device: str) -> NetworkPolicy:
-    sizes = layer_sizes(weights)
-    outputs = 1 if reading == "afterstate" else game.num_actions
-    fits = (sizes[0], sizes[-1]) == (input_size(engine_of(game)), outputs)
-    if not (fits and reading in get_args(Reading)):
-        raise LookupError(f"no {reading} network of sizes {sizes} can play this game")
-    return NetworkPolicy.from_weights(game, weights, reading, device)

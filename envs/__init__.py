@@ -3,15 +3,17 @@
 from typing import TYPE_CHECKING
 
 import gymnasium
+import numpy as np
 
-from ludometer.envs.registry import GAMES, as_game
+from ludometer.batch import Batch
+from ludometer.envs.registry import GAMES
+from ludometer.errors import InputError
 
 if TYPE_CHECKING:
-    from ludometer.batch import Batch
-    from ludometer.envs.gymnasium_env import GymEnv, GymVectorEnv
-    from ludometer.envs.lineups import Players
-    from ludometer.envs.pettingzoo_env import PettingZooEnv
-    from ludometer.game import Game
+    from ludometer.envs.adapters.gymnasium_env import GymEnv, GymVectorEnv
+    from ludometer.envs.adapters.lineups import Players
+    from ludometer.envs.adapters.pettingzoo_env import PettingZooEnv
+    from ludometer.envs.prepared import AnyGame
 
 __all__ = ["aec_env", "gym_env", "gym_vector_env", "make_batch"]
 
@@ -19,20 +21,20 @@ __all__ = ["aec_env", "gym_env", "gym_vector_env", "make_batch"]
 
 
 def gym_env(
-    game: "Game | str",
+    game: "AnyGame",
     *,
     role: str | None = None,
     opponents: "Players" = "random",
     render_mode: str | None = None,
 ) -> "GymEnv":
     """Any game as a Gymnasium env for one role, by default the first."""
-    from ludometer.envs.gymnasium_env import GymEnv
+    from ludometer.envs.adapters.gymnasium_env import GymEnv
 
     return GymEnv(game, role, opponents, render_mode)
 
 
 def gym_vector_env(
-    game: "Game | str",
+    game: "AnyGame",
     num_envs: int,
     *,
     role: str | None = None,
@@ -40,30 +42,36 @@ def gym_vector_env(
     render_mode: str | None = None,
 ) -> "GymVectorEnv":
     """Any game as a Gymnasium vector env, stepped as one batch."""
-    from ludometer.envs.gymnasium_env import GymVectorEnv
+    from ludometer.envs.adapters.gymnasium_env import GymVectorEnv
 
     return GymVectorEnv(game, num_envs, role, opponents, render_mode)
 
 
-def aec_env(game: "Game | str", *, render_mode: str | None = None) -> "PettingZooEnv":
+def aec_env(game: "AnyGame", *, render_mode: str | None = None) -> "PettingZooEnv":
     """Any game as a PettingZoo AEC env."""
-    from ludometer.envs.pettingzoo_env import PettingZooEnv
+    from ludometer.envs.adapters.pettingzoo_env import PettingZooEnv
 
-    return PettingZooEnv(as_game(game), render_mode)
+    return PettingZooEnv(game, render_mode)
 
 
-def make_batch(game: "Game | str", size: int, *, seed: int | None = None) -> "Batch":
+def make_batch(game: "AnyGame", size: int, *, seed: int | None = None) -> Batch:
     """`size` freshly dealt games, to be stepped together."""
-    from ludometer.envs import engines
+    from ludometer.envs.prepared import prepare
 
-    return engines.make_batch(game, size, seed)
+    if size < 1:
+        raise InputError(f"a batch needs at least 1 game, not {size}.")
+    try:
+        rng = np.random.default_rng(seed)
+    except (TypeError, ValueError):
+        raise InputError(f"seed={seed!r} is not valid: give a whole number from 0.") from None
+    return Batch(prepare(game).engine, size, rng)
 
 
 for _name, _entry in GAMES.items():
-    if _entry.gym_id:
+    for _id, _settings in _entry.gym_ids.items():
         gymnasium.register(
-            f"ludometer/{_entry.gym_id}",
-            entry_point="ludometer.envs.gymnasium_env:GymEnv",
-            vector_entry_point="ludometer.envs.gymnasium_env:GymVectorEnv",
-            kwargs={"game": _name},
+            f"ludometer/{_id}",
+            entry_point="ludometer.envs.adapters.gymnasium_env:GymEnv",
+            vector_entry_point="ludometer.envs.adapters.gymnasium_env:GymVectorEnv",
+            kwargs={"game": _name, **_settings},
         )

@@ -23,7 +23,7 @@ class Phase(IntEnum):
     FINISHED = 7
 
 
-class Table(NamedTuple):
+class Deal(NamedTuple):
     phase: Phase
     player: int
     dealer: int
@@ -67,29 +67,29 @@ class _Rules(Settings):
             total += sum(hands) - self.ranks - 1  # less those of under two cards
         return total
 
-    def start(self) -> Table:
-        return Table(Phase.FIRST_CARD, 0, 0, (self.copies,) * self.ranks)
+    def start(self) -> Deal:
+        return Deal(Phase.FIRST_CARD, 0, 0, (self.copies,) * self.ranks)
 
-    def mover(self, table: Table) -> int:
+    def mover(self, table: Deal) -> int:
         return _MOVERS.get(table.phase, CHANCE)
 
-    def chances(self, table: Table) -> list[tuple[int, float]]:
+    def chances(self, table: Deal) -> list[tuple[int, float]]:
         """A chance move is the rank of the card drawn."""
         cards = sum(table.deck)
         return [(rank, left / cards) for rank, left in enumerate(table.deck, 1) if left]
 
-    def actions(self, table: Table) -> tuple[int, ...]:
+    def actions(self, table: Deal) -> tuple[int, ...]:
         return (STAY, HIT) if any(table.deck) else (STAY,)
 
-    def step(self, table: Table, move: int) -> Table:
+    def step(self, table: Deal, move: int) -> Deal:
         phase, player, dealer, deck = table
         if phase is Phase.PLAYER_CHOOSES:
             if move == HIT:
-                return Table(Phase.PLAYER_DRAWS, player, dealer, deck)
+                return Deal(Phase.PLAYER_DRAWS, player, dealer, deck)
             return self._dealer_turn(player, dealer, deck)
         if phase is Phase.DEALER_CHOOSES:
             if move == HIT:
-                return Table(Phase.DEALER_DRAWS, player, dealer, deck)
+                return Deal(Phase.DEALER_DRAWS, player, dealer, deck)
             return _finished(player, dealer)
 
         deck = (*deck[: move - 1], deck[move - 1] - 1, *deck[move:])
@@ -99,9 +99,9 @@ class _Rules(Settings):
             return self._player_turn(player + move, dealer, deck)
         if phase is Phase.DEALER_CARD:
             return self._player_turn(player, move, deck)
-        return Table(Phase(phase + 1), player + move, dealer, deck)
+        return Deal(Phase(phase + 1), player + move, dealer, deck)
 
-    def observe(self, table: Table, player: int) -> list[float]:
+    def observe(self, table: Deal, player: int) -> list[float]:
         """One-hot: the phase, both sums, and the copies left of each rank."""
         bust = self.bust_above + 1
         seen = _one_hot(table.phase, len(Phase))
@@ -111,33 +111,33 @@ class _Rules(Settings):
             seen += _one_hot(left, self.copies + 1)
         return seen
 
-    def render(self, table: Table, player: int) -> str:
+    def render(self, table: Deal, player: int) -> str:
         sums = f"Player {table.player}, dealer {table.dealer} (bust above {self.bust_above})"
         if table.phase is Phase.FINISHED:
             return f"{sums}\nThe {'player' if self._player_wins(table) else 'dealer'} wins."
         cards = "  ".join(f"{left}×[{rank}]" for rank, left in enumerate(table.deck, 1) if left)
         return f"{sums}\nDeck: {cards or 'empty'}"
 
-    def describe(self, table: Table, move: int) -> str:
+    def describe(self, table: Deal, move: int) -> str:
         if self.mover(table) != CHANCE:
             return "hit" if move == HIT else "stay"
         to_dealer = table.phase in (Phase.DEALER_CARD, Phase.DEALER_DRAWS)
         return f"the {'dealer' if to_dealer else 'player'} draws {move}"
 
-    def _player_turn(self, player: int, dealer: int, deck: tuple[int, ...]) -> Table:
+    def _player_turn(self, player: int, dealer: int, deck: tuple[int, ...]) -> Deal:
         if player > self.bust_above:
             return _finished(player, dealer)
-        return Table(Phase.PLAYER_CHOOSES, player, dealer, deck)
+        return Deal(Phase.PLAYER_CHOOSES, player, dealer, deck)
 
-    def _dealer_turn(self, player: int, dealer: int, deck: tuple[int, ...]) -> Table:
+    def _dealer_turn(self, player: int, dealer: int, deck: tuple[int, ...]) -> Deal:
         if dealer > self.bust_above:
             return _finished(player, dealer)
         return self._dealer_plays(player, dealer, deck)
 
-    def _dealer_plays(self, player: int, dealer: int, deck: tuple[int, ...]) -> Table:
-        return Table(Phase.DEALER_CHOOSES, player, dealer, deck)
+    def _dealer_plays(self, player: int, dealer: int, deck: tuple[int, ...]) -> Deal:
+        return Deal(Phase.DEALER_CHOOSES, player, dealer, deck)
 
-    def _player_wins(self, table: Table) -> bool:
+    def _player_wins(self, table: Deal) -> bool:
         if table.player > self.bust_above:
             return False
         return table.dealer > self.bust_above or table.player > table.dealer
@@ -150,12 +150,12 @@ class Blackjack(_Rules):
 
     roles: ClassVar[tuple[str, ...]] = ("player",)
 
-    def outcome(self, table: Table) -> tuple[float]:
+    def outcome(self, table: Deal) -> tuple[float]:
         return (float(self._player_wins(table)),)
 
-    def _dealer_plays(self, player: int, dealer: int, deck: tuple[int, ...]) -> Table:
+    def _dealer_plays(self, player: int, dealer: int, deck: tuple[int, ...]) -> Deal:
         if dealer < self.dealer_stands and any(deck):
-            return Table(Phase.DEALER_DRAWS, player, dealer, deck)
+            return Deal(Phase.DEALER_DRAWS, player, dealer, deck)
         return _finished(player, dealer)
 
 
@@ -164,12 +164,12 @@ class Blackjack2(_Rules):
 
     roles: ClassVar[tuple[str, ...]] = ("player", "dealer")
 
-    def outcome(self, table: Table) -> tuple[float, float]:
+    def outcome(self, table: Deal) -> tuple[float, float]:
         return (1.0, 0.0) if self._player_wins(table) else (0.0, 1.0)
 
 
-def _finished(player: int, dealer: int) -> Table:
-    return Table(Phase.FINISHED, player, dealer, ())
+def _finished(player: int, dealer: int) -> Deal:
+    return Deal(Phase.FINISHED, player, dealer, ())
 
 
 def _one_hot(index: int, size: int) -> list[float]:

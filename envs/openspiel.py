@@ -1,14 +1,16 @@
-"""`game=openspiel`: OpenSpiel's two-player, zero-sum, turn-based games."""
+"""`game=openspiel`: OpenSpiel's games, for any number of players."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 from pydantic import Field
 
 from ludometer.envs.registry import Identity
+from ludometer.envs.validation.mutation import Unchanging
 from ludometer.errors import InputError, unknown
 from ludometer.game import CHANCE, OVER
+from ludometer.scale import ROUNDING
 from ludometer.settings import Settings
 
 # In these games the text and the mover fix everything that can follow, so like states can merge.
@@ -19,14 +21,26 @@ MERGED_BY_TEXT = ("breakthrough", "clobber", "connect_four", "nim", "pig", "tic_
 # upward that is only a safety net, and is left out, as OpenSpiel's own solver leaves it out.
 _PIG_SAFETY_HORIZON = 1000
 
+# These tensors do not say whose stake is on the die, so TD would take a rival's for its own. A
+# rival's roll is negated, as a further number would change the layout that stored policies read.
+_HIDES_ROLLER = ("pig",)
+
+# The games that are read as wins and losses unless `returns` says otherwise.
+_DUEL = (2, "SEQUENTIAL", "ZERO_SUM")
+# Chance may pick who opens, so it takes many deals to see that one player always does.
+_OPENINGS_TRIED = 30
+
 
 class _OpenSpielSettings(Settings):
     id: str
     args: dict[str, bool | int | float | str] = Field(default_factory=dict)
+    returns: bool | None = None
+    # Which of two players has the role `first`: by default, the one who opens.
+    first_player: Literal[0, 1] | None = None
 
 
 @dataclass(frozen=True, slots=True)
-class _State:
+class _State(Unchanging):
     """OpenSpiel's states compare by identity. `key` makes them compare by value."""
 
     key: tuple[Any, ...]
@@ -34,16 +48,22 @@ class _State:
 
 
 class OpenSpielGame:
-    """A positive return is a win, a negative one a loss, and zero a draw."""
-
-    roles = ("first", "second")
+    """Outcomes are the game's returns, or else their signs read as a win, a draw or a loss."""
 
     def __init__(self, **values: Any) -> None:
         settings = _OpenSpielSettings(**values)
-        self._game = game = _load(settings)
-        kind = game.get_type()
+        loaded = _load(settings)
+        self._game = game = _turn_based(loaded)
+        kind, players = game.get_type(), game.num_players()
+        self._pays_returns = _pays_returns(loaded, settings)
+        if self._pays_returns:
+            self.outcome_bounds = (game.min_utility(), game.max_utility())
+        first = _first_player(game) if settings.first_player is None else settings.first_player
+        self.roles = _roles(players, first)
         self.num_actions: int = game.num_distinct_actions()
-        self.perfect_information: bool = kind.information.name == "PERFECT_INFORMATION"
+        # Taking turns hides nothing from a lone player.
+        information = (loaded if players == 1 else game).get_type().information
+        self.perfect_information: bool = information.name == "PERFECT_INFORMATION"
         # With hidden cards a player needs its memory of the game, which only this tensor has.
         self._remembers = kind.provides_information_state_tensor and not (
             self.perfect_information and kind.provides_observation_tensor
@@ -55,8 +75,15 @@ class OpenSpielGame:
         )
         horizon = game.get_parameters().get("horizon", _PIG_SAFETY_HORIZON)
         self._merges = settings.id in MERGED_BY_TEXT
+        self._hides_roller = settings.id in _HIDES_ROLLER
         self._counts_moves = horizon < _PIG_SAFETY_HORIZON
-        self._identity = Identity("openspiel", settings.model_dump(mode="json"))
+        # Only what sets a game apart is recorded, so that one game has one identity.
+        recorded = settings.model_dump(mode="json", include={"id", "args"})
+        if self._pays_returns == _is_duel(loaded):
+            recorded["returns"] = self._pays_returns
+        if self.roles[0] == "second":
+            recorded["first_player"] = 1
+        self._identity = Identity("openspiel", recorded)
 
     def start(self) -> _State:
         return self._wrap(self._game.new_initial_state())
@@ -76,14 +103,22 @@ class OpenSpielGame:
         return self._wrap(state.spiel.child(move))
 
     def outcome(self, state: _State) -> list[float]:
-        return [float(np.sign(payoff) + 1) / 2 for payoff in state.spiel.returns()]
+        payoffs = state.spiel.returns()
+        if not self._pays_returns:
+            return [float(np.sign(payoff) + 1) / 2 for payoff in payoffs]
+        # A sum of rewards can pass its bound by a rounding error.
+        kept = np.clip(payoffs, *self.outcome_bounds)
+        return list(kept.tolist() if np.allclose(kept, payoffs, ROUNDING, ROUNDING) else payoffs)
 
     def observe(self, state: _State, player: int) -> list[float]:
         spiel = state.spiel
-        # Many games cannot describe a deal in progress, and nobody acts on one.
-        if spiel.is_chance_node() and not self._merges:
+        # Many card games cannot describe a deal in progress, and nobody acts on one. With nothing
+        # hidden, TD learns from the position before each roll.
+        if spiel.is_chance_node() and not self.perfect_information:
             return [0.0] * self._size
         tensor = spiel.information_state_tensor if self._remembers else spiel.observation_tensor
+        if self._hides_roller and spiel.is_chance_node() and _last_mover(spiel) != player:
+            return [-number for number in tensor(player)]
         return list(tensor(player))
 
     def render(self, state: _State, player: int) -> str:
@@ -129,15 +164,59 @@ def _load(settings: _OpenSpielSettings) -> Any:
 
 def _unsupported(game: Any) -> str | None:
     kind = game.get_type()
-    if kind.dynamics.name != "SEQUENTIAL":
-        return f"its moves are {kind.dynamics.name.lower()}, not turn-based"
-    if game.num_players() != 2 or kind.utility.name != "ZERO_SUM":
-        return (
-            f"its payoffs are {kind.utility.name.lower()} for {game.num_players()} player(s), "
-            "and only two-player zero-sum returns can be read as wins"
-        )
+    if kind.dynamics.name == "MEAN_FIELD":
+        return "it is a mean-field game, whose moves depend on a whole population"
     if kind.chance_mode.name == "SAMPLED_STOCHASTIC":
         return "it hides its chance moves inside its actions"
     if not (kind.provides_observation_tensor or kind.provides_information_state_tensor):
         return "it has no observation tensor"
+    if not game.num_distinct_actions():
+        return "its actions have no numbers"
     return None
+
+
+def _turn_based(game: Any) -> Any:
+    """Moves made at once become choices in turn, each hidden from those who choose after it."""
+    import pyspiel
+
+    at_once = game.get_type().dynamics.name == "SIMULTANEOUS"
+    return pyspiel.convert_to_turn_based(game) if at_once else game
+
+
+def _last_mover(spiel: Any) -> int:
+    return next(int(move.player) for move in reversed(spiel.full_history()) if move.player >= 0)
+
+
+def _is_duel(game: Any) -> bool:
+    kind = game.get_type()
+    return (game.num_players(), kind.dynamics.name, kind.utility.name) == _DUEL
+
+
+def _pays_returns(game: Any, settings: _OpenSpielSettings) -> bool:
+    if settings.returns is False and game.get_type().utility.name != "ZERO_SUM":
+        raise InputError(
+            f"{settings.id} is not zero-sum, so the sign of a return does not say who won. "
+            "Leave out game.returns=false."
+        )
+    return not _is_duel(game) if settings.returns is None else settings.returns
+
+
+def _first_player(game: Any) -> int:
+    """1 in a game for two where that player opens, as white does in chess, and otherwise 0."""
+    rng = np.random.default_rng(0)
+
+    def opener() -> int:
+        state = game.new_initial_state()
+        while state.is_chance_node():
+            moves = state.legal_actions()
+            state.apply_action(moves[rng.integers(len(moves))])
+        return int(state.current_player())
+
+    return int(game.num_players() == 2 and all(opener() == 1 for _ in range(_OPENINGS_TRIED)))
+
+
+def _roles(players: int, first: int) -> tuple[str, ...]:
+    if players == 2:
+        return ("second", "first") if first else ("first", "second")
+    # In most larger games the deal decides who opens, so they keep OpenSpiel's own numbers.
+    return ("player",) if players == 1 else tuple(f"player{number}" for number in range(players))

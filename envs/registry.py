@@ -1,13 +1,16 @@
 """The built-in games by name, and what only some of them have."""
 
-from collections.abc import Callable
+import hashlib
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
-from typing import Any, Literal, cast
+from typing import Any, cast
 
 from ludometer.errors import unknown
 from ludometer.game import Game
 from ludometer.settings import Settings
+from ludometer.user_code import source_digest
 
 
 @dataclass(frozen=True)
@@ -16,24 +19,47 @@ class Registration:
 
     rules:    the game's class, a `Settings` with class variables `rules_version` (raise it when
               values change) and `layout_version` (when observations or action numbers do).
+              A game that still plays its earlier rules has `rules_version` as a setting.
     engine:   `(game) -> Engine`, compiled. Without one the game is tabulated or looped.
-    oracle:   `(game) -> Oracle`, in place of the generic solver.
+    oracle:   `(prepared game) -> Oracle`, which raises `NoOracleError` if there is none.
     scripted: `(game, name) -> Policy | None`; None for a name that is not a scripted player's.
     playouts: `(game, lineup, games, rng) -> (outcomes, lengths) | None`: whole games in compiled
               code; None for a lineup that it cannot play.
+    narrator: a `Narrator`, for a game of hidden information that logs its public events.
+    picture:  `(canvas, game, state, player)`, which draws what that player may see.
+    recogniser: `(engine, observation, mask, player) -> Decisions`: the decision behind an
+              observation, for a game that is not listed. `player` is a guess, which it may correct.
     """
 
     rules: str
     gym_id: str | None = None
     engine: str | None = None
-    oracle: str | None = None
+    oracle: str = "ludometer.oracle.generic:solve"
     scripted: str | None = None
     playouts: str | None = None
+    narrator: str | None = None
+    picture: str = "ludometer.envs.pictures.canvas:draw_text"
+    recogniser: str | None = None
     # Scripted players to name in help, and those to draw beside a learner's curve.
     examples: tuple[str, ...] = ()
     baselines: tuple[str, ...] = ()
+    # What the game is published as, besides its name here.
+    titles: tuple[str, ...] = ()
     # Rules from outside the project are checked on first use, and carry their own `_identity`.
     foreign: bool = False
+    # What a stored run had for a setting that it does not record, where that is not the default.
+    unrecorded: tuple[tuple[str, Any], ...] = ()
+    # Where `rules_version` is a setting: the Gymnasium id of each earlier version, from 1.
+    earlier_gym_ids: tuple[str, ...] = ()
+
+    @property
+    def gym_ids(self) -> dict[str, dict[str, int]]:
+        """Each id, with the settings that hold it to its own version of the rules."""
+        ids = (*self.earlier_gym_ids, self.gym_id) if self.gym_id else ()
+        return {
+            gym_id: {"rules_version": version} if self.earlier_gym_ids else {}
+            for version, gym_id in enumerate(ids, start=1)
+        }
 
     @property
     def curve_opponent(self) -> str:
@@ -41,34 +67,48 @@ class Registration:
         return (*self.baselines, "random")[0]
 
 
-def _ur(rules: str, gym_id: str | None = None) -> Registration:
+def _blackjack(rules: str, gym_id: str) -> Registration:
+    picture = "ludometer.envs.pictures.blackjack:draw"
+    return Registration(f"ludometer.envs.blackjack:{rules}", gym_id, picture=picture)
+
+
+def _ur(rules: str, gym_id: str | None = None, titles: tuple[str, ...] = ()) -> Registration:
     return Registration(
         f"ludometer.envs.ur.game:{rules}",
         gym_id,
         engine="ludometer.envs.ur.engine:UrEngine",
-        oracle="ludometer.oracle.ur.oracle:UrOracle",
+        oracle="ludometer.oracle.ur.oracle:solve",
         scripted="ludometer.agents.ur.principles:load_filter",
         playouts="ludometer.agents.ur.playouts:play_compiled",
+        picture="ludometer.envs.pictures.ur:draw",
+        recogniser="ludometer.envs.recognition.ur:recognise",
         examples=("hit+safe+extra",),
+        titles=titles,
     )
 
 
 GAMES = {
-    "blackjack": Registration("ludometer.envs.blackjack:Blackjack", "Blackjack-v0"),
-    "blackjack2": Registration("ludometer.envs.blackjack:Blackjack2", "Blackjack2-v0"),
-    "ur": _ur("Ur", "Ur-v0"),
+    "blackjack": _blackjack("Blackjack", "Blackjack-v0"),
+    "blackjack2": _blackjack("Blackjack2", "Blackjack2-v0"),
+    "ur": _ur("Ur", "Ur-v0", ("Royal Game of Ur", "Game of Ur", "Game of Twenty Squares")),
     "ur_blitz": _ur("UrBlitz"),
     "ur_masters": _ur("UrMasters"),
     "bang": Registration(
         "ludometer.envs.bang.game:Bang",
-        "Bang-v0",
+        "Bang-v1",
+        earlier_gym_ids=("Bang-v0",),
         engine="ludometer.envs.bang.engine:BangEngine",
         scripted="ludometer.agents.bang.scripted:load_scripted",
+        narrator="ludometer.play.bang:BangNarrator",
+        picture="ludometer.envs.pictures.bang:draw",
+        recogniser="ludometer.envs.recognition.bang:recognise",
         examples=("scripted",),
         baselines=("scripted",),
     ),
     "custom": Registration("ludometer.envs.custom:CustomGame", foreign=True),
-    "openspiel": Registration("ludometer.envs.openspiel:OpenSpielGame", foreign=True),
+    "openspiel": Registration(
+        "ludometer.envs.openspiel:OpenSpielGame", foreign=True, unrecorded=(("first_player", 0),)
+    ),
 }
 
 
@@ -82,6 +122,11 @@ class Identity:
     rules_version: int | str = 1
     layout_version: int = 1
 
+    @property
+    def header(self) -> dict[str, Any]:
+        """How a result names its game."""
+        return {"game": {"name": self.name, "settings": self.settings}}
+
     def __str__(self) -> str:
         settings = ", ".join(f"{key}={value}" for key, value in self.settings.items())
         return f"{self.name} ({settings})" if settings else self.name
@@ -94,9 +139,13 @@ def make_game(name: str, /, **settings: Any) -> Game:
     return cast(Game, resolve_name(GAMES[name].rules)(**settings))
 
 
-def as_game(game: Game | str) -> Game:
-    """A game, given as itself or by name."""
-    return make_game(game) if isinstance(game, str) else game
+def game_from(config: Mapping[str, Any]) -> Game:
+    """The game in a command's config, or in a stored run's, which also has its `rules_version`."""
+    name, settings = config["name"], {str(key): value for key, value in config.items()}
+    del settings["name"]
+    if name in GAMES and not GAMES[name].earlier_gym_ids and settings.pop("rules_version", None):
+        settings = dict(GAMES[name].unrecorded) | settings
+    return make_game(name, **settings)
 
 
 def _lookup(game: Game) -> tuple[str, Registration]:
@@ -111,12 +160,9 @@ def registration(game: Game) -> Registration:
     return _lookup(game)[1]
 
 
-def extension(
-    game: Game, kind: Literal["engine", "oracle", "scripted", "playouts"]
-) -> Callable[..., Any] | None:
-    """Import one of the game's special parts, if it has it."""
-    target = getattr(registration(game), kind)
-    return resolve_name(target) if target else None
+def is_fixed(game: Game) -> bool:
+    """Whether `make_game` made it, so that its settings fix its rules for good."""
+    return not registration(game).foreign or hasattr(game, "_identity")
 
 
 def identify(game: Game) -> Identity:
@@ -126,6 +172,14 @@ def identify(game: Game) -> Identity:
     return Identity(
         _lookup(game)[0],
         game.model_dump(mode="json") if isinstance(game, Settings) else {},
-        getattr(game, "rules_version", 1),
+        getattr(game, "rules_version", None) or _digest(game),
         getattr(game, "layout_version", 1),
     )
+
+
+def _digest(game: Game) -> str:
+    """A user's own object has no settings, so its source and its plain data stand for them."""
+    data = {name: value for name, value in getattr(game, "__dict__", {}).items() if name[0] != "_"}
+    text = json.dumps(data, skipkeys=True, default=lambda value: getattr(value, "tolist", list)())
+    source = source_digest(f"{type(game).__module__}:{type(game).__name__}")
+    return hashlib.sha256(f"{source}{text}".encode()).hexdigest()[:12]

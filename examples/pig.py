@@ -59,6 +59,10 @@ class Pig:
         turn, score, rival, stake, rolling = state
         return [turn == player, rolling, *(pips / self.goal for pips in (score, rival, stake))]
 
+    def turn_of(self, state: State) -> int:
+        """Optional. Without it, a turn that begins with a 1 would go uncounted."""
+        return state[0]
+
     def render(self, state: State, player: int) -> str:
         turn, score, rival, stake, _ = state
         return f"{self.roles[turn]} has {score}, with {stake} at stake; the other has {rival}"

@@ -1,5 +1,7 @@
 """Many games in progress, stepped together."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,7 +9,9 @@ from ludometer.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot,
 from ludometer.engine import Engine
 from ludometer.errors import IllegalActionError
 from ludometer.game import OVER, State, move_cap
+from ludometer.memories import Memories
 from ludometer.policy import Decisions
+from ludometer.scale import scale_of
 from ludometer.seeding import restore_generator, save_generator
 
 # Ends games that have no cap of their own but whose players never finish them.
@@ -31,34 +35,61 @@ class Batch:
         self.masks: Bools = np.zeros((size, engine.game.num_actions), np.bool_)
         self.lengths: Ints = np.zeros(size, np.int64)
         self.capped: Bools = np.zeros(size, np.bool_)
+        self._memories = Memories(size, len(engine.game.roles))
         self.reset(np.arange(size))
 
     def __len__(self) -> int:
         return len(self.movers)
 
+    def __getstate__(self) -> dict[str, Any]:
+        # A game's own states may be of classes that another process cannot import.
+        return vars(self) | {"_codes": self._engine.pack(self._codes)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state, _codes=state["_engine"].unpack(state["_codes"]))
+
     def reset(self, rows: Ints) -> None:
         """Deal new games. One may be over at once, with no move made."""
         self.lengths[rows] = 0
-        self._place(rows, self._engine.settle(self._engine.start(len(rows)), self._rng))
+        self._memories.forget(rows)
+        self._settle(rows, self._engine.start(len(rows)))
 
     def step(self, rows: Ints, actions: ArrayLike) -> None:
         """Play one action in each of these games. If any is illegal, none is played."""
         legal_actions = require_legal(self.masks, rows, actions)
         after = self._engine.step_over(self._codes.take(rows, axis=0), legal_actions)
         self.lengths[rows] += 1
-        self._place(rows, self._engine.settle(after, self._rng))
+        self._settle(rows, after)
 
     def decisions(self, rows: Ints) -> Decisions:
         """What a policy needs to move in these unfinished games."""
         codes, masks = self._codes.take(rows, axis=0), self.masks.take(rows, axis=0)
-        return Decisions(self._engine, codes, self.movers[rows], masks)
+        memories = self._memories, np.asarray(rows)
+        return Decisions(self._engine, codes, self.movers[rows], masks, self._rng, memories)
 
     def observe(self, rows: Ints, players: Ints) -> Observations:
         """Each game as the matching player sees it."""
         return self._engine.observe(self._codes.take(rows, axis=0), players)
 
     def outcomes(self, rows: Ints) -> Floats:
-        """Results, games × players. Zero for a game that is unfinished or capped."""
+        """Results in the game's own units, games × players.
+
+        An unfinished game gives 0, and a capped one the lowest outcome.
+        """
+        game = self._engine.game
+        if not (scale := scale_of(game)).in_points:
+            return self.scaled_outcomes(rows)
+        outcomes, capped = np.zeros((len(rows), len(game.roles))), self.capped[rows]
+        outcomes[capped] = scale.low
+        ended = np.flatnonzero((self.movers[rows] == OVER) & ~capped)
+        # The rules are asked again, as scaling there and back would not give their exact numbers.
+        states = self._engine.decode(self._codes.take(np.asarray(rows)[ended], axis=0))
+        for place, state in zip(ended, states, strict=True):
+            outcomes[place] = list(game.outcome(state))
+        return outcomes
+
+    def scaled_outcomes(self, rows: Ints) -> Floats:
+        """Not public: results from 0 to 1. Zero for a game that is unfinished or capped."""
         return self._engine.outcomes(self._codes.take(rows, axis=0))
 
     def state(self, row: int) -> State:
@@ -73,8 +104,12 @@ class Batch:
     def restore(self, snapshot: Snapshot) -> None:
         """Return to a snapshot of a batch of the same game and size."""
         self.lengths[:] = snapshot["lengths"]
+        self._memories.forget(np.arange(len(self)))
         restore_generator(self._rng, snapshot["rng"])
         self._place(np.arange(len(self)), self._engine.unpack(part("games", snapshot)))
+
+    def _settle(self, rows: Ints, codes: Codes) -> None:
+        self._place(rows, self._engine.settle(codes, self._rng))
 
     def _place(self, rows: Ints, codes: Codes) -> None:
         movers, masks = self._engine.movers(codes), self._engine.masks(codes)

@@ -7,9 +7,10 @@ import numpy as np
 
 from ludometer.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
 from ludometer.game import Game, State
+from ludometer.pickling import Rebuildable
 
 
-class Engine(ABC):
+class Engine(Rebuildable, ABC):
     """The methods of `Game` over arrays of encoded states.
 
     An engine holds no game in progress and only `step_over` changes its arguments, though `settle`
@@ -50,7 +51,7 @@ class Engine(ABC):
 
     @abstractmethod
     def outcomes(self, codes: Codes) -> Floats:
-        """Results, states × players. Zero where the game is not over."""
+        """Results scaled to 0..1, states × players. Zero where the game is not over."""
 
     @abstractmethod
     def observe(self, codes: Codes, players: Ints) -> Observations:
@@ -59,6 +60,30 @@ class Engine(ABC):
     def step_over(self, codes: Codes, actions: Ints) -> Codes:
         """`step`, but free to overwrite `codes`, which saves copying large states."""
         return self.step(codes, actions)
+
+    def branch(self, codes: Codes, limits: Ints) -> tuple[Ints, Floats, Codes]:
+        """For every move from these chance states: its state's row, probability and result.
+
+        A state is left out if its moves are drawn, or are more than its limit. This version needs
+        a `step` that takes chance moves too.
+        """
+        rows, moves, chances = [], [], []
+        for row, state in enumerate([] if hasattr(self.game, "draw") else self.decode(codes)):
+            possible = [(move, chance) for move, chance in self.game.chances(state) if chance > 0]
+            if len(possible) <= limits[row]:
+                rows += [row] * len(possible)
+                moves += [move for move, _ in possible]
+                chances += [chance for _, chance in possible]
+        origins = np.array(rows, np.int64)
+        return (
+            origins,
+            np.array(chances, float),
+            self.step(codes[origins], np.array(moves, np.int64)),
+        )
+
+    def adopt(self, source: "Engine", codes: Codes) -> Codes:
+        """Another engine's states of the same game, in this one's encoding."""
+        return self.encode(source.decode(codes))
 
     def start(self, count: int) -> Codes:
         """`count` copies of the start state, before any chance move."""

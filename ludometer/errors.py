@@ -8,6 +8,14 @@ class InputError(ValueError):
     """Bad input. The message names the cause and the fix."""
 
 
+class UnknownKeyError(InputError, TypeError):
+    """A setting that does not exist. Libraries that probe for arguments expect a `TypeError`."""
+
+    def __init__(self, message: str, key: str = "") -> None:
+        super().__init__(message)
+        self.key = key
+
+
 class IllegalActionError(InputError):
     """An action that the rules do not allow in its position."""
 

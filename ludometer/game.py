@@ -18,7 +18,10 @@ class Game(Protocol):
     A game may also have:
 
     - `render(state, player) -> str` and `describe(state, move) -> str`, for people;
-    - `max_moves`: after that many moves by players, an unfinished game scores 0 for all;
+    - `stats(state) -> Mapping[str, float]`: a designer's own measures of a finished game;
+    - `max_moves`: after that many moves by players, an unfinished game is a loss for all;
+    - `outcome_bounds = (low, high)`, for outcomes in points. A loss is then `low`;
+    - `turn_of(state) -> int | None`: a number that changes when a new turn begins;
     - `draw(state, rng) -> int` in place of `chances`, where chance is too large to list;
     - `observation_bounds = (low, high)`, for the observation spaces of its environments.
     """
@@ -51,10 +54,15 @@ class Game(Protocol):
         """The state after an action or a chance move."""
 
     def outcome(self, state: State, /) -> Sequence[float]:
-        """Per player: 1 for a win, 0 for a loss, 0.5 for a draw."""
+        """Per player: 1 for a win, 0 for a loss, 0.5 for a draw; or points, within the bounds."""
 
     def observe(self, state: State, player: int, /) -> Sequence[float]:
         """What `player` may know, always of one length."""
+
+
+def may_need_mixing(game: Game) -> bool:
+    """Whether good play may have to be random, so as to keep something from an opponent."""
+    return len(game.roles) > 1 and not game.perfect_information
 
 
 def role_names(game: Game) -> tuple[str, ...]:

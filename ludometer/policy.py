@@ -1,6 +1,7 @@
 """Policies: a batch of decisions in, action probabilities out."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +11,8 @@ from numpy.typing import ArrayLike, NDArray
 from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
 from ludometer.engine import Engine
 from ludometer.errors import InputError
-from ludometer.game import State, move_cap
+from ludometer.game import State
+from ludometer.memories import Memories
 
 # Loose enough for a float32 softmax.
 _SUM_TOLERANCE = 1e-4
@@ -22,9 +24,19 @@ class Decisions:
     Public: `len()`, `observations`, `masks`, `players` and, with perfect information, `states`.
     """
 
-    def __init__(self, engine: Engine, codes: Codes, players: Ints, masks: Bools) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        codes: Codes,
+        players: Ints,
+        masks: Bools,
+        rng: np.random.Generator | None = None,
+        memories: tuple[Memories, Ints] | None = None,
+    ) -> None:
         self._engine = engine
         self._codes = codes
+        self._rng = rng
+        self._memories = memories  # with the row of each decision's game
         self.players = players
         self.masks = masks
 
@@ -32,7 +44,9 @@ class Decisions:
         return len(self.players)
 
     def __getitem__(self, rows: Ints | Bools | slice) -> "Decisions":
-        return Decisions(self._engine, self._codes[rows], self.players[rows], self.masks[rows])
+        codes, players, masks = self._codes[rows], self.players[rows], self.masks[rows]
+        memories = self._memories and (self._memories[0], self._memories[1][rows])
+        return Decisions(self._engine, codes, players, masks, self._rng, memories)
 
     @cached_property
     def observations(self) -> Observations:
@@ -53,6 +67,27 @@ Policy = Callable[[Decisions], ArrayLike]
 Lineup = Sequence[Policy]
 
 
+class Handle:
+    """A policy with extras for its user. Oracles and scripted players are known by what they are,
+    so every public function takes the policy out with `bare`."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy = policy
+
+    def __call__(self, decisions: Decisions) -> ArrayLike:
+        return self.policy(decisions)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self.policy, name)
+
+
+def bare(policy: Policy) -> Policy:
+    """The policy itself, without any `Handle`."""
+    return policy.policy if isinstance(policy, Handle) else policy
+
+
 def decisions_at(engine: Engine, codes: Codes) -> Decisions:
     """The decisions in states where a player is to move."""
     return Decisions(engine, codes, engine.movers(codes), engine.masks(codes))
@@ -65,18 +100,44 @@ def positions(decisions: Decisions) -> tuple[Engine, Codes]:
     return decisions._engine, decisions._codes
 
 
-def codes_in(engine: Engine, decisions: Decisions) -> Codes:
-    """The states behind decisions in `engine`'s encoding, whichever engine dealt them."""
-    source, codes = positions(decisions)
-    if source is engine:
-        return codes
-    if move_cap(engine.game):
-        # A state does not say how many moves are left, and its value depends on that.
+def samples(policy: Policy) -> bool:
+    """Whether a policy declares, by `samples = True`, that each answer is a random draw.
+
+    One answer then says little about how it plays, so no figure about it can be exact.
+    """
+    return getattr(policy, "samples", False) is True
+
+
+def generator_for(decisions: Decisions) -> np.random.Generator:
+    """What a policy that samples draws from: the stream of the games, which is seeded and saved."""
+    if decisions._rng is None:
         raise InputError(
-            "in a game with max_moves, an oracle can judge only games dealt after it was loaded, "
-            "from the same unchanged game object. Load it first, and reuse that object."
+            "a policy that samples cannot be evaluated exactly. If yours calls one, such as mcts, "
+            "give it the attribute `samples = True`."
         )
-    return engine.encode(decisions.states)
+    return decisions._rng
+
+
+def memory_for(
+    policy: Policy, decisions: Decisions, shape: tuple[int, ...]
+) -> tuple[NDArray[np.float32], tuple[Ints, Ints]]:
+    """An array for a policy to update in place, and the index of each decision's part of it."""
+    if decisions._memories is None:
+        raise InputError(
+            "this policy remembers its game, so it cannot answer for a position by itself. Pass "
+            "the model itself to be evaluated, and step it in your own loop with its `predict`."
+        )
+    memories, rows = decisions._memories
+    return memories.of(policy, shape), (rows, decisions.players)
+
+
+def codes_in(engine: Engine, decisions: Decisions) -> Codes:
+    """The states behind decisions in `engine`'s encoding, whichever engine dealt them.
+
+    This is for oracles and measurements. It shows hidden states, so no other policy may use it.
+    """
+    source, codes = decisions._engine, decisions._codes
+    return codes if source is engine else engine.adopt(source, codes)
 
 
 def afterstates(engine: Engine, decisions: Decisions) -> tuple[Ints, Ints, Codes]:
@@ -98,23 +159,43 @@ def random_policy(decisions: Decisions) -> Floats:
 
 def with_noise(policy: Policy, noise: float) -> Policy:
     """Play a random legal action with probability `noise`, else as `policy` does."""
+    return _Noisy(policy, noise) if noise else policy
 
-    def noisy(decisions: Decisions) -> Floats:
-        return (1 - noise) * probabilities(policy, decisions) + noise * random_policy(decisions)
 
-    return noisy if noise else policy
+@dataclass(frozen=True, eq=False)
+class _Noisy:
+    policy: Policy
+    noise: float
+
+    @property
+    def samples(self) -> bool:
+        return samples(self.policy)
+
+    def __call__(self, decisions: Decisions) -> Floats:
+        own, random = probabilities(self.policy, decisions), random_policy(decisions)
+        return (1 - self.noise) * own + self.noise * random
 
 
 def combine(lineup: Lineup) -> Policy:
     """One policy that plays each player's decisions with that player's policy."""
+    return lineup[0] if all(policy is lineup[0] for policy in lineup) else Combined(lineup)
 
-    def combined(decisions: Decisions) -> Floats:
+
+@dataclass(frozen=True, eq=False)
+class Combined:
+    """What `combine` makes of players with different policies."""
+
+    lineup: Lineup
+
+    @property
+    def samples(self) -> bool:
+        return any(map(samples, self.lineup))
+
+    def __call__(self, decisions: Decisions) -> Floats:
         result = np.zeros(decisions.masks.shape)
-        for policy, rows in _shares(lineup, decisions.players):
+        for policy, rows in _shares(self.lineup, decisions.players):
             result[rows] = probabilities(policy, decisions[rows])
         return result
-
-    return lineup[0] if all(policy is lineup[0] for policy in lineup) else combined
 
 
 def _shares(lineup: Lineup, players: Ints) -> Iterator[tuple[Policy, Ints]]:
@@ -180,6 +261,7 @@ def choose(policy: Policy, decisions: Decisions, rng: np.random.Generator) -> In
     rows = np.flatnonzero(has_choice(decisions.masks))
     if len(rows):
         asked = decisions[rows]
+        asked._rng = rng
         answer = np.asarray(policy(asked))
         # Actions need no sampling, and the batch that plays them checks that they are legal.
         direct = _is_actions(answer, asked)

@@ -1,11 +1,13 @@
 """Validated, immutable settings: the base of built-in games and of every command's config."""
 
-from typing import Any
+from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from ludometer.errors import InputError, unknown
+from ludometer.errors import InputError, UnknownKeyError, unknown
+
+Share = Annotated[float, Field(ge=0, le=1)]
 
 
 class Settings(BaseModel):
@@ -17,7 +19,9 @@ class Settings(BaseModel):
         try:
             super().__init__(**values)
         except ValidationError as error:
-            raise InputError(" ".join(self._explain(e) for e in error.errors())) from None
+            message = " ".join(self._explain(e) for e in error.errors())
+            keys = [str(e["loc"][-1]) for e in error.errors() if e["type"] == "extra_forbidden"]
+            raise (UnknownKeyError(message, keys[0]) if keys else InputError(message)) from None
 
     @model_validator(mode="before")
     @classmethod
@@ -36,6 +40,9 @@ class Settings(BaseModel):
         if error["type"] == "value_error":
             section = f"{error['loc'][0]}: " if error["loc"] else ""
             return f"{section}{error['ctx']['error']}"
+        if error["type"] == "union_tag_invalid":
+            known = error["ctx"]["expected_tags"].replace("'", "").split(", ")
+            return str(unknown(key, error["ctx"]["tag"], known))
         if error["type"] == "missing":
             return f"{key} needs a value."
         return f"{key}={error['input']!r} is not valid: {error['msg'].replace('Input', 'it', 1)}."

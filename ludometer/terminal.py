@@ -1,12 +1,15 @@
 """What commands show. Results go to standard output; progress and notices to standard error."""
 
+import io
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import count
 
 from rich import box
 from rich.console import Console
+from rich.live import Live
 from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
@@ -14,9 +17,18 @@ from rich.text import Text
 from ludometer.text import printable
 
 _LOG_INTERVAL_SECONDS = 15
+_QUIET_SECONDS = 3
 _UNLIMITED_WIDTH = 10_000
 
+OnStep = Callable[[], None]
+
 _errors = Console(stderr=True)
+
+
+def tolerate_any_encoding() -> None:
+    """From now on, spell out a character that standard output's encoding lacks."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
 
 
 def say(message: str) -> None:
@@ -46,6 +58,37 @@ def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]])
 
 def _plain(text: str) -> Text:
     return Text(printable(text))
+
+
+@contextmanager
+def activity() -> Iterator[Callable[[str], None]]:
+    """`progress` for work of unknown length. Yields `show(text)`. Quick work shows nothing."""
+    due = time.monotonic() + _QUIET_SECONDS
+    live = Live(console=_errors, auto_refresh=False, transient=True, redirect_stdout=False)
+
+    def show(text: str) -> None:
+        nonlocal due
+        if time.monotonic() < due:
+            return
+        if sys.stderr.isatty():
+            live.start()
+            live.update(_plain(text), refresh=True)
+        else:
+            due = time.monotonic() + _LOG_INTERVAL_SECONDS
+            notify(text)
+
+    try:
+        yield show
+    finally:
+        live.stop()
+
+
+@contextmanager
+def counting_steps(task: str) -> Iterator[OnStep]:
+    """`activity` for a search that takes an unknown number of steps."""
+    steps = count(1)
+    with activity() as show:
+        yield lambda: show(f"{task}: step {next(steps):,}")
 
 
 @contextmanager

@@ -4,13 +4,13 @@ import sys
 
 from omegaconf import DictConfig
 
-from ludometer.agents.config import Device
-from ludometer.agents.loading import load_policy
-from ludometer.analysis.skill import Sampling, evaluate
-from ludometer.scripts._hydra import launch
-from ludometer.scripts._jobs import open_job
-from ludometer.scripts._shell import run
-from ludometer.scripts._summary import show_result
+from ludometer.agents.players import load_policy
+from ludometer.agents.training.settings import Device
+from ludometer.cli.hydra_app import launch
+from ludometer.cli.jobs import open_job
+from ludometer.cli.shell import run
+from ludometer.measure.skill import Sampling, evaluate
+from ludometer.report.summary import show_result
 
 
 class EvaluateSettings(Sampling):
@@ -21,7 +21,7 @@ class EvaluateSettings(Sampling):
 
 def _job(config: DictConfig) -> None:
     with open_job("evaluate", config, EvaluateSettings) as job:
-        game, settings = job.game, job.settings
+        game, settings = job.prepared, job.settings
         policy = load_policy(game, settings.policy, device=settings.device)
         opponents = load_policy(game, settings.opponents, device=settings.device)
         result = evaluate(

@@ -2,65 +2,73 @@
 
 The log has a Bang! game a row:
   Winning Team, Sheriff, Deputy 1, Deputy 2, Outlaw 1, Outlaw 2, Outlaw 3, Renegade 1, Renegade 2
-or, for any team game, a player a row:
-  game, player, team, won  (optionally role, seat, character)
+or, for any game, a player a row:
+  game, player, won  (or place, or points; optionally team, role, seat, character)
+or a game a row, with the players under their teams' names:
+  Good, Evil, Winner  (--column Good=Merlin puts a role's column in a team)
 """
 
 import sys
-import textwrap
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import Annotated, Literal
 
-from ludometer.scripts._flags import Parser, conclude, source, write_sheet
-from ludometer.scripts._shell import run
-from ludometer.terminal import say, show_table
+from typer import Option
 
-if TYPE_CHECKING:
-    from ludometer.analysis.grading.grades import Grades
+from ludometer.cli.flags import (
+    Columns,
+    Encoding,
+    Json,
+    Sheet,
+    SkipBadRows,
+    command,
+    conclude,
+    output_file,
+    source,
+    table_file,
+    write_sheet,
+)
+from ludometer.cli.shell import run
 
-_REMARK_WIDTH = 80
+_MODELS = (
+    "expect wins by team; by team and player count; or also by teammates, opponents, characters "
+    "and seats"
+)
 
 
-def main(arguments: list[str]) -> None:
-    parser = Parser("grade", __doc__)
-    parser.add_table("the log")
-    parser.add_argument(
-        "--model",
-        type=str.lower,
-        choices=("overall", "by-size", "adjusted"),
-        default="by-size",
-        help="expect wins by team; by team and player count (default); or also by teammates, "
-        "opponents, characters and seats",
-    )
-    parser.add_argument(
-        "--any-winners", action="store_true", help="allow games that no team won, or several did"
-    )
-    parser.add_json()
-    parser.add_output("--csv", ".csv", "the ranked table")
-    parser.add_output("--html", ".html", "a page with a chart")
-    flags = parser.parse_args(arguments)
-
+@command("ludometer grade", __doc__)
+def main(
+    file: Annotated[Path, table_file("the log")],
+    model: Annotated[
+        Literal["overall", "by-size", "adjusted"], Option(case_sensitive=False, help=_MODELS)
+    ] = "by-size",
+    any_winners: Annotated[
+        bool, Option("--any-winners", help="allow games that no team won, or several did")
+    ] = False,
+    json: Json = False,
+    csv: Annotated[Path | None, output_file(".csv", "the ranked table")] = None,
+    html: Annotated[Path | None, output_file(".html", "a page with a chart")] = None,
+    column: Columns = None,
+    sheet: Sheet = None,
+    encoding: Encoding = None,
+    skip_bad_rows: SkipBadRows = False,
+) -> None:
     from ludometer.analysis.grading.grades import grade_log
     from ludometer.analysis.grading.reading import read_log
-    from ludometer.analysis.grading.sections import CSV_HEADER, csv_rows
+    from ludometer.report.grades.sections import CSV_HEADER, csv_rows
+    from ludometer.report.grades.terminal import show_grades
 
-    log = read_log(source(flags, flags.csv, flags.html), any_winners=flags.any_winners)
-    grades = grade_log(log, flags.model)
-    if flags.csv:
-        write_sheet(flags.csv, CSV_HEADER, csv_rows(grades))
-    if flags.html:
-        from ludometer.analysis.grading.page import write_grades_page
+    log = read_log(
+        source(file, sheet, encoding, skip_bad_rows, column, csv, html), any_winners=any_winners
+    )
+    grades = grade_log(log, model)
+    if csv:
+        write_sheet(csv, CSV_HEADER, csv_rows(grades))
+    if html:
+        from ludometer.report.grades.page import write_grades_page
 
-        write_grades_page(grades, flags.file.name, flags.html)
-    conclude("grade", vars(grades), grades.notes, None if flags.json else lambda: _show(grades))
-
-
-def _show(grades: "Grades") -> None:
-    from ludometer.analysis.grading.sections import sections
-
-    for section in sections(grades):
-        show_table(section.title, section.header, section.rows)
-        if section.remark:
-            say(textwrap.fill(section.remark, _REMARK_WIDTH) + "\n")
+        write_grades_page(grades, file.name, html)
+    body = {"read_as": log.read_as, **vars(grades)}
+    conclude("grade", body, grades.notes, None if json else lambda: show_grades(grades))
 
 
 if __name__ == "__main__":

@@ -7,16 +7,15 @@ from typing import Any, cast
 from omegaconf import DictConfig, OmegaConf
 from pydantic import Field
 
-from ludometer.agents.config import Device
-from ludometer.agents.loading import load_policy
-from ludometer.envs.registry import identify, registration
+from ludometer.agents.players import load_policy
+from ludometer.agents.training.settings import Device
+from ludometer.cli.hydra_app import launch
+from ludometer.cli.jobs import parse, with_open_rules
+from ludometer.cli.shell import run
+from ludometer.envs.prepared import PreparedGame
 from ludometer.errors import InputError
-from ludometer.game import Game, player_of
-from ludometer.oracle.solving import optional_oracle
-from ludometer.scripts._hydra import launch
-from ludometer.scripts._jobs import parse
-from ludometer.scripts._shell import run
-from ludometer.scripts._sitting import Sitting
+from ludometer.game import player_of
+from ludometer.play.session import Session
 from ludometer.seeding import generator
 from ludometer.settings import Settings
 from ludometer.terminal import say
@@ -36,27 +35,28 @@ def _job(config: DictConfig) -> None:
     values = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
     if values.pop("out") is not None:
         raise InputError("`play` writes no files. Leave out out=.")
-    game, settings = parse(values, PlaySettings)
+    prepared, settings = parse(with_open_rules(values), PlaySettings)
+    game = prepared.game
     seed = secrets.randbelow(_FRESH_SEEDS) if settings.seed is None else settings.seed
     if settings.role is None:
         person = int(generator(seed, "play", "role").integers(len(game.roles)))
     else:
         person = player_of(game, settings.role)
     # Loaded before the game is solved, so that a mistyped name is refused at once.
-    name = settings.opponents or _default_opponents(game, settings.hints)
-    opponents = load_policy(game, name, device=settings.device)
-    oracle = optional_oracle(game) if settings.hints else None
+    name = settings.opponents or _default_opponents(prepared, settings.hints)
+    opponents = load_policy(prepared, name, device=settings.device)
+    oracle = prepared.oracle if settings.hints else None
 
     against = f", against {name}" if len(game.roles) > 1 else ""
-    say(f"{identify(game)}\nYour role is {game.roles[person]}{against}.\n")
-    Sitting(game, person, opponents, oracle, seed).play()
+    say(f"{prepared.identity}\nYour role is {game.roles[person]}{against}.\n")
+    Session(prepared.engine, person, opponents, oracle, seed).play()
     say(f"To play this game again, add seed={seed}.")
 
 
-def _default_opponents(game: Game, may_solve: bool) -> str:
-    if may_solve and optional_oracle(game):
+def _default_opponents(prepared: PreparedGame, may_solve: bool) -> str:
+    if may_solve and prepared.oracle:
         return "oracle"
-    return next(iter(registration(game).examples), "random")
+    return next(iter(prepared.registration.examples), "random")
 
 
 def main(arguments: list[str]) -> None:

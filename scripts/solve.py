@@ -6,11 +6,10 @@ from typing import Any, Self
 from omegaconf import DictConfig
 from pydantic import Field, model_validator
 
-from ludometer.envs.registry import identify
-from ludometer.scripts._hydra import launch
-from ludometer.scripts._jobs import Job, open_job
-from ludometer.scripts._shell import run
-from ludometer.scripts._summary import show_result
+from ludometer.cli.hydra_app import launch
+from ludometer.cli.jobs import Job, open_job
+from ludometer.cli.shell import run
+from ludometer.report.summary import show_result
 from ludometer.settings import Settings
 from ludometer.terminal import show_table
 
@@ -34,22 +33,25 @@ class SolveSettings(Settings):
 
 def _job(config: DictConfig) -> None:
     with open_job("solve", config, SolveSettings) as job:
-        from ludometer.analysis.skill import solve
+        from ludometer.measure.skill import solve
+        from ludometer.measure.skill_curve.curves import require_wins
 
-        result = solve(job.game, floor=job.settings.floor, seed=job.settings.seed)
+        if job.settings.skill_curve:
+            require_wins(job.prepared.game)
+        result = solve(job.prepared, floor=job.settings.floor, seed=job.settings.seed)
         if job.settings.skill_curve:
             _add_skill_curve(job, result)
         show_result(job.finish(result), job.folder)
 
 
 def _add_skill_curve(job: Job[SolveSettings], result: dict[str, Any]) -> None:
-    from ludometer.analysis.skill_curve import skill_curves
-    from ludometer.analysis.skill_curve_plot import plot_skill_curves
-    from ludometer.analysis.skill_curve_tables import fits_table, upsets_table
+    from ludometer.measure.skill_curve.curves import skill_curves
+    from ludometer.report.plots.skill_curve import plot_skill_curves
+    from ludometer.report.skill_curve import fits_table, upsets_table
 
-    curves = skill_curves(job.game, job.settings.curve.games, job.settings.seed)
+    curves = skill_curves(job.prepared, job.settings.curve.games, job.settings.seed)
     result |= {"skill_curve": curves, "notes": result["notes"] + curves.notes()}
-    plot_skill_curves(job.folder / "skill_curve.png", curves, str(identify(job.game)))
+    plot_skill_curves(job.folder / "skill_curve.png", curves, str(job.prepared.identity))
     for table in (fits_table(curves.roles), upsets_table(curves.upsets)):
         show_table(table.title, table.header, table.rows)
 

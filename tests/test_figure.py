@@ -4,7 +4,7 @@ import pytest
 
 from ludometer import Figure
 from ludometer.figure import exact, normal
-from ludometer.results import to_json
+from ludometer.storage.documents import to_json
 
 
 @pytest.mark.parametrize("numbers", [(math.nan, 0, 1), (0.5, 0, math.inf), (0.5, 0.6, 0.7)])

@@ -82,14 +82,15 @@ def _read_counts(m: Mind, observation: Observations) -> None:
 
 
 @rule
-def _balance(m: Mind) -> None:
+def _balance(m: Mind, is_alive: bool) -> None:
     """Scale the hidden seats' chances until each role's add up to the number still unplaced."""
     for _ in range(_BALANCING_ROUNDS):
         for role in range(DEPUTY, ROLES):
             total = 0.0
             for seat in range(m.players):
                 total += m.chance[seat, role] * m.is_hidden[seat]
-            scale = (m.living_in_role[role] - (role == m.role)) / total if total else 0.0
+            unplaced = m.living_in_role[role] - (is_alive and role == m.role)
+            scale = unplaced / total if total else 0.0
             for seat in range(m.players):
                 if m.is_hidden[seat]:
                     m.chance[seat, role] *= scale
@@ -110,12 +111,12 @@ def _infer_roles(m: Mind, w: Style, observation: Observations) -> None:
             m.chance[seat, DEPUTY] = 1
             m.chance[seat, OUTLAW] = math.exp(log_odds)
             m.chance[seat, RENEGADE] = math.exp(w.renegade_likeness * log_odds)
-    _balance(m)
+    _balance(m, seat_part(observation, ME).alive > 0)
 
 
 @rule
 def _deduce(m: Mind, w: Style, observation: Observations) -> None:
-    """Judge each seat by how it treats the Sheriff, then by how it treats those so judged."""
+    """Evaluator each seat by how it treats the Sheriff, then by how it treats those so judged."""
     for seat in range(m.players):
         seen = seat_part(observation, seat)
         m.suspicion[seat] = (
@@ -164,7 +165,7 @@ def _take_sides(m: Mind, w: Style, observation: Observations) -> None:
     for seat in range(1, m.players):
         if not seat_part(observation, seat).alive:
             m.hostility[seat] = 0
-        elif m.living == 2:
+        elif m.living == 2 and seat_part(observation, ME).alive:
             m.hostility[seat] = 1
         elif seat == m.sheriff:
             m.hostility[seat] = to_sheriff

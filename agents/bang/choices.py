@@ -107,6 +107,8 @@ def _score_pick(m: Mind, w: Style, observation: Observations, kind: int) -> floa
 @rule
 def _score_ability(m: Mind, w: Style, observation: Observations) -> float:
     general = general_part(observation)
+    if general.question[table.ASK_SID]:
+        return IMPOSSIBLE  # out of turn his cards may still defend him, and a rescue can follow
     if general.question[table.ASK_PLAY]:
         has_spare_cards = m.hand[ME] > m.life[ME]
         is_worth_it = has_spare_cards or m.life[ME] < w.sid_below_life
@@ -114,6 +116,31 @@ def _score_ability(m: Mind, w: Style, observation: Observations) -> float:
     for kind in range(cards.KINDS):
         if general.in_view[kind]:
             return float(card_value(m, w, observation, kind, m.held[kind]) - w.pedro_cost)
+    return IMPOSSIBLE
+
+
+@rule
+def _score_put_back(m: Mind, w: Style, observation: Observations, action: int) -> float:
+    """Kit Carlson parts with the card that he needs least, unless a suit decides a check."""
+    general, wants_omen = general_part(observation), action < GIVE_UP
+    kind = action - (TAKE if wants_omen else GIVE_UP)
+    first, drawn = 0, unsquash(general.in_view[kind], HALF_KIND)
+    for earlier in range(kind):
+        first += unsquash(general.in_view[earlier], HALF_KIND)
+    omen = general.checking[first]
+    for slot in range(first, first + drawn):
+        if (general.checking[slot] != 0) == wants_omen:
+            omen = general.checking[slot]
+    cost = card_value(m, w, observation, kind, m.held[kind] + drawn - 1)
+    return values.omen_value(m, observation, omen) - cost
+
+
+@rule
+def _score_top_discard(m: Mind, w: Style, observation: Observations, kind: int) -> float:
+    """Once eliminated, leave a friendly Pedro Ramirez the best card, and a foe the worst."""
+    for seat in range(m.players):
+        if plays_as(observation, seat, cards.PEDRO):
+            return float(-m.hostility[seat] * card_value(m, w, observation, kind, 0))
     return IMPOSSIBLE
 
 
@@ -128,14 +155,17 @@ def _score(m: Mind, w: Style, observation: Observations, action: int) -> float:
         return _score_pick(m, w, observation, values.FROM_HAND)
     if action < TAKE:
         return _score_unaimed(m, w, observation, action - PLAY)
+    if general.question[table.ASK_KIT]:
+        return _score_put_back(m, w, observation, action)
+    if not seat_part(observation, ME).alive:
+        return _score_top_discard(m, w, observation, action - GIVE_UP)
     if action < GIVE_UP and general.question[table.ASK_PICK]:
         return _score_pick(m, w, observation, action - TAKE)
     if action < GIVE_UP:
         return card_value(m, w, observation, action - TAKE, m.held[action - TAKE])
     if action < actions.AIM:
         kind = action - GIVE_UP
-        drawn = unsquash(general.in_view[kind], HALF_KIND) if general.question[table.ASK_KIT] else 0
-        return -card_value(m, w, observation, kind, m.held[kind] + drawn - 1)
+        return -card_value(m, w, observation, kind, m.held[kind] - 1)
     return _score_aimed(m, w, observation, action)
 
 

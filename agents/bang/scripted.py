@@ -4,6 +4,7 @@
 the weights.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,7 @@ from ludometer.agents.bang.styles import as_styles, shipped_weights
 from ludometer.arrays import Bools, Floats, Ints, Observations
 from ludometer.envs.bang.actions import action_count
 from ludometer.envs.bang.table import COMPILE_OPTIONS
-from ludometer.envs.compiled import compiler
+from ludometer.envs.engines.compiled import compiler
 from ludometer.errors import InputError
 from ludometer.game import Game
 from ludometer.policy import Decisions, Policy
@@ -55,12 +56,11 @@ def scripted_actions(
 
 def scripted_policy(game: Game, weights: Floats) -> Policy:
     """The scripted player with these weights, roles × weights. It is deterministic."""
-    players, styles = len(game.roles), as_styles(weights[np.newaxis])
+    return partial(_in_one_style, len(game.roles), as_styles(weights[np.newaxis]))
 
-    def scripted(decisions: Decisions) -> Ints:
-        return scripted_actions(players, decisions, styles, np.zeros(len(decisions), np.int64))
 
-    return scripted
+def _in_one_style(players: int, styles: NDArray[Any], decisions: Decisions) -> Ints:
+    return scripted_actions(players, decisions, styles, np.zeros(len(decisions), np.int64))
 
 
 def load_scripted(game: Game, name: str) -> Policy | None:

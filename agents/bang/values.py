@@ -8,6 +8,7 @@ from ludometer.envs.bang.cards import BANG, MISSED
 from ludometer.envs.bang.observation import HALF_KIND, MAX_DISTANCE, MAX_RANGE, seat_part, unsquash
 from ludometer.envs.bang.seating import range_with
 from ludometer.envs.bang.table import rule, widen
+from ludometer.envs.bang.turn import DYNAMITE_DAMAGE
 
 # Stands for a random card of the hand, where a kind in play could be picked instead.
 FROM_HAND = -1
@@ -197,6 +198,17 @@ def card_value(m: Mind, w: Style, observation: Observations, kind: int, others: 
     else:
         value = w.keep_spray if kind >= cards.GATLING else w.keep_draw
     return float(value + w.per_duplicate * others)
+
+
+@rule
+def omen_value(m: Mind, observation: Observations, omen: float) -> float:
+    """What it is worth that the next player's first check flips a card with this OMEN."""
+    seat = 1
+    while m.life[seat] <= 0:
+        seat += 1
+    if seat_part(observation, seat).dynamite:
+        return float(m.hostility[seat] * DYNAMITE_DAMAGE * (omen < 0))
+    return float(-m.hostility[seat] * seat_part(observation, seat).jail * (omen > 0))
 
 
 @rule

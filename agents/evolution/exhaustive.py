@@ -11,9 +11,9 @@ from ludometer.agents.evolution.race import Race, run_race
 from ludometer.agents.evolution.screen import Behaviour, sample_positions, screen
 from ludometer.agents.evolution.trials import adjusted_scores
 from ludometer.agents.ur.principles import Filter
-from ludometer.analysis.intervals import mean
 from ludometer.arrays import Floats, Ints
 from ludometer.figure import Figure
+from ludometer.measure.intervals import mean
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Policy
 from ludometer.seeding import generator

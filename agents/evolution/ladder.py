@@ -11,11 +11,11 @@ from scipy.special import logit
 from ludometer.agents.evolution.genomes import HELED_CHAMPION, Genome, name_of
 from ludometer.agents.evolution.pool import Pool
 from ludometer.agents.ur.principles import Filter
-from ludometer.analysis.logistic import ELO_PER_LOGIT
-from ludometer.analysis.matches import GAME_LIMIT
-from ludometer.analysis.tournament import Standings, play_match, run_tournament
+from ludometer.envs.prepared import PreparedGame
 from ludometer.figure import Figure
-from ludometer.game import Game
+from ludometer.measure.logits import ELO_PER_LOGIT
+from ludometer.measure.matches import GAME_LIMIT
+from ludometer.measure.tournament import Standings, play_match, run_tournament
 from ludometer.seeding import generator
 from ludometer.settings import Settings
 from ludometer.terminal import progress
@@ -55,16 +55,16 @@ class Evolution:
     ladder: Standings
 
 
-def evolve(game: Game, settings: EvolutionSettings) -> Evolution:
+def evolve(prepared: PreparedGame, settings: EvolutionSettings) -> Evolution:
     """Evolve a pool. Every figure comes from games that played no part in choosing its player."""
     dice = generator(settings.seed, "evolution", "dice")
 
     def win_rate(genome: Genome, other: Genome, games: int = settings.games) -> Figure:
-        return play_match(game, Filter(genome), Filter(other), games, dice).win_rate
+        return play_match(prepared, Filter(genome), Filter(other), games, dice).win_rate
 
     def round_robin(genomes: Iterable[Genome]) -> Standings:
         players = {name_of(genome): Filter(genome) for genome in genomes}
-        return run_tournament(game, players, settings.ladder.games, int(dice.integers(2**63)))
+        return run_tournament(prepared, players, settings.ladder.games, int(dice.integers(2**63)))
 
     genes = generator(settings.seed, "evolution", "genes")
     with progress("Evolving", settings.generations) as advance:

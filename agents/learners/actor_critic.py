@@ -7,15 +7,15 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from torch import Tensor
 
 from ludometer.agents.learners.base import ILLEGAL
+from ludometer.agents.learners.stretch import NO_STRETCH
 from ludometer.arrays import Floats, Ints, Observations
 from ludometer.policy import Decisions
 
 
 class ActorCritic(MaskableActorCriticPolicy):
-    """The stock policy, less its distribution objects, which cost as much as its networks.
+    """The stock policy, less its distribution objects, which cost as much as its networks."""
 
-    A value is a chance of winning, so the critic ends in a sigmoid.
-    """
+    stretch = NO_STRETCH
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
@@ -32,7 +32,7 @@ class ActorCritic(MaskableActorCriticPolicy):
         return self.predict_values(obs), log_chances.gather(1, actions[:, None])[:, 0], entropy
 
     def predict_values(self, obs: Any) -> Tensor:
-        return torch.sigmoid(self.value_net(self.mlp_extractor.forward_critic(obs)))
+        return self.stretch.value(self.value_net(self.mlp_extractor.forward_critic(obs)))
 
     @torch.inference_mode()
     def act(self, decisions: Decisions, seen: Observations) -> tuple[Ints, Floats]:

@@ -4,23 +4,24 @@ The mask rides at the end of each observation. So the replay buffer keeps it, an
 can hide illegal actions from both the greedy choice and the target's max.
 """
 
+from functools import partial
 from typing import Any, cast
 
 import numpy as np
 import torch
-from stable_baselines3 import DQN
-from stable_baselines3.common.buffers import ReplayBuffer
-from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.type_aliases import TrainFreq, TrainFrequencyUnit
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 
-from ludometer.agents.config import DQNSettings
-from ludometer.agents.learners.base import ADAM, ILLEGAL, SB3Learner, anneal, require_memory
+from ludometer.agents.learners.arena import Arena
+from ludometer.agents.learners.base import ADAM, ILLEGAL, GradientLearner, anneal
 from ludometer.agents.learners.exploration import explore
-from ludometer.agents.network import forward, mlp
-from ludometer.agents.vec_env import TrainingVecEnv
+from ludometer.agents.learners.settings import DQNSettings
+from ludometer.agents.learners.stretch import NO_STRETCH
+from ludometer.agents.network import Reading, forward, mlp
+from ludometer.agents.sb3.buffers import DeviceNStepReplay, DeviceReplay
+from ludometer.agents.sb3.internals import Driver, SteeredDQN
+from ludometer.agents.sb3.vec_env import TrainingVecEnv
 from ludometer.arrays import Ints, Observations, Snapshot, nest, part
-from ludometer.envs.seating import Seating
 
 _BUFFER_ARRAYS = ("observations", "next_observations", "actions", "rewards", "dones")
 
@@ -32,6 +33,8 @@ class MaskedQNetwork(QNetwork):
     scaled down, or the jitter of each update would be larger than the gaps between moves.
     """
 
+    stretch = NO_STRETCH
+
     def __init__(self, features_dim: int, advantage_scale: float, **arguments: Any) -> None:
         self._advantage_scale = advantage_scale
         self._actions = int(arguments["action_space"].n)
@@ -42,7 +45,8 @@ class MaskedQNetwork(QNetwork):
         seen, legal = obs[:, : -self._actions], obs[:, -self._actions :]
         advantages = self._advantage_scale * self.q_net(seen)
         typical = (advantages * legal).sum(1, keepdim=True) / legal.sum(1, keepdim=True)
-        return torch.where(legal > 0, self.value(seen).sigmoid() + advantages - typical, ILLEGAL)
+        value = self.stretch.value(self.value(seen))
+        return torch.where(legal > 0, value + advantages - typical, ILLEGAL)
 
     def choose(self, obs: Observations, epsilon: float) -> Ints:
         """Epsilon-greedy actions, which the advantages alone decide."""
@@ -57,62 +61,64 @@ class MaskedDQNPolicy(DQNPolicy):
         super().__init__(*arguments, **keywords)
 
     def make_q_net(self) -> QNetwork:
-        arguments = self._update_features_extractor(self.net_args, features_extractor=None)
+        extractor = self.make_features_extractor()
+        arguments: Any = self.net_args | {
+            "features_extractor": extractor,
+            "features_dim": extractor.features_dim,
+        }
         return MaskedQNetwork(advantage_scale=self._advantage_scale, **arguments).to(self.device)
 
 
-class MaskedDQN(DQN):
-    """Explores among legal actions, with a coin for each game."""
+class DQNLearner(GradientLearner):
+    reading: Reading = "greedy"
 
-    epsilon = 1.0
-
-    def _sample_action(self, *_: Any, **__: Any) -> tuple[Ints, Ints]:
-        assert isinstance(self._last_obs, np.ndarray)
-        actions = cast(MaskedQNetwork, self.q_net).choose(self._last_obs, self.epsilon)
-        return actions, actions
-
-
-class DQNLearner(SB3Learner):
-    def __init__(self, seating: Seating, settings: DQNSettings, device: torch.device) -> None:
-        env = TrainingVecEnv(seating, with_masks=True)
-        width = int(np.prod(env.observation_space.shape or ()))
-        require_memory(2 * settings.buffer_size * width, "agent.buffer_size")
+    def __init__(self, arena: Arena, settings: DQNSettings) -> None:
+        self._env = env = TrainingVecEnv(arena.seating, with_masks=True)
         self._settings = settings
-        self._dqn = MaskedDQN(
+        ahead = {"n_steps": settings.lookahead, "gamma": 1.0} if settings.lookahead > 1 else {}
+        self._dqn = SteeredDQN(
             MaskedDQNPolicy,
             env,
             buffer_size=settings.buffer_size,
             gamma=1.0,
-            n_steps=settings.lookahead,
+            replay_buffer_class=DeviceNStepReplay if ahead else DeviceReplay,
+            replay_buffer_kwargs=ahead,
             target_update_interval=max(settings.target_interval, settings.envs),
             policy_kwargs={
                 "net_arch": list(settings.hidden),
                 "optimizer_kwargs": ADAM,
                 "advantage_scale": settings.advantage_scale,
             },
-            device=device,
+            device=arena.device,
         )
-        assert self._dqn.replay_buffer is not None
-        self._buffer: ReplayBuffer = self._dqn.replay_buffer
+        self._buffer = cast(DeviceReplay, self._dqn.replay_buffer)
+        stretch = arena.stretch_results()
+        for network in (self._dqn.q_net, self._dqn.q_net_target):
+            cast(MaskedQNetwork, network).stretch = stretch
+        self._driver = Driver(self._dqn, env.observe_all)
+        super().__init__(arena, self._dqn.policy, self._dqn.policy.optimizer, settings.lr)
         # The advantage stream alone ranks the actions.
-        super().__init__(env, self._dqn, self._dqn.q_net.q_net)
+        self.network = self._dqn.q_net.q_net
 
-    def _play_and_learn(self, callback: BaseCallback, progress: float) -> None:
+    def learn(self, progress: float) -> dict[str, float]:
         dqn, settings = self._dqn, self._settings
-        dqn.epsilon = anneal(settings.epsilon, settings.epsilon_final, progress)
+        epsilon = anneal(settings.epsilon, settings.epsilon_final, progress)
+        dqn.explore = partial(cast(MaskedQNetwork, dqn.q_net).choose, epsilon=epsilon)
         steps = TrainFreq(settings.n_steps, TrainFrequencyUnit.STEP)
-        dqn.collect_rollouts(self._env, callback, steps, self._buffer)
-        dqn.train(settings.updates, settings.batch_size)
+        with self._driver.iteration(self.lr_at(progress)) as callback:
+            dqn.collect_rollouts(self._env, callback, steps, self._buffer)
+            dqn.train(settings.updates, settings.batch_size)
+        return self._driver.diagnostics
 
-    def snapshot(self) -> Snapshot:
+    def state_dict(self) -> Snapshot:
         buffer = self._buffer
-        stored = {name: getattr(buffer, name)[: buffer.size()].copy() for name in _BUFFER_ARRAYS}
-        counters = np.array([buffer.pos, buffer.full, self._dqn._n_calls])
-        return super().snapshot() | nest("buffer", stored) | {"counters": counters}
+        stored = {name: buffer.filled(name) for name in _BUFFER_ARRAYS}
+        counters = np.array([buffer.pos, buffer.full, self._dqn.vector_steps])
+        return super().state_dict() | nest("buffer", stored) | {"counters": counters}
 
-    def restore(self, snapshot: Snapshot) -> None:
-        super().restore(snapshot)
-        for name, array in part("buffer", snapshot).items():
+    def load_state_dict(self, state: Snapshot) -> None:
+        super().load_state_dict(state)
+        for name, array in part("buffer", state).items():
             getattr(self._buffer, name)[: len(array)] = array
-        self._buffer.pos, full, self._dqn._n_calls = snapshot["counters"].tolist()
+        self._buffer.pos, full, self._dqn.vector_steps = state["counters"].tolist()
         self._buffer.full = bool(full)

@@ -3,39 +3,32 @@
 from collections.abc import Iterator
 from typing import Any, cast
 
-import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
-from stable_baselines3.common.callbacks import BaseCallback
 from torch import nn
 
-from ludometer.agents.config import PPOSettings
 from ludometer.agents.learners.actor_critic import ActorCritic
-from ludometer.agents.learners.base import ADAM, SB3Learner, anneal, require_memory
-from ludometer.agents.learners.whole_games import Experience, WholeGames
-from ludometer.agents.network import input_size
-from ludometer.agents.vec_env import TrainingVecEnv
-from ludometer.arrays import Floats, Snapshot
-from ludometer.envs.seating import Seating
+from ludometer.agents.learners.arena import Arena
+from ludometer.agents.learners.base import ADAM, GradientLearner, anneal
+from ludometer.agents.learners.settings import PPOSettings
+from ludometer.agents.learners.whole_games import Actor, Choices
+from ludometer.agents.network import Reading
+from ludometer.agents.sb3.buffers import DeviceRollouts, minibatches
+from ludometer.agents.sb3.internals import Driver
+from ludometer.agents.sb3.vec_env import TrainingVecEnv
 from ludometer.errors import InputError
 
 
-class PPOLearner(SB3Learner):
-    """`shares` are its chances of taking each further seat, when it learns from whole games."""
-
-    def __init__(
-        self, seating: Seating, settings: PPOSettings, device: torch.device, shares: Floats
-    ) -> None:
-        self._steps = settings.envs * settings.n_steps
-        require_memory(2 * self._steps * input_size(seating.engine), "agent.envs or agent.n_steps")
-        if self._steps % settings.batch_size == 1:
+class PPOLearner(GradientLearner):
+    def __init__(self, arena: Arena, settings: PPOSettings) -> None:
+        if arena.steps % settings.batch_size == 1:
             raise InputError(
                 "agent.envs × agent.n_steps leaves a last minibatch of one step, whose advantage "
                 "cannot be normalised. Change agent.batch_size."
             )
-        env = TrainingVecEnv(seating, with_masks=False)
-        self._settings = settings
+        self._env = env = TrainingVecEnv(arena.seating, with_masks=False)
+        self.settings = settings
         self._ppo = MaskablePPO(
             ActorCritic,
             env,
@@ -45,48 +38,54 @@ class PPOLearner(SB3Learner):
             gamma=1.0,
             gae_lambda=settings.gae_lambda,
             clip_range=settings.clip_range,
+            rollout_buffer_class=DeviceRollouts,
             policy_kwargs={
                 "net_arch": list(settings.hidden),
                 "activation_fn": nn.ReLU,
                 "optimizer_kwargs": ADAM,
             },
-            device=device,
+            device=arena.device,
         )
-        self.policy = layers = cast(ActorCritic, self._ppo.policy)
-        self.whole_games = WholeGames(seating, shares, settings.gae_lambda)
-        actor = nn.Sequential(*layers.mlp_extractor.policy_net, layers.action_net)
-        super().__init__(env, self._ppo, actor)
+        self._driver = Driver(self._ppo, env.observe_all)
+        super().__init__(arena, self.actor_critic, self.actor_critic.optimizer, settings.lr)
+        layers = self.actor_critic
+        layers.stretch = arena.stretch_results()
+        self.network = nn.Sequential(*layers.mlp_extractor.policy_net, layers.action_net)
+        self.reading: Reading = "greedy" if settings.greedy else "softmax"
 
-    def snapshot(self) -> Snapshot:
-        return super().snapshot() | {"first_deal": np.array([self.whole_games.first_deal])}
+    @property
+    def actor_critic(self) -> ActorCritic:
+        return cast(ActorCritic, self._ppo.policy)
 
-    def restore(self, snapshot: Snapshot) -> None:
-        super().restore(snapshot)
-        self.whole_games.first_deal = int(snapshot["first_deal"][0])
+    def learn(self, progress: float) -> dict[str, float]:
+        ppo, settings = self._ppo, self.settings
+        ppo.ent_coef = anneal(settings.entropy, settings.entropy_final, progress)
+        with self._driver.iteration(self.lr_at(progress)) as callback:
+            if settings.whole_games:
+                choices = self.gather(self.actor_critic.act)
+                ppo.rollout_buffer = cast(
+                    Any, _GatheredBuffer(choices, self.arena.steps, ppo.device)
+                )
+            else:
+                ppo.collect_rollouts(self._env, callback, ppo.rollout_buffer, ppo.n_steps)
+            ppo.train()
+        return self._driver.diagnostics
 
-    def _play_and_learn(self, callback: BaseCallback, progress: float) -> None:
-        ppo = self._ppo
-        ppo.ent_coef = anneal(self._settings.entropy, self._settings.entropy_final, progress)
-        if self._settings.whole_games:
-            experience = self.whole_games.gather(
-                self._steps, self.policy.act, self.policy.criticise
-            )
-            ppo.rollout_buffer = cast(Any, _GatheredBuffer(experience, self._steps, ppo.device))
-        else:
-            ppo.collect_rollouts(self._env, callback, ppo.rollout_buffer, ppo.n_steps)
-        ppo.train()
+    def gather(self, actor: Actor) -> Choices:
+        """An iteration's whole games, with the critic's λ-returns."""
+        critic, gae_lambda = self.actor_critic.criticise, self.settings.gae_lambda
+        return self.arena.whole_games.gather(self.arena.steps, actor, critic, gae_lambda)
 
 
 class _GatheredBuffer:
     """What `MaskablePPO.train` reads of a rollout buffer, over `steps` rows of experience."""
 
-    def __init__(self, experience: Experience, steps: int, device: torch.device) -> None:
-        seen, masks, actions, log_chances, self.values, self.returns = experience
+    def __init__(self, choices: Choices, steps: int, device: torch.device) -> None:
+        seen, masks, actions, log_chances, self.values, self.returns, _ = choices
         targets = (self.values, log_chances, self.returns - self.values, self.returns)
         columns = (seen, actions, *(column.astype(seen.dtype) for column in targets), masks)
         self._columns = [torch.as_tensor(column, device=device) for column in columns]
-        self._kept = torch.randperm(len(seen))[:steps].to(device)
+        self._kept = torch.randperm(len(seen))[:steps]
 
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
-        for rows in torch.split(self._kept[torch.randperm(len(self._kept))], batch_size):
-            yield MaskableRolloutBufferSamples(*(c.index_select(0, rows) for c in self._columns))
+        return minibatches(self._columns, self._kept[torch.randperm(len(self._kept))], batch_size)

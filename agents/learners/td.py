@@ -9,37 +9,43 @@ import torch
 from scipy.special import expit
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ludometer.agents.config import TDSettings
-from ludometer.agents.learners.base import ADAM, Learner, anneal
+from ludometer.agents.learners.arena import Arena
+from ludometer.agents.learners.base import ADAM, GradientLearner, anneal
 from ludometer.agents.learners.exploration import explore
-from ludometer.agents.network import afterstate_scores, forward, input_size, mlp, view
+from ludometer.agents.learners.settings import TDSettings
+from ludometer.agents.network import Reading, afterstate_scores, forward, mlp, view
 from ludometer.arrays import Codes, Floats, Ints
-from ludometer.envs.seating import Seating
 from ludometer.game import OVER
+from ludometer.playout import turns
 from ludometer.policy import Decisions, choose, decisions_at, positions
 
 
-class TDLearner(Learner):
+class TDLearner(GradientLearner):
     """A step is any player's move, since the position after each is learnt."""
 
-    def __init__(self, seating: Seating, settings: TDSettings, device: torch.device) -> None:
-        network = mlp([input_size(seating.engine), *settings.hidden, 1]).to(device)
-        super().__init__(seating, network, torch.optim.Adam(network.parameters(), **ADAM), network)
-        self._engine = seating.engine
-        self._settings = settings
+    reading: Reading = "afterstate"
 
-    def iterate(self, lr: float, progress: float) -> dict[str, float]:
+    def __init__(self, arena: Arena, settings: TDSettings) -> None:
+        self.network = network = mlp([arena.input_size, *settings.hidden, 1]).to(arena.device)
+        optimizer = torch.optim.Adam(network.parameters(), **ADAM)
+        super().__init__(arena, network, optimizer, settings.lr)
+        self.seating, self._engine, self._settings = arena.seating, arena.seating.engine, settings
+
+    def learn(self, progress: float) -> dict[str, float]:
         settings, batch = self._settings, self.seating.batch
         epsilon = anneal(settings.epsilon, settings.epsilon_final, progress)
         diagnostics: dict[str, float] = {}
-        for _ in range(settings.n_steps):
-            rows = np.flatnonzero(batch.movers != OVER)
+
+        def decide(rows: Ints) -> Ints:
             decisions, seats = batch.decisions(rows), self.seating.seats[rows]
             # Anyone's move may explore: targets look ahead afresh, so they stay those of best play.
             actions = explore(self._actions(decisions, seats), decisions.masks, epsilon)
             after = self._engine.step(positions(decisions)[1], actions)
-            diagnostics |= self._learn(after, seats, lr)
-            batch.step(rows, actions)
+            diagnostics.update(self._fit(after, seats, self.lr_at(progress)))
+            return actions
+
+        for _ in range(settings.n_steps):
+            next(turns(batch, decide), None)
         self.seating.reset(np.flatnonzero(batch.movers == OVER))
         return diagnostics
 
@@ -50,7 +56,7 @@ class TDLearner(Learner):
         actions[~own] = choose(self.seating.opponents, decisions[~own], self.seating.rng)
         return actions
 
-    def _learn(self, after: Codes, seats: Ints, lr: float) -> dict[str, float]:
+    def _fit(self, after: Codes, seats: Ints, lr: float) -> dict[str, float]:
         origins, shares, drawn = self._draw_chance(after)
         expected = np.bincount(origins, shares * self._values(drawn, seats[origins]), len(after))
         seen, targets = self._tensor(view(self._engine, after, seats)), self._tensor(expected)

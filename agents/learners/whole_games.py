@@ -13,10 +13,11 @@ import numpy as np
 from ludometer.agents.network import input_size, inputs
 from ludometer.arrays import Bools, Floats, Ints, Observations
 from ludometer.batch import Batch
-from ludometer.envs.seating import Seating
+from ludometer.envs.adapters.seating import Seating
+from ludometer.envs.engines.compiled import compiler
 from ludometer.errors import InputError
-from ludometer.game import OVER
-from ludometer.policy import Decisions, choose, has_choice
+from ludometer.playout import play_out, unless_forced
+from ludometer.policy import Decisions, choose
 
 # Given decisions and their network inputs: the actions, and the log of each one's chance.
 Actor = Callable[[Decisions, Observations], tuple[Ints, Floats]]
@@ -28,7 +29,7 @@ _MOST_GAMES_PER_DEAL = 65_536
 _CRITIC_ROWS = 2048
 
 
-class Experience(NamedTuple):
+class Choices(NamedTuple):
     """A row for each of the learner's choices."""
 
     seen: Observations
@@ -37,6 +38,8 @@ class Experience(NamedTuple):
     log_chances: Floats
     values: Floats
     returns: Floats
+    # The row of the same seat's next choice, or -1 after its last.
+    following: Ints
 
 
 class _Round(NamedTuple):
@@ -49,32 +52,51 @@ class _Round(NamedTuple):
     log_chances: Floats
 
 
+@compiler()
+def blend_returns(returns: Floats, values: Floats, following: Ints, gae_lambda: float) -> None:
+    """Turn each choice's result into its λ-return, backwards through its seat's own choices."""
+    for row in range(len(returns) - 1, -1, -1):
+        later = following[row]
+        if later >= 0:
+            returns[row] = gae_lambda * returns[later] + (1 - gae_lambda) * values[later]
+
+
 class WholeGames:
     """The learner has the seat that `seating` would give it, and each other with its `shares`."""
 
-    def __init__(self, seating: Seating, shares: Floats, gae_lambda: float) -> None:
-        self._seating, self._shares, self._lambda = seating, shares, gae_lambda
+    def __init__(self, seating: Seating, shares: Floats) -> None:
+        self._seating, self._shares = seating, shares
         # Kept between calls: asking the system for this much memory afresh is slow.
         self._seen = np.empty((0, input_size(seating.engine)), np.float32)
         self._rounds: list[_Round] = []
-        # Enough for the last call's steps, so that one deal usually does. Learners save it.
+        # Enough for the last call's steps, so that one deal usually does.
         self.first_deal = len(seating.rows)
 
-    def gather(self, steps: int, actor: Actor, critic: Critic) -> Experience:
-        """At least `steps` choices, valid until the next call. Every game is played to its end."""
+    def gather(
+        self, steps: int, actor: Actor, critic: Critic | None = None, gae_lambda: float = 1
+    ) -> Choices:
+        """At least `steps` choices, valid until the next call. Every game is played to its end.
+
+        Without a critic, a choice's return is its seat's result.
+        """
         self._rounds = []
         games, dealt, deals = self.first_deal, 0, []
         while self._found < steps:
             deals.append(self._play(games, actor, critic))
             dealt += games
             if not self._found and dealt > _MOST_GAMES_PER_DEAL:
-                raise InputError("a role never has a choice. Set agent.whole_games=false.")
+                raise InputError(
+                    "a role never has a choice, so whole games teach it nothing. "
+                    "Use agent=ppo with agent.whole_games=false."
+                )
             games = self._games_for(steps - self._found, dealt)
         self.first_deal = self._games_for(steps, dealt)
         _, _, masks, actions, log_chances = zip(*self._rounds, strict=True)
-        values, returns = zip(*deals, strict=True)
-        columns = map(np.concatenate, (masks, actions, log_chances, values, returns))
-        return Experience(self._seen[: self._found], *columns)
+        columns = map(np.concatenate, (masks, actions, log_chances, *zip(*deals, strict=True)))
+        choices = Choices(self._seen[: self._found], *columns)
+        if critic:
+            blend_returns(choices.returns, choices.values, choices.following, gae_lambda)
+        return choices
 
     def _games_for(self, steps: int, dealt: int) -> int:
         return min(ceil(_SPARE * steps * dealt / (self._found or 1)), _MOST_GAMES_PER_DEAL)
@@ -83,31 +105,31 @@ class WholeGames:
     def _found(self) -> int:
         return int(self._rounds[-1].rows.stop) if self._rounds else 0
 
-    def _play(self, games: int, actor: Actor, critic: Critic) -> tuple[Floats, Floats]:
-        """Add these games' rounds. Returns their choices' values and λ-returns."""
+    def _play(self, games: int, actor: Actor, critic: Critic | None) -> tuple[Floats, Floats, Ints]:
+        """Add these games' rounds. Returns their choices' values, results and successors."""
         first_row, first_round = self._found, len(self._rounds)
         batch = self._seating.dealer(self._seating.engine, games, self._seating.rng)
         self._finish(batch, actor)
-        values, returns = np.empty((2, self._found))
-        for start in range(first_row, self._found, _CRITIC_ROWS):
-            rows = slice(start, min(start + _CRITIC_ROWS, self._found))
-            values[rows] = critic(self._seen[rows])
-        # Each seat's return runs backwards from its result, through its own choices.
-        ahead = batch.outcomes(np.arange(games)).flatten()
+        values, results = np.zeros((2, self._found))
+        if critic:
+            for start in range(first_row, self._found, _CRITIC_ROWS):
+                rows = slice(start, min(start + _CRITIC_ROWS, self._found))
+                values[rows] = critic(self._seen[rows])
+        outcomes = self._seating.pay(batch, np.arange(games)).flatten()
+        following, later = np.empty(self._found, np.int64), np.full(len(outcomes), -1)
         for rows, seats, *_ in reversed(self._rounds[first_round:]):
-            returns[rows] = ahead[seats]
-            ahead[seats] = self._lambda * returns[rows] + (1 - self._lambda) * values[rows]
-        return values[first_row:], returns[first_row:]
+            results[rows], following[rows] = outcomes[seats], later[seats]
+            later[seats] = np.arange(rows.start, rows.stop)
+        return values[first_row:], results[first_row:], following[first_row:]
 
     def _finish(self, batch: Batch, actor: Actor) -> None:
         seating, rng, players = self._seating, self._seating.rng, len(self._shares)
         own = rng.random((len(batch), players)) < self._shares
         own[np.arange(len(batch)), rng.choice(seating.players, len(batch))] = True
-        while len(games := np.flatnonzero(batch.movers != OVER)):
-            masks, movers = batch.masks.take(games, axis=0), batch.movers[games]
-            actions, choosing = masks.argmax(axis=1), has_choice(masks)
-            learning = choosing & own[games, movers]
-            if (theirs := choosing & ~learning).any():
+
+        def decide(games: Ints) -> Ints:
+            actions, learning = np.empty_like(games), own[games, batch.movers[games]]
+            if (theirs := ~learning).any():
                 actions[theirs] = choose(seating.opponents, batch.decisions(games[theirs]), rng)
             if learning.any():
                 asked = batch.decisions(games[learning])
@@ -116,7 +138,9 @@ class WholeGames:
                 seats = games[learning] * players + asked.players
                 self._rounds.append(_Round(rows, seats, asked.masks, chosen, log_chances))
                 actions[learning] = chosen
-            batch.step(games, actions)
+            return actions
+
+        play_out(batch, unless_forced(batch, decide))
 
     def _keep(self, seen: Observations) -> slice:
         rows = slice(self._found, self._found + len(seen))

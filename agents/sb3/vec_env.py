@@ -8,42 +8,52 @@ from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
 from ludometer.agents.network import input_size, inputs
+from ludometer.agents.sb3.internals import rows_of, take_seed
 from ludometer.arrays import Bools, Ints, Observations
-from ludometer.envs.lineups import Players
-from ludometer.envs.seating import Seating, StepResult
-from ludometer.envs.spaces import observation_space
-from ludometer.game import Game
+from ludometer.envs.adapters.lineups import Players
+from ludometer.envs.adapters.rendering import RENDER_METADATA
+from ludometer.envs.adapters.seating import Seating, StepResult
+from ludometer.envs.adapters.spaces import observation_space
+from ludometer.envs.prepared import AnyGame
+from ludometer.errors import unknown
 
 Info = dict[str, Any]
 
 
 def sb3_vec_env(
-    game: Game | str, num_envs: int, *, role: str | None = None, opponents: Players = "random"
+    game: AnyGame,
+    num_envs: int,
+    *,
+    role: str | None = None,
+    opponents: Players = "random",
+    render_mode: str | None = None,
 ) -> VecEnv:
     """Any game as a `VecEnv` with action masks, for one role: by default the first."""
     seating = Seating.for_role(game, num_envs, role, opponents)
-    return SeatedVecEnv(seating, observation_space(seating.engine))
+    return SeatedVecEnv(seating, observation_space(seating.engine), render_mode)
 
 
 class SeatedVecEnv(VecEnv):
     """A finished game is dealt anew in the same step.
 
-    A capped game sets `info["capped"]`, not `TimeLimit.truncated`: it is worth 0, and SB3 would
+    A capped game sets `info["capped"]`, not `TimeLimit.truncated`: it is a loss, and SB3 would
     value it as if play went on.
     """
 
-    render_mode = None
-
-    def __init__(self, seating: Seating, space: spaces.Space[Any]) -> None:
-        self.seating = seating
+    def __init__(
+        self, seating: Seating, space: spaces.Space[Any], render_mode: str | None = None
+    ) -> None:
+        if render_mode not in (None, "rgb_array"):
+            raise unknown("render_mode", render_mode, ["rgb_array"])
+        self.seating, self.render_mode = seating, render_mode
         super().__init__(len(seating.rows), space, spaces.Discrete(seating.game.num_actions))
+        self.metadata["render_fps"] = RENDER_METADATA["render_fps"]
 
     def reset(self) -> Observations:
-        if self._seeds[0] is not None:
-            self.seating.seed(np.random.default_rng(self._seeds[0]))
-        self._reset_seeds()
+        if (seed := take_seed(self)) is not None:
+            self.seating.seed(np.random.default_rng(seed))
         self.seating.reset(self.seating.rows)
-        return self.observe(self.seating.rows)
+        return self.observe_all()
 
     def step_async(self, actions: Ints) -> None:
         self._actions = actions
@@ -53,7 +63,7 @@ class SeatedVecEnv(VecEnv):
         infos = self._infos(result)
         self.seating.reset(np.flatnonzero(result.over))
         return (
-            self.observe(self.seating.rows),
+            self.observe_all(),
             result.rewards.astype(np.float32),
             result.over,
             infos,
@@ -61,6 +71,9 @@ class SeatedVecEnv(VecEnv):
 
     def observe(self, rows: Ints) -> Observations:
         return self.seating.observations(rows)
+
+    def observe_all(self) -> Observations:
+        return self.observe(self.seating.rows)
 
     def action_masks(self) -> Bools:
         return self.seating.masks()
@@ -78,19 +91,19 @@ class SeatedVecEnv(VecEnv):
         if method_name != "action_masks":
             raise AttributeError(f"a batch has no separate envs to call {method_name!r} on")
         masks = self.action_masks()
-        return list(masks if indices is None else masks[list(self._get_indices(indices))])
+        return list(masks if indices is None else masks[rows_of(self, indices)])
 
     def get_attr(self, attr_name: str, indices: VecEnvIndices = None) -> list[Any]:
-        return [getattr(self, attr_name)] * len(list(self._get_indices(indices)))
+        return [getattr(self, attr_name)] * len(rows_of(self, indices))
 
     def set_attr(self, attr_name: str, value: Any, indices: VecEnvIndices = None) -> None:
         raise AttributeError(f"a batch has no separate envs to set {attr_name!r} on")
 
     def env_is_wrapped(self, wrapper_class: type, indices: VecEnvIndices = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]
+        return [False for _ in rows_of(self, indices)]
 
-    def get_images(self) -> Sequence[None]:
-        return [None] * self.num_envs
+    def get_images(self) -> Sequence[Any]:
+        return [self.seating.render(row, self.render_mode) for row in range(self.num_envs)]
 
     def close(self) -> None:
         """Nothing is held open."""

@@ -1,5 +1,6 @@
 """A run's progress in one file, and stopping only when it is saved."""
 
+import re
 import signal
 import threading
 from collections.abc import Callable
@@ -8,12 +9,17 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, Self
 
-from ludometer.agents.array_files import read_arrays, write_arrays
-from ludometer.analysis.curves import Point
 from ludometer.arrays import Snapshot, nest, part
-from ludometer.runs import CHECKPOINT_FILE
+from ludometer.measure.curves import Point
+from ludometer.storage.array_files import read_arrays, write_arrays
+from ludometer.storage.runs import CHECKPOINT_FILE
 
-CHECKPOINT_FORMAT = 1
+CHECKPOINT_FORMAT = 2
+_RENAMED_SINCE_FORMAT_1 = {
+    r"^current/learner/(games/|first_deal)": r"current/arena/\1",
+    r"^(finished/\d+)/weights/": r"\1/module/",
+    r"^(finished/\d+)/policy/": r"\1/network/",
+}
 
 # Slurm warns with SIGUSR2 under submitit, and commonly with SIGUSR1 elsewhere.
 _STOP_SIGNALS = [
@@ -25,7 +31,7 @@ _STOP_SIGNALS = [
 
 @dataclass
 class Checkpoint:
-    """Each finished stage's result, the state of the stage after them, and what was logged."""
+    """Each finished stage's weights, the state of the stage after them, and what was logged."""
 
     finished: dict[str, Snapshot] = field(default_factory=dict)
     current: Snapshot = field(default_factory=dict)
@@ -38,6 +44,8 @@ class Checkpoint:
         if not (folder / CHECKPOINT_FILE).exists():
             return cls()
         header, arrays = read_arrays(folder / CHECKPOINT_FILE, CHECKPOINT_FORMAT)
+        for old, new in _RENAMED_SINCE_FORMAT_1.items() if header["format"] == 1 else ():
+            arrays = {re.sub(old, new, name): array for name, array in arrays.items()}
         finished = {
             name: part(f"finished/{i}", arrays) for i, name in enumerate(header["finished"])
         }

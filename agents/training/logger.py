@@ -1,20 +1,23 @@
-"""A run's TensorBoard events.
+"""What a run shows while it goes: TensorBoard's events, curve.csv, and any tracker or callback.
 
 TensorBoard draws a chart per tag and a line per folder. So each line has a folder of its own, and
-they share the tag `ROLE/win_rate`.
+they share the tag `ROLE/win_rate`, or `ROLE/mean_outcome` in a game of points.
 """
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from tensorboard.plugins.hparams.summary_v2 import hparams_pb
 from torch.utils.tensorboard import SummaryWriter
 
-from ludometer.analysis.curves import Point
-from ludometer.analysis.scores import Figures
-from ludometer.files import writing
-from ludometer.runs import flatten
+from ludometer.agents.training.trackers import Tracker
+from ludometer.glossary import FIGURES
+from ludometer.measure.curves import SHORTFALLS, Callback, Point, best_possible, write_curve
+from ludometer.result import Figures
+from ludometer.scale import WINS, Scale
+from ludometer.storage.files import writing
+from ludometer.storage.runs import EVENTS_FOLDER, flatten
 
 _LINES = ("agent", "optimal", "random")
 # A sweep's jobs leave these to curve.csv. They would bury the agents' lines, and with more than
@@ -25,11 +28,21 @@ _SWEEP_FILE = "multirun.yaml"
 _SUFFIX = ".ludometer"
 
 
-class Board:
+class Logger:
     """Starts empty: a resumed run replays its checkpoint's points, so none is ever doubled."""
 
-    def __init__(self, run: Path, config: Mapping[str, Any], baselines: Sequence[str]) -> None:
-        self._folder = run / "tensorboard"
+    def __init__(
+        self,
+        run: Path,
+        config: Mapping[str, Any],
+        baselines: Sequence[str],
+        scale: Scale = WINS,
+        callback: Callback | None = None,
+    ) -> None:
+        self._scale, self._callback = scale, callback
+        self._tracker = Tracker(config["logger"], run, config) if config.get("logger") else None
+        self._run, self._folder = run, run / EVENTS_FOLDER
+        self._points: list[Point] = []
         in_sweep = (run.parent / _SWEEP_FILE).exists()
         self._lines = (*_LINES, *baselines, *(() if in_sweep else _SAMPLED_LINES))
         self._writers: dict[str, Any] = {}
@@ -42,33 +55,60 @@ class Board:
             summary = hparams_pb(hparams, trial_id=f"{run.name} in {run.parent}")
             self._writer("agent").file_writer.add_summary(summary)
 
-    def add_point(self, point: Point) -> None:
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self.close()
+        if self._tracker:
+            self._tracker.end(error)
+
+    def add_points(self, points: Sequence[Point]) -> None:
+        for point in points:
+            self._draw(point)
+        for writer in self._writers.values():
+            writer.flush()
+        self._points += points
+        if self._points:
+            write_curve(self._run, self._points)
+        for point in points:
+            figures = {k: v for k, v in point.items() if k not in ("role", "stage", "step")}
+            self._track(point["role"], figures, point["step"])
+            if self._callback:
+                self._callback(dict(point))
+
+    def _draw(self, point: Point) -> None:
         role, step = point["role"], point["step"]
+        level = "mean_outcome" if self._scale.in_points else "win_rate"
         for line in self._lines:
-            self._add(line, f"{role}/win_rate", point.get(line), step)
-        for name in ("regret", "skill"):
+            self._add(line, f"{role}/{level}", point.get(line), step)
+        for name in (*SHORTFALLS, "skill", "edge"):
             self._add("agent", f"{role}/{name}", point.get(name), step)
-        if optimal := point.get("optimal"):
-            self._add("optimal", f"{role}/skill", 1 - point["random"] / optimal, step)
+        for name, value in best_possible(point, self._scale).items():
+            self._add("optimal", f"{role}/{name}", value, step)
 
     def add_diagnostics(self, stage: str, step: int, diagnostics: Mapping[str, float]) -> None:
         for name, value in diagnostics.items():
             self._add("agent", f"train_{stage}/{name}", value, step)
+        self._track(f"train_{stage}", diagnostics, step)
 
     def add_results(self, roles: Mapping[str, Figures]) -> None:
         """The final figures, for the HParams table to sort by."""
         for role, figures in roles.items():
-            for name in ("agent", "agent_skill", "regret", "best_response_gain"):
-                if figure := figures.get(name):
+            for name, figure in figures.items():
+                if figure and FIGURES[name].headline:
                     self._add("agent", f"result/{role}/{name}", figure.value, 0)
-
-    def flush(self) -> None:
-        for writer in self._writers.values():
-            writer.flush()
+            self._track(f"result/{role}", {k: v.value for k, v in figures.items() if v}, 0)
 
     def close(self) -> None:
         for writer in self._writers.values():
             writer.close()
+
+    def _track(self, prefix: str, values: Mapping[str, float | None], step: int) -> None:
+        if self._tracker:
+            self._tracker.log(
+                {f"{prefix}/{k}": v for k, v in values.items() if v is not None}, step
+            )
 
     def _add(self, line: str, tag: str, value: float | None, step: int) -> None:
         if value is not None:

@@ -11,8 +11,9 @@ import numpy as np
 from ludometer.arrays import Codes, Ints
 from ludometer.batch import Batch
 from ludometer.engine import Engine
-from ludometer.envs.seating import Dealer
+from ludometer.envs.adapters.seating import Dealer
 from ludometer.game import OVER
+from ludometer.playout import turns
 from ludometer.policy import choose, positions, random_policy
 
 _MOST_POSITIONS = 65_536
@@ -42,12 +43,19 @@ def random_starts(engine: Engine, share: float, steps: int, rng: np.random.Gener
 
 def _random_positions(engine: Engine, count: int, rng: np.random.Generator) -> tuple[Codes, Ints]:
     """About `count` positions in which a player is to move, and the moves made before each."""
-    batch, codes, lengths = Batch(engine, _GAMES_AT_ONCE, rng), [], []
-    for _ in range(ceil(count / _GAMES_AT_ONCE)):
-        live = np.flatnonzero(batch.movers != OVER)
-        decisions = batch.decisions(live)
+    batch, codes, lengths = (
+        Batch(engine, _GAMES_AT_ONCE, rng),
+        [engine.start(0)],
+        [np.empty(0, np.int64)],
+    )
+
+    def decide(rows: Ints) -> Ints:
+        decisions = batch.decisions(rows)
         codes.append(positions(decisions)[1])
-        lengths.append(batch.lengths[live])
-        batch.step(live, choose(random_policy, decisions, rng))
+        lengths.append(batch.lengths[rows])
+        return choose(random_policy, decisions, rng)
+
+    for _ in range(ceil(count / _GAMES_AT_ONCE)):
+        next(turns(batch, decide), None)
         batch.reset(np.flatnonzero(batch.movers == OVER))
     return np.concatenate(codes), np.concatenate(lengths)

@@ -9,7 +9,7 @@ import numpy as np
 from ludometer.agents.ur.principles import Filter
 from ludometer.agents.ur.scores import SOURCES, survivors
 from ludometer.arrays import Floats, Ints
-from ludometer.envs.compiled import compiler
+from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.bits import count, lowest
 from ludometer.envs.ur.game import Ur

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ludometer.agents.ur.scores import PRINCIPLE_BITS, SOURCES, Principle, score, survivors
 from ludometer.arrays import Bools, Floats, Ints
-from ludometer.envs.compiled import compiler
+from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.engine import UrEngine, as_ints
 from ludometer.envs.ur.game import Ur

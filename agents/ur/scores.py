@@ -3,7 +3,7 @@
 from enum import IntEnum
 from typing import Final
 
-from ludometer.envs.compiled import compiler
+from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.bits import count, lowest, span
 from ludometer.envs.ur.rules import BOARD, MAX_ROLL, THROWS, Rules

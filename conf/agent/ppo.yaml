@@ -11,3 +11,5 @@ entropy: 0.3  # its weight moves linearly to entropy_final
 entropy_final: 0.05
 greedy: true  # play the likeliest action once trained; false samples
 whole_games: false  # learn from whole games, in several seats of each: faster with many players
+magnet: null  # with whole_games: the weight of a pull toward the policy's own recent past
+magnet_span: 0.2  # that past is an average over about this share of the stage so far

@@ -1,6 +1,7 @@
 """Gymnasium's view of any game: one role, with the others played by given policies."""
 
 import warnings
+from collections.abc import Sequence
 from typing import Any
 
 import gymnasium
@@ -11,11 +12,14 @@ from gymnasium.vector.utils import batch_space
 
 from ludometer.arrays import Bools, Floats, Ints, Observations
 from ludometer.batch import as_actions, is_legal
-from ludometer.envs.lineups import Players
+from ludometer.envs.adapters.lineups import Players
+from ludometer.envs.adapters.rendering import RENDER_METADATA, checked_render_mode
+from ludometer.envs.adapters.seating import Seating, StepResult
+from ludometer.envs.adapters.spaces import observation_space
+from ludometer.envs.prepared import AnyGame
 from ludometer.envs.registry import make_game
-from ludometer.envs.seating import Seating, StepResult
-from ludometer.envs.spaces import RENDER_MODES, checked_render_mode, deliver, observation_space
-from ludometer.game import Game, render
+from ludometer.errors import InputError, UnknownKeyError
+from ludometer.scale import scale_of
 
 Info = dict[str, Any]
 
@@ -23,11 +27,11 @@ Info = dict[str, Any]
 class GymEnv(gymnasium.Env[Observations, Any]):
     """One game. The reward is the role's result, paid at the end."""
 
-    metadata = {"render_modes": RENDER_MODES, "render_fps": 1}  # noqa: RUF012
+    metadata = RENDER_METADATA
 
     def __init__(
         self,
-        game: Game | str,
+        game: AnyGame,
         role: str | None = None,
         opponents: Players = "random",
         render_mode: str | None = None,
@@ -65,7 +69,7 @@ class GymEnv(gymnasium.Env[Observations, Any]):
         return mask
 
     def render(self) -> Any:
-        return deliver(_text(self._seating, 0), self.render_mode)
+        return self._seating.render(0, self.render_mode)
 
     def _show(self) -> tuple[Observations, Info]:
         if self.render_mode == "human":
@@ -81,7 +85,7 @@ class GymVectorEnv(VectorEnv[Observations, Any, Any]):
 
     def __init__(
         self,
-        game: Game | str,
+        game: AnyGame,
         num_envs: int,
         role: str | None = None,
         opponents: Players = "random",
@@ -98,13 +102,29 @@ class GymVectorEnv(VectorEnv[Observations, Any, Any]):
         self.action_space = batch_space(self.single_action_space, num_envs)
 
     def reset(
-        self, *, seed: int | None = None, options: Info | None = None
+        self, *, seed: int | Sequence[int | None] | None = None, options: Info | None = None
     ) -> tuple[Observations, Info]:
-        super().reset(seed=seed)
-        self._seating.seed(self.np_random)
-        self._seating.reset(self._seating.rows)
-        self._finished[:] = False
-        return self._seating.observations(self._seating.rows), self._info()
+        """Deal every game anew, or those of `options["reset_mask"]`.
+
+        A game with a seed of its own is dealt as a single env deals it. Later chance is shared.
+        """
+        seating, mask = self._seating, (options or {}).get("reset_mask")
+        rows = seating.rows if mask is None else _rows_in(mask, self.num_envs)
+        seeds = _seed_for_each(seed, self.num_envs)
+        if mask is None:
+            if np.ndim(seed) == 0:  # type: ignore[arg-type]
+                super().reset(seed=seeds[0])
+                seeds = [None] * self.num_envs
+            elif given := [each for each in seeds if each is not None]:
+                # Spawned, or one seed would give its game's later chance the numbers of its deal.
+                self.np_random = np.random.default_rng(given).spawn(1)[0]
+            seating.seed(self.np_random)
+        seating.reset(np.array([row for row in rows if seeds[row] is None], np.int64))
+        for row in rows:
+            if (own := seeds[row]) is not None:
+                seating.reset_from_seed(row, own)
+        self._finished[rows] = False
+        return seating.observations(seating.rows), self._info()
 
     def step(self, actions: Any) -> tuple[Observations, Floats, Bools, Bools, Info]:
         seating, rows = self._seating, np.flatnonzero(~self._finished)
@@ -126,33 +146,53 @@ class GymVectorEnv(VectorEnv[Observations, Any, Any]):
         return self._seating.masks()
 
     def render(self) -> Any:
-        texts = (_text(self._seating, row) for row in range(self.num_envs))
-        return tuple(deliver(text, self.render_mode) for text in texts)
+        return tuple(self._seating.render(row, self.render_mode) for row in range(self.num_envs))
 
     def _info(self) -> Info:
         masks = self.action_masks().astype(np.int8)
         return {"action_mask": masks, "_action_mask": np.ones(self.num_envs, np.bool_)}
 
 
-def _configured(game: Game | str, settings: dict[str, Any]) -> Game:
-    if isinstance(game, str):
-        return make_game(game, **settings)
-    if settings:
-        raise TypeError(f"settings go with a game's name, not with a game: {', '.join(settings)}")
+def _configured(game: AnyGame, settings: dict[str, Any]) -> AnyGame:
+    try:
+        if isinstance(game, str):
+            return make_game(game, **settings)
+        for key in settings:
+            raise UnknownKeyError("settings go with a game's name, not with a game.", key)
+    except UnknownKeyError as error:
+        # TorchRL probes for arguments, and looks for Python's own words in the answer.
+        message = f"got an unexpected keyword argument {error.key!r}: {error}"
+        raise UnknownKeyError(message, error.key) from None
     return game
 
 
-def _text(seating: Seating, row: int) -> str:
-    return render(seating.game, seating.batch.state(row), int(seating.seats[row]))
+def _rows_in(mask: Any, size: int) -> Ints:
+    if np.shape(mask) != (size,) or np.asarray(mask).dtype != np.bool_:
+        raise InputError(f"reset_mask should be {size} booleans, one for each game, not {mask!r}.")
+    return np.flatnonzero(mask)
+
+
+def _seed_for_each(seed: Any, size: int) -> list[int | None]:
+    """As in Gymnasium's own vector envs, one seed stands for itself and the numbers after it."""
+    seeds = list(seed) if np.ndim(seed) else [seed]
+    is_valid = all(s is None or (isinstance(s, int | np.integer) and s >= 0) for s in seeds)
+    if not is_valid or np.shape(seed) not in ((), (size,)):
+        raise InputError(
+            f"seed={seed!r} is not valid: give one whole number from 0, or {size} of them."
+        )
+    if np.ndim(seed) == 0:
+        seeds = [None] * size if seed is None else list(range(seed, seed + size))
+    return [None if each is None else int(each) for each in seeds]
 
 
 def _step_or_forfeit(seating: Seating, rows: Ints, actions: Any) -> tuple[StepResult, Bools]:
     """Gymnasium's checker plays unmasked actions, so here an illegal one warns and loses."""
     chosen = as_actions(actions, len(rows))
-    legal = is_legal(seating.masks(), rows, chosen)
+    legal = is_legal(seating.accepted(), rows, chosen)
     if not legal.all():
         warnings.warn("an illegal action lost the game: use action_masks().", stacklevel=3)
-    result = StepResult(np.zeros(len(rows)), ~legal, np.zeros(len(rows), np.bool_))
+    losses = np.full(len(rows), scale_of(seating.game).low, np.float64)
+    result = StepResult(losses, ~legal, np.zeros(len(rows), np.bool_))
     played = seating.step(rows[legal], chosen[legal])
     result.rewards[legal], result.over[legal], result.capped[legal] = played
     return result, ~legal

@@ -4,28 +4,44 @@ from typing import Any
 
 import numpy as np
 from gymnasium import spaces
+from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
 from ludometer.batch import Batch
-from ludometer.envs.engines import engine_of
-from ludometer.envs.registry import identify
-from ludometer.envs.spaces import RENDER_MODES, checked_render_mode, deliver, observation_space
-from ludometer.game import OVER, Game, render
+from ludometer.envs.adapters.rendering import RENDER_METADATA, checked_render_mode, rendering
+from ludometer.envs.adapters.spaces import observation_space
+from ludometer.envs.prepared import AnyGame, prepare
+from ludometer.envs.registry import identify, registration
+from ludometer.game import OVER
 
 _ROW = np.zeros(1, np.int64)
+_SET_BY_RESET = (
+    *("agents", "num_agents", "agent_selection", "rewards", "terminations", "truncations", "infos"),
+    *("_batch", "_cumulative_rewards"),
+)
+
+
+class _NotInProgressError(ResetNeeded, AttributeError):
+    """An `AttributeError` too, so that `hasattr` still answers before a reset."""
+
+    def __str__(self) -> str:
+        return "no game is in progress: call reset() first."
 
 
 class PettingZooEnv(AECEnv):  # type: ignore[misc]
     """Agents are named by role, as `dealer_0` or `outlaw_1`. All are paid when the game ends."""
 
-    def __init__(self, game: Game, render_mode: str | None = None) -> None:
+    def __init__(self, game: AnyGame, render_mode: str | None = None) -> None:
         super().__init__()
-        self._engine = engine_of(game)
+        self._engine = prepare(game).engine
+        game = self._engine.game
         self._rng = np.random.default_rng()
         self.render_mode = checked_render_mode(render_mode)
+        identity = identify(game)
+        version = int(identity.rules_version) - 1 if registration(game).earlier_gym_ids else 0
         self.metadata = {
-            "name": f"{identify(game).name}_v0",
-            "render_modes": RENDER_MODES,
+            "name": f"{identity.name}_v{version}",
+            **RENDER_METADATA,
             "is_parallelizable": False,
         }
         roles = game.roles
@@ -38,6 +54,11 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
             )
             for agent in self.possible_agents
         }
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _SET_BY_RESET:
+            raise _NotInProgressError
+        return object.__getattribute__(self, name)
 
     def observation_space(self, agent: str) -> spaces.Dict:
         return self.observation_spaces[agent]
@@ -59,6 +80,8 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
         self._select(max(int(self._batch.movers[0]), 0))
 
     def step(self, action: Any) -> None:
+        if not self.agents:
+            raise _NotInProgressError
         if self.terminations[self.agent_selection] or self.truncations[self.agent_selection]:
             self._was_dead_step(action)
             return
@@ -80,9 +103,9 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
             "action_mask": mask,
         }
 
-    def render(self) -> str | None:
+    def render(self) -> Any:
         player = self.possible_agents.index(self.agent_selection)
-        return deliver(render(self._engine.game, self._batch.state(0), player), self.render_mode)
+        return rendering(self.render_mode, self._engine.game, self._batch, 0, player)
 
     def close(self) -> None:
         """Nothing is held open."""

@@ -1,7 +1,7 @@
 """A learner's view of a batch: its own choices, and its result at the end."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike
 from ludometer.arrays import Bools, Floats, Ints, Observations, Snapshot, nest, part
 from ludometer.batch import Batch, require_legal
 from ludometer.engine import Engine
-from ludometer.envs.engines import engine_of
-from ludometer.envs.lineups import Players, lineup_of
-from ludometer.envs.registry import as_game
-from ludometer.game import OVER, Game, player_of
-from ludometer.policy import Policy, choose, combine, has_choice
+from ludometer.envs.adapters.lineups import Players, lineup_of
+from ludometer.envs.adapters.rendering import rendering
+from ludometer.envs.prepared import AnyGame
+from ludometer.envs.recorded_rules import prepare_for
+from ludometer.game import OVER, player_of
+from ludometer.playout import following, play_out
+from ludometer.policy import Policy, combine, has_choice
 
 # Makes a batch of this many games.
 Dealer = Callable[[Engine, int, np.random.Generator], Batch]
@@ -30,35 +32,39 @@ class Seating:
 
     Each deal seats the learner as one of `players`, at random. A game that ends before the
     learner has a choice is dealt again, up to `redeals` times; failing that it offers one forced
-    step, action 0, which pays its result.
+    step, action 0, which pays its result. `pay` gives the results: by default from 0 to 1.
     """
 
     def __init__(
         self,
-        game: Game,
+        engine: Engine,
         size: int,
         players: Sequence[int],
         opponents: Policy,
         *,
         dealer: Dealer = Batch,
         redeals: int = 0,
+        pay: Callable[[Batch, Ints], Floats] = Batch.scaled_outcomes,
     ) -> None:
-        self.game = game
-        self.engine = engine_of(game)
+        self.game = engine.game
+        self.engine = engine
         self.rows = np.arange(size)
         self.players = np.array(players)
         self.opponents = opponents
         self.dealer = dealer
         self._redeals = redeals
+        self.pay = pay
         self.seats: Ints = np.full(size, players[0])
         self.seed(np.random.default_rng())
 
     @classmethod
-    def for_role(cls, game: Game | str, size: int, role: str | None, opponents: Players) -> Self:
-        """The learner in one role, by default the first."""
-        game = as_game(game)
-        player = 0 if role is None else player_of(game, role)
-        return cls(game, size, [player], combine(lineup_of(game, opponents, taken=player)))
+    def for_role(cls, game: AnyGame, size: int, role: str | None, opponents: Players) -> Self:
+        """The learner in one role, by default the first, and paid in the game's own units."""
+        prepared = prepare_for(game, opponents)
+        player = 0 if role is None else player_of(prepared.game, role)
+        # First, as solving the game for an oracle among them gives it a faster engine.
+        others = combine(lineup_of(prepared, opponents, taken=player))
+        return cls(prepared.engine, size, [player], others, pay=Batch.outcomes)
 
     def seed(self, rng: np.random.Generator) -> None:
         """Draw all later deals, and the opponents' choices, from `rng`. Follow with `reset`."""
@@ -79,13 +85,23 @@ class Seating:
             if not len(rows):
                 break
 
+    def reset_from_seed(self, row: int, seed: int) -> None:
+        """`reset` one game as if it were alone. The others' chance is left as it was."""
+        stream = self.rng.bit_generator
+        shared, stream.state = stream.state, type(stream)(seed).state
+        self._fresh[row] = False
+        try:
+            self.reset(np.array([row]))
+        finally:
+            stream.state = shared
+
     def step(self, rows: Ints, actions: ArrayLike) -> StepResult:
         """Play the learner's actions, then all moves up to its next choice or the end."""
-        chosen = require_legal(self.masks(), rows, actions)
+        chosen = require_legal(self.accepted(), rows, actions)
         live = self.batch.movers[rows] != OVER
         self.batch.step(rows[live], chosen[live])
         self._play_others(rows)
-        rewards = self.batch.outcomes(rows)[np.arange(len(rows)), self.seats[rows]]
+        rewards = self.pay(self.batch, rows)[np.arange(len(rows)), self.seats[rows]]
         return StepResult(rewards, self.batch.movers[rows] == OVER, self.batch.capped[rows])
 
     def observations(self, rows: Ints) -> Observations:
@@ -98,6 +114,15 @@ class Seating:
         masks[self.batch.movers == OVER, 0] = True
         return masks
 
+    def accepted(self) -> Bools:
+        """What `step` takes. A game that is over pays its result even to one who reads no mask."""
+        accepted: Bools = self.batch.masks | (self.batch.movers == OVER)[:, None]
+        return accepted
+
+    def render(self, row: int, mode: str | None) -> Any:
+        """One game as the learner sees it."""
+        return rendering(mode, self.game, self.batch, row, int(self.seats[row]))
+
     def snapshot(self) -> Snapshot:
         return nest("batch", self.batch.snapshot()) | {"seats": self.seats.copy()}
 
@@ -107,11 +132,8 @@ class Seating:
         self._fresh[:] = False
 
     def _play_others(self, rows: Ints) -> None:
-        batch = self.batch
-        while True:
-            movers = batch.movers[rows]
-            waiting = (movers == self.seats[rows]) & has_choice(batch.masks.take(rows, axis=0))
-            rows = rows[(movers != OVER) & ~waiting]
-            if not len(rows):
-                return
-            batch.step(rows, choose(self.opponents, batch.decisions(rows), self.rng))
+        play_out(self.batch, following(self.opponents, self.batch, self.rng), rows, self._waiting)
+
+    def _waiting(self, rows: Ints) -> Bools:
+        own: Bools = self.batch.movers[rows] == self.seats[rows]
+        return own & has_choice(self.batch.masks.take(rows, axis=0))

@@ -16,9 +16,10 @@ PICK_HAND = 3
 # Add a kind to each of these.
 # Play a card that needs no target, or answer an attack with it.
 PLAY = 4
-# Take from the General Store, or pick a card in play with Panic! or Cat Balou.
+# Take from the General Store, or pick a card in play with Panic! or Cat Balou. If Kit has copies
+# of a kind that a check would tell apart, this puts back the heart or spark, and GIVE_UP the other.
 TAKE = PLAY + cards.FIRST_AIMED
-# Discard at the end of the turn or for Sid's ability, or put back one of Kit's three.
+# Discard at the end of the turn, for Sid's ability or on elimination, or put back one of Kit's.
 GIVE_UP = TAKE + cards.KINDS
 
 # Then comes a block for each of the AIMS, with an action per seat, clockwise from one's own.

@@ -51,6 +51,9 @@ FIRST_COPY = np.concatenate([[0], COPIES.cumsum()])
 IS_HEART = np.array([face.endswith("♥") for face in FACES])
 IS_RED = np.array([face.endswith(("♥", "♦")) for face in FACES])
 IS_SPARK = np.isin(FACES, [f"{rank}♠" for rank in range(2, 10)])
+# What a "draw!" check reads on a card: 1 for a heart, -1 for a spark, and 0 for neither.
+# No kind has both hearts and sparks.
+OMEN = IS_HEART.astype(np.int64) - IS_SPARK
 
 CHARACTER_NAMES = (
     "Bart Cassidy",

@@ -2,13 +2,15 @@
 
 from ludometer.envs.bang import actions, cards, table
 from ludometer.envs.bang.cards import DEPUTY, OUTLAW, RENEGADE, SHERIFF
-from ludometer.envs.bang.legal import SID_PRICE
+from ludometer.envs.bang.legal import SID_PRICE, can_sid_heal
 from ludometer.envs.bang.piles import (
     discard,
     discard_everything,
     draw,
-    hand_over,
+    find,
+    hand_over_all,
     move_openly,
+    pick_up,
     play_to,
     refill_suzy,
     steal,
@@ -16,7 +18,6 @@ from ludometer.envs.bang.piles import (
 from ludometer.envs.bang.seating import clockwise, living, living_in_role, seat_playing
 from ludometer.envs.bang.table import (
     DISCARDS,
-    FRONT,
     HAND,
     NOBODY,
     SHERIFF_SEAT,
@@ -60,13 +61,40 @@ def start_sid(t: Table) -> None:
 
 
 @rule
-def pay_sid(t: Table, kind: int) -> None:
+def offer_sid(t: Table, sid: int) -> None:
+    """Hold up the next phase to let Sid Ketchum heal. Whether he can is public."""
+    if not t.revised or sid == NOBODY or not can_sid_heal(t, sid):
+        return
+    if sid != t.turn or t.phase != table.RESUME_PLAY:  # else his play step offers it anyway
+        t.asked, t.interrupted, t.phase = sid, t.phase, table.ASK_SID
+
+
+@rule
+def _end_interruption(t: Table) -> None:
+    t.phase, t.interrupted = t.interrupted, 0
+
+
+@rule
+def _pay_sid(t: Table, kind: int) -> None:
     """One of the two discards that buy Sid Ketchum a life."""
     discard(t, t.asked, kind)
     t.owed -= 1
     if t.owed == 0:
         t.phase = table.NEXT_RESCUE if t.life[t.asked] <= 0 else table.RESUME_PLAY
         heal(t, t.asked)
+        if t.interrupted:
+            _end_interruption(t)
+            offer_sid(t, t.asked)
+
+
+@rule
+def answer_as_sid(t: Table, action: int) -> None:
+    if action == actions.PASS:
+        _end_interruption(t)
+    elif action == actions.USE_ABILITY:
+        start_sid(t)
+    else:
+        _pay_sid(t, action - actions.GIVE_UP)
 
 
 @rule
@@ -94,31 +122,17 @@ def rescue(t: Table, action: int) -> None:
 
 
 @rule
-def _clear_seat(t: Table, seat: int) -> None:
+def _clear_seat(t: Table, seat: int, is_over: bool) -> None:
     """An eliminated player's cards go to Vulture Sam, or else to the discards."""
     sam = seat_playing(t, cards.VULTURE_SAM)
-    if sam == NOBODY:
+    if sam != NOBODY:
+        note(t, table.INHERITED, sam, seat, 0)
+        hand_over_all(t, seat, sam)
+        pick_up(t, seat, sam)
+    elif t.revised and not is_over and seat_playing(t, cards.PEDRO) != NOBODY:
+        pick_up(t, seat, seat)  # their order matters, so they are left for `next_burial`
+    else:
         discard_everything(t, seat)
-        return
-    note(t, table.INHERITED, sam, seat, 0)
-    for card in range(cards.CARDS):
-        if t.place[card] == HAND + seat:
-            hand_over(t, card, seat, sam)
-        elif t.place[card] == FRONT + seat:
-            move_openly(t, card, HAND + sam)
-
-
-@rule
-def _eliminate(t: Table) -> None:
-    # All fall together, so a Vulture Sam who is among them takes nothing.
-    for seat in range(t.players):
-        t.alive[seat] = t.life[seat] > 0
-    for steps in range(t.players):
-        seat = clockwise(t, t.turn, steps)
-        if t.wounds[seat] and not t.alive[seat]:
-            t.life[seat] = 0
-            note(t, table.ELIMINATED, seat, NOBODY, widen(t.role[seat]))
-            _clear_seat(t, seat)
 
 
 @rule
@@ -166,19 +180,60 @@ def _trigger_survivors(t: Table, source: int) -> None:
 @rule
 def aftermath(t: Table) -> None:
     """Once every target has answered and every rescue is over."""
+    # All fall together, so a Vulture Sam who is among them takes nothing.
+    for seat in range(t.players):
+        t.alive[seat] = t.life[seat] > 0
+    is_over = _declare_winners(t)
+    t.phase = table.SPOILS
+    for steps in range(t.players):
+        seat = clockwise(t, t.turn, steps)
+        if t.wounds[seat] and not t.alive[seat]:
+            t.life[seat] = 0
+            note(t, table.ELIMINATED, seat, NOBODY, widen(t.role[seat]))
+            _clear_seat(t, seat, is_over)
+            t.phase = table.NEXT_BURIAL
+    if is_over:
+        t.phase, t.card, t.target = table.FINISHED, cards.NO_CARD, NOBODY
+
+
+@rule
+def next_burial(t: Table) -> None:
+    """Ask the next eliminated player who still has cards which of them goes on top."""
+    for steps in range(t.players):
+        seat = clockwise(t, t.turn, steps)
+        if t.count[HAND + seat] and not t.alive[seat]:
+            t.asked, t.phase = seat, table.ASK_DISCARD
+            return
+    t.phase = table.SPOILS
+
+
+@rule
+def bury(t: Table, kind: int) -> None:
+    """An eliminated player discards everything, and a card of this kind last."""
+    last = find(t, HAND + t.asked, kind)
+    for card in range(cards.CARDS):
+        if t.place[card] == HAND + t.asked and card != last:
+            move_openly(t, card, DISCARDS)
+    discard(t, t.asked, kind)
+    t.phase = table.NEXT_BURIAL
+
+
+@rule
+def spoils(t: Table) -> None:
+    """What the survivors of a damaging card gain and lose by it."""
     exploded = t.card == cards.DYNAMITE
-    source = t.turn if not exploded and t.life[t.turn] > 0 else NOBODY
-    _eliminate(t)
+    source = t.turn if not exploded and t.alive[t.turn] else NOBODY
     t.card, t.target = cards.NO_CARD, NOBODY
-    if _declare_winners(t):
-        t.phase = table.FINISHED
-        return
     if source != NOBODY:
         _reward_and_punish(t, source)
     _trigger_survivors(t, source)
+    wounded_sid = NOBODY
     for seat in range(t.players):
+        if t.wounds[seat] and t.alive[seat] and t.character[seat] == cards.SID:
+            wounded_sid = seat
         t.wounds[seat] = 0
     if not t.alive[t.turn]:
         t.phase = table.NEXT_TURN
     else:
         t.phase = table.JAIL_STEP if exploded else table.RESUME_PLAY
+    offer_sid(t, wounded_sid)

@@ -22,14 +22,26 @@ def _play(t: Table, action: int) -> None:
 
 
 @rule
-def _give_up(t: Table, kind: int) -> None:
-    if t.phase == table.ASK_KIT:
-        turn.put_back(t, kind)
-    elif t.phase == table.ASK_SID:
-        damage.pay_sid(t, kind)
-    else:
+def _discard(t: Table, kind: int) -> None:
+    if t.alive[t.asked]:
         discard(t, t.turn, kind)
         turn.discard_step(t)
+    else:
+        damage.bury(t, kind)
+
+
+@rule
+def _use_ability(t: Table, action: int) -> None:
+    """Answer one of the questions that only some character is asked."""
+    if t.phase == table.ASK_FIRST_CARD:
+        turn.draw_first_card(t, action)
+    elif t.phase == table.ASK_KIT:
+        turn.put_back(t, action)
+    elif t.phase == table.ASK_SID:
+        damage.answer_as_sid(t, action)
+    else:
+        t.favourable = action == actions.USE_ABILITY
+        t.phase = table.CHECKED
 
 
 @rule
@@ -45,13 +57,10 @@ def apply_move(t: Table, move: int) -> None:
         plays.take_from_store(t, move - actions.TAKE)
     elif t.phase == table.ASK_PICK:
         plays.pick(t, move)
-    elif t.phase == table.ASK_FIRST_CARD:
-        turn.draw_first_card(t, move)
-    elif t.phase == table.ASK_LUCKY:
-        t.favourable = move == actions.USE_ABILITY
-        t.phase = table.CHECKED
-    elif move >= actions.GIVE_UP:
-        _give_up(t, move - actions.GIVE_UP)
+    elif t.phase >= table.ASK_FIRST_CARD:
+        _use_ability(t, move)
+    elif t.phase == table.ASK_DISCARD:
+        _discard(t, move - actions.GIVE_UP)
     else:
         responses.answer(t, move)
 
@@ -64,6 +73,18 @@ def _settle_check(t: Table) -> None:
         turn.settle_jail(t)
     else:
         turn.settle_dynamite(t)
+
+
+@rule
+def _settle_damage(t: Table) -> None:
+    if t.phase == table.NEXT_RESCUE:
+        damage.next_rescue(t)
+    elif t.phase == table.AFTERMATH:
+        damage.aftermath(t)
+    elif t.phase == table.NEXT_BURIAL:
+        damage.next_burial(t)
+    else:
+        damage.spoils(t)
 
 
 @rule
@@ -84,7 +105,5 @@ def advance(t: Table) -> None:
             _settle_check(t)
         elif t.phase == table.NEXT_TARGET:
             responses.next_target(t)
-        elif t.phase == table.NEXT_RESCUE:
-            damage.next_rescue(t)
         else:
-            damage.aftermath(t)
+            _settle_damage(t)

@@ -1,4 +1,4 @@
-"""The hidden-role card game BANG!, for 4 to 8 players. Unofficial; see docs/games/bang.md."""
+"""The hidden-role card game BANG!, for 4 to 8. Unofficial; see docs/reference/games/bang.md."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -41,7 +41,7 @@ class Summary:
 class Bang(Settings):
     """A player's index is a role slot, and chance deals the seats. A state is a table's bytes."""
 
-    rules_version: ClassVar[int] = 1
+    # Both versions of the rules have the same inputs and action numbers.
     layout_version: ClassVar[int] = 1
     perfect_information: ClassVar[bool] = False
     observation_bounds: ClassVar[tuple[float, float]] = (-1.0, 1.0)
@@ -49,6 +49,7 @@ class Bang(Settings):
     players: int = Field(5, ge=cards.MIN_PLAYERS, le=cards.MAX_PLAYERS)
     characters: bool = True
     max_moves: int = Field(2000, ge=1)
+    rules_version: int = Field(2, ge=1, le=2)
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -62,6 +63,7 @@ class Bang(Settings):
     def start(self) -> bytes:
         t = np.zeros(1, table.TABLE)[0]
         t.phase, t.players, t.with_characters = table.UNDEALT, self.players, self.characters
+        t.revised = self.rules_version > 1
         t.seat_of[: self.players] = range(self.players)
         t.role[: self.players] = [cards.ROLE_NAMES.index(role) for role in self.roles]
         t.place[:], t.deck[:], t.count[table.DECK] = table.DECK, range(cards.CARDS), cards.CARDS
@@ -95,6 +97,11 @@ class Bang(Settings):
     def observe(self, state: bytes, player: int, /) -> list[float]:
         players = np.array([self._checked(player)])
         return list(self._engine.observe(self._codes(state), players)[0].tolist())
+
+    def turn_of(self, state: bytes, /) -> int | None:
+        """The seat whose turn it is, which a reply out of turn does not change."""
+        t = table_of(state)
+        return None if t.phase == table.UNDEALT else int(t.turn)
 
     def render(self, state: bytes, player: int, /) -> str:
         """The table as `player` sees it, with the latest public events."""

@@ -39,6 +39,10 @@ def seat_name(t: Table, seat: int) -> str:
     return f"{character} (seat {seat + 1})" if character else f"Seat {seat + 1}"
 
 
+def card_name(card: int) -> str:
+    return f"{cards.FACES[card]} ({cards.KIND_NAMES[cards.KIND_OF[card]]})"
+
+
 def role_name(role: int) -> str:
     return cards.ROLE_NAMES[role].title()
 
@@ -57,7 +61,7 @@ def _sentence(t: Table, what: int, who: int, whom: int, detail: int) -> str:
         on_whom=other and f" on {other}",
         from_whom=other and f" from {other}",
         amount=detail,
-        card=f"{cards.FACES[detail]} ({cards.KIND_NAMES[cards.KIND_OF[detail]]})",
+        card=card_name(detail),
         kind=detail < cards.KINDS and cards.KIND_NAMES[detail],
         role=detail < cards.ROLES and role_name(detail),
     )

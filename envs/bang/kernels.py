@@ -11,7 +11,7 @@ from ludometer.envs.bang.flow import advance, apply_move
 from ludometer.envs.bang.legal import fill_mask
 from ludometer.envs.bang.observation import fill_observation
 from ludometer.envs.bang.table import COMPILE_OPTIONS, FINISHED, TABLE, UNDEALT, Table
-from ludometer.envs.compiled import compiler
+from ludometer.envs.engines.compiled import compiler
 from ludometer.game import CHANCE, OVER
 
 kernel = compiler("ludometer.envs.bang", "ludometer.game", **COMPILE_OPTIONS)

@@ -4,7 +4,7 @@ from ludometer.arrays import Bools
 from ludometer.envs.bang import actions, cards, table
 from ludometer.envs.bang.actions import GIVE_UP, PASS, PLAY, TAKE, USE_ABILITY, aimed
 from ludometer.envs.bang.cards import BANG, KIND_OF, MISSED, NO_CARD
-from ludometer.envs.bang.piles import find
+from ludometer.envs.bang.piles import find, find_on_offer
 from ludometer.envs.bang.seating import clockwise, distance, has_in_play, in_range
 from ludometer.envs.bang.table import DISCARDS, FRONT, HAND, OFFER, SHERIFF_SEAT, Table, rule
 
@@ -35,8 +35,7 @@ def _allow_kinds(t: Table, mask: Bools, block: int, place: int) -> None:
 
 
 @rule
-def _can_sid_heal(t: Table) -> bool:
-    seat = t.asked
+def can_sid_heal(t: Table, seat: int) -> bool:
     is_hurt_sid = t.character[seat] == cards.SID and t.life[seat] < t.max_life[seat]
     return bool(is_hurt_sid and t.count[HAND + seat] >= SID_PRICE)
 
@@ -69,7 +68,7 @@ def _can_aim(t: Table, kind: int, target: int) -> bool:
 @rule
 def _allow_plays(t: Table, mask: Bools) -> None:
     mask[PASS] = True
-    mask[USE_ABILITY] = _can_sid_heal(t)
+    mask[USE_ABILITY] = can_sid_heal(t, t.asked)
     held = _kinds_held(t)
     not_in_play = held & ~t.in_play[t.turn]
     for kind in range(cards.BEER, cards.FIRST_AIMED):
@@ -104,11 +103,21 @@ def _allow_first_cards(t: Table, mask: Bools) -> None:
 
 
 @rule
+def _allow_putting_back(t: Table, mask: Bools) -> None:
+    for card in range(cards.CARDS):
+        if t.place[card] == OFFER:
+            kind = KIND_OF[card]
+            mask[GIVE_UP + kind] = True
+            if t.revised and cards.OMEN[card]:
+                mask[TAKE + kind] = find_on_offer(t, kind, False) != NO_CARD
+
+
+@rule
 def _allow_card_choices(t: Table, mask: Bools) -> None:
     if t.phase == table.ASK_STORE:
         _allow_kinds(t, mask, TAKE, OFFER)
     elif t.phase == table.ASK_KIT:
-        _allow_kinds(t, mask, GIVE_UP, OFFER)
+        _allow_putting_back(t, mask)
     elif t.phase == table.ASK_PICK:
         _allow_kinds(t, mask, TAKE, FRONT + t.target)
         mask[actions.PICK_HAND] = t.target != t.turn and t.count[HAND + t.target] > 0
@@ -128,10 +137,10 @@ def fill_mask(t: Table, mask: Bools) -> None:
     elif t.phase == table.ASK_RESCUE:
         mask[PASS] = True
         mask[PLAY + cards.BEER] = _holds(t, cards.BEER)
-        mask[USE_ABILITY] = _can_sid_heal(t)
+        mask[USE_ABILITY] = can_sid_heal(t, t.asked)
     elif t.phase == table.ASK_FIRST_CARD:
         _allow_first_cards(t, mask)
-    elif t.phase == table.ASK_LUCKY:
+    elif t.phase == table.ASK_LUCKY or (t.phase == table.ASK_SID and not t.owed):
         mask[PASS] = mask[USE_ABILITY] = True
     elif t.phase < table.QUESTIONS:
         _allow_card_choices(t, mask)

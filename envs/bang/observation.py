@@ -63,7 +63,8 @@ _TALLY_OF = 1 << _TALLY_SHIFTS[KIND_OF]
 GENERAL = record(
     ("question", "f4", (table.QUESTIONS,)),  # what is being asked, of whichever seat
     ("pending", "f4", (len(PENDING_KINDS),)),
-    ("checking", "f4", (len(CHECKED_KINDS),)),  # while Lucky Duke chooses
+    # What Lucky Duke is choosing for. Kit Carlson has the OMEN of each card in his view here.
+    ("checking", "f4", (len(CHECKED_KINDS),)),
     ("owed", "f4"),
     ("barrels", "f4"),
     ("has_shot", "f4"),
@@ -174,22 +175,37 @@ def _copies_in(tally: int, kind: int) -> Any:
 
 
 @rule
-def _cards_in_view(t: Table, observer: int, counts: Any) -> None:
+def _fill_omens(t: Table, omens: Any) -> None:
+    """Kit Carlson's three cards, in the order of their kinds."""
+    slot = 0
+    for card in range(cards.CARDS):
+        if t.place[card] == OFFER:
+            omens[slot] = cards.OMEN[card]
+            slot += 1
+
+
+@rule
+def _cards_in_view(t: Table, observer: int, general: Any) -> None:
     """The cards on offer, the discard that Pedro may take, or else the card that Kit put back."""
+    counts = general.in_view
     if sees_offer(t, observer):
         offered = _tally(t, OFFER)
         for kind in range(KINDS):
             counts[kind] = squash(_copies_in(offered, kind), HALF_KIND)
+        if t.revised and t.phase == table.ASK_KIT:
+            _fill_omens(t, general.checking)
     elif t.phase == table.ASK_FIRST_CARD and t.character[t.asked] == cards.PEDRO:
         if t.count[DISCARDS]:
             counts[KIND_OF[top_of(t, DISCARDS)]] = squash(1, HALF_KIND)
     elif knows_top_of_deck(t, observer):
         counts[KIND_OF[top_of(t, DECK)]] = squash(1, HALF_KIND)
+        if t.revised:
+            general.checking[0] = cards.OMEN[top_of(t, DECK)]
 
 
 @rule
 def _fill_cards(t: Table, observer: int, general: Any) -> None:
-    _cards_in_view(t, observer, general.in_view)
+    _cards_in_view(t, observer, general)
     held, discarded = _tally(t, HAND + observer), _tally(t, DISCARDS)
     for kind in range(KINDS):
         general.hand[kind] = squash(_copies_in(held, kind), HALF_KIND)

@@ -9,6 +9,7 @@ from ludometer.envs.bang.table import (
     FRONT,
     HAND,
     NOBODY,
+    OFFER,
     REMEMBERED_KINDS,
     Table,
     note,
@@ -24,6 +25,15 @@ def find(t: Table, place: int, kind: int) -> int:
     """A card of this kind in this place, or NO_CARD."""
     for card in range(FIRST_COPY[kind], FIRST_COPY[kind + 1]):
         if t.place[card] == place:
+            return card
+    return NO_CARD
+
+
+@rule
+def find_on_offer(t: Table, kind: int, has_omen: bool) -> int:
+    """A copy on offer that is a heart or a spark, or one that is neither. NO_CARD if none is."""
+    for card in range(FIRST_COPY[kind], FIRST_COPY[kind + 1]):
+        if t.place[card] == OFFER and (cards.OMEN[card] != 0) == has_omen:
             return card
     return NO_CARD
 
@@ -88,17 +98,44 @@ def hand_over(t: Table, card: int, giver: int, taker: int) -> None:
 
 
 @rule
-def take_from_deck(t: Table, place: int) -> int:
-    """Move the top card and return it, reshuffling if need be. NO_CARD if none is left."""
+def hand_over_all(t: Table, giver: int, taker: int) -> None:
+    """Move a whole hand to another. Whatever was known to be in it is now in the taker's."""
+    if t.revised:
+        for observer in range(t.players):
+            if observer not in (giver, taker):
+                for kind in range(REMEMBERED_KINDS):
+                    t.known[observer, taker, kind] += t.known[observer, giver, kind]
+    for card in range(CARDS):
+        if t.place[card] == HAND + giver:
+            hand_over(t, card, giver, taker)
+
+
+@rule
+def _reshuffle(t: Table) -> None:
+    while t.count[DISCARDS]:
+        move(t, top_of(t, DISCARDS), DECK)
+    shuffle(t, t.deck, 0, widen(t.count[DECK]))
+    note(t, table.RESHUFFLED, NOBODY, NOBODY, 0)
+
+
+@rule
+def lift_from_deck(t: Table, place: int) -> int:
+    """Move the top card and return it, reshuffling first if need be. NO_CARD if none is left."""
     if t.count[DECK] == 0:
         if t.count[DISCARDS] == 0:
             return NO_CARD
-        while t.count[DISCARDS]:
-            move(t, top_of(t, DISCARDS), DECK)
-        shuffle(t, t.deck, 0, widen(t.count[DECK]))
-        note(t, table.RESHUFFLED, NOBODY, NOBODY, 0)
+        _reshuffle(t)
     card = top_of(t, DECK)
     move(t, card, place)
+    return card
+
+
+@rule
+def take_from_deck(t: Table, place: int) -> int:
+    """Lift a card that will not go back. A deck that this uses up is replaced at once."""
+    card = lift_from_deck(t, place)
+    if t.count[DECK] == 0 and t.count[DISCARDS] and t.revised:
+        _reshuffle(t)
     return card
 
 
@@ -123,6 +160,14 @@ def play_to(t: Table, seat: int, kind: int, target: int, place: int) -> None:
     """Play a card from the hand."""
     move_openly(t, find(t, HAND + seat, kind), place)
     note(t, table.PLAYED, seat, target, kind)
+
+
+@rule
+def pick_up(t: Table, owner: int, taker: int) -> None:
+    """Take all of a player's cards in play into a hand."""
+    for card in range(CARDS):
+        if t.place[card] == FRONT + owner:
+            move_openly(t, card, HAND + taker)
 
 
 @rule

@@ -2,7 +2,7 @@
 
 from ludometer.envs.bang import actions, cards, table
 from ludometer.envs.bang.cards import KIND_OF, NO_CARD
-from ludometer.envs.bang.damage import drink_beer, heal
+from ludometer.envs.bang.damage import drink_beer, heal, offer_sid
 from ludometer.envs.bang.history import tally_harm, tally_help
 from ludometer.envs.bang.piles import (
     blind_pick,
@@ -15,7 +15,7 @@ from ludometer.envs.bang.piles import (
     take_from_deck,
 )
 from ludometer.envs.bang.responses import attack
-from ludometer.envs.bang.seating import living, next_alive, weapon
+from ludometer.envs.bang.seating import living, next_alive, seat_playing, weapon
 from ludometer.envs.bang.table import (
     DISCARDS,
     FRONT,
@@ -65,6 +65,7 @@ def take_from_store(t: Table, kind: int) -> None:
     t.asked = next_alive(t, t.asked)
     if t.count[OFFER] == 0:
         t.phase = table.RESUME_PLAY
+        offer_sid(t, seat_playing(t, cards.SID))
 
 
 @rule

@@ -27,12 +27,13 @@ PLACES = OFFER + 1
 
 # Phases in which the seat `asked` must choose.
 ASK_PLAY, ASK_DISCARD, ASK_SHOT, ASK_INDIANS, ASK_DUEL, ASK_RESCUE = range(6)
-ASK_STORE, ASK_PICK, ASK_FIRST_CARD, ASK_KIT, ASK_SID, ASK_LUCKY = range(6, 12)
+ASK_STORE, ASK_PICK = range(6, 8)
+ASK_FIRST_CARD, ASK_KIT, ASK_SID, ASK_LUCKY = range(8, 12)  # the characters' own come last
 QUESTIONS = 12
 UNDEALT, FINISHED = 12, 13
 # Phases that pass by themselves, so that no caller sees them.
 NEXT_TURN, DYNAMITE_STEP, JAIL_STEP, DRAW_STEP, CHECKED = range(14, 19)
-NEXT_TARGET, NEXT_RESCUE, AFTERMATH, RESUME_PLAY = range(19, 23)
+NEXT_TARGET, NEXT_RESCUE, AFTERMATH, RESUME_PLAY, NEXT_BURIAL, SPOILS = range(19, 25)
 FIRST_AUTOMATIC = NEXT_TURN
 
 # Players remember the first kinds (BANG!, Missed! and Beer) when they see them enter a hand.
@@ -99,6 +100,10 @@ TABLE = record(
     ("spared", "u1", _SEATS),  # turns ended with the Sheriff in range and left alone
     ("sprayed", "u1", _SEATS),  # Gatling and Indians! played
     ("journal", "i1", (JOURNAL_LENGTH, DETAIL + 1)),
+    # Checkpoints hold these bytes, so fields never move. What follows was padding in version 1,
+    # under whose rules it stays zero.
+    ("revised", "?"),  # version 2 of the rules
+    ("interrupted", "i1"),  # the phase that waits while Sid heals between two cards, or 0
 )
 
 

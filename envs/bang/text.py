@@ -5,6 +5,7 @@ import numpy as np
 from ludometer.envs.bang import actions, cards, table
 from ludometer.envs.bang.cards import KIND_NAMES, KIND_OF
 from ludometer.envs.bang.journal import (
+    card_name,
     character_name,
     events_since,
     full_stop,
@@ -16,6 +17,7 @@ from ludometer.envs.bang.observation import knows_role, knows_top_of_deck, sees_
 from ludometer.envs.bang.piles import top_of
 from ludometer.envs.bang.seating import clockwise, distance
 from ludometer.envs.bang.table import DECK, DISCARDS, FRONT, HAND, NOBODY, OFFER, Table
+from ludometer.envs.bang.turn import card_put_back
 
 _RECENT_EVENTS = 12
 
@@ -37,6 +39,7 @@ _PASSES = {
     table.ASK_PLAY: "end the turn",
     table.ASK_RESCUE: "give up",
     table.ASK_FIRST_CARD: "draw from the deck",
+    table.ASK_SID: "keep the cards",
     table.ASK_LUCKY: "count the worse card",
 }
 _ABILITIES = {
@@ -45,15 +48,25 @@ _ABILITIES = {
 }
 
 
+def _cards_in(t: Table, place: int) -> list[int]:
+    return np.flatnonzero(t.place == place).tolist()
+
+
 def _kinds_in(t: Table, place: int) -> list[int]:
-    return list(KIND_OF[np.flatnonzero(t.place == place)])
+    return list(KIND_OF[_cards_in(t, place)])
+
+
+def _in_view(t: Table, card: int) -> str:
+    """Suit and rank count only on a card that Kit Carlson may leave for the next check."""
+    shows_face = t.revised and t.phase != table.ASK_STORE
+    return card_name(card) if shows_face else KIND_NAMES[KIND_OF[card]]
 
 
 def _listed(kinds: list[int]) -> str:
     return ", ".join(KIND_NAMES[kind] for kind in kinds)
 
 
-def _seat_row(t: Table, observer: int, seat: int) -> list[str]:
+def seat_row(t: Table, observer: int, seat: int) -> list[str]:
     is_open = knows_role(t, observer, seat) or t.phase == table.FINISHED
     row = [
         f"{seat + 1}{' (you)' if seat == observer else ''}",
@@ -74,31 +87,38 @@ def _seat_row(t: Table, observer: int, seat: int) -> list[str]:
 
 def _seat_lines(t: Table, observer: int) -> list[str]:
     rows = [["Seat", "Character", "Role", "Life", "Hand", "Distance", "In play"]]
-    rows += [_seat_row(t, observer, seat) for seat in range(t.players)]
+    rows += [seat_row(t, observer, seat) for seat in range(t.players)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
 
 
-def _card_lines(t: Table, observer: int) -> list[str]:
+def card_lines(t: Table, observer: int) -> list[str]:
     piles = f"Deck: {t.count[DECK]}"
     if knows_top_of_deck(t, observer):
-        piles += f", {KIND_NAMES[KIND_OF[top_of(t, DECK)]]} on top"
+        piles += f", {_in_view(t, top_of(t, DECK))} on top"
     piles += f". Discards: {t.count[DISCARDS]}"
     if t.count[DISCARDS]:
         piles += f", {KIND_NAMES[KIND_OF[top_of(t, DISCARDS)]]} on top"
     lines = [f"{piles}.", f"Your hand: {_listed(_kinds_in(t, HAND + observer)) or 'empty'}"]
     if sees_offer(t, observer):
-        offer = enumerate(_kinds_in(t, OFFER), start=1)
-        lines.append("On offer: " + ", ".join(f"{n}. {KIND_NAMES[kind]}" for n, kind in offer))
+        offer = enumerate(_cards_in(t, OFFER), start=1)
+        lines.append("On offer: " + ", ".join(f"{n}. {_in_view(t, card)}" for n, card in offer))
     return lines
 
 
-def _status(t: Table) -> str:
+def _question(t: Table) -> str:
+    if not t.alive[t.asked]:
+        return "discards everything, and chooses the top card"
+    if t.phase == table.ASK_SID and not t.owed:
+        return "may discard two cards to regain a life"
+    target = "" if t.target == NOBODY else seat_name(t, t.target)
+    return _QUESTIONS[t.phase].format(owed=t.owed, target=target)
+
+
+def status(t: Table) -> str:
     if t.phase == table.FINISHED:
         return verdict(t)
-    target = "" if t.target == NOBODY else seat_name(t, t.target)
-    question = _QUESTIONS[t.phase].format(owed=t.owed, target=target)
-    return full_stop(f"{seat_name(t, t.asked)} {question}")
+    return full_stop(f"{seat_name(t, t.asked)} {_question(t)}")
 
 
 def render(t: Table, player: int) -> str:
@@ -108,7 +128,7 @@ def render(t: Table, player: int) -> str:
     observer = int(t.seat_of[player])
     recent = events_since(t, t.events - _RECENT_EVENTS)
     return "\n".join(
-        [*recent, "", *_seat_lines(t, observer), "", *_card_lines(t, observer), _status(t)]
+        [*recent, "", *_seat_lines(t, observer), "", *card_lines(t, observer), status(t)]
     )
 
 
@@ -125,14 +145,14 @@ def _describe_card(t: Table, action: int) -> str:
     if action < actions.TAKE:
         verb = "discard" if t.phase in (table.ASK_INDIANS, table.ASK_DUEL) else "play"
         return f"{verb} {KIND_NAMES[action - actions.PLAY]}"
+    if t.phase == table.ASK_KIT and (card := card_put_back(t, action)) != cards.NO_CARD:
+        # Only Kit Carlson, whose own view numbers the three, may learn which card this is.
+        return f"put back card {_cards_in(t, OFFER).index(card) + 1} of the three"
     if action < actions.GIVE_UP:
         verb = "remove" if t.card == cards.CAT_BALOU else "take"
         return f"{verb} {KIND_NAMES[action - actions.TAKE]}"
-    kind = action - actions.GIVE_UP
-    if t.phase == table.ASK_KIT and kind in (offer := _kinds_in(t, OFFER)):
-        # Only Kit Carlson, whose own view numbers the three, may learn which card this is.
-        return f"put back card {offer.index(kind) + 1} of the three"
-    return f"discard {KIND_NAMES[kind]}"
+    name = KIND_NAMES[action - actions.GIVE_UP]
+    return f"discard {name}" if t.alive[t.asked] else f"leave {name} on top of the discards"
 
 
 def describe(t: Table, move: int) -> str:

@@ -8,6 +8,8 @@ from ludometer.envs.bang.history import tally_harm
 from ludometer.envs.bang.piles import (
     draw,
     find,
+    find_on_offer,
+    lift_from_deck,
     move,
     move_openly,
     refill_suzy,
@@ -142,8 +144,9 @@ def draw_step(t: Table) -> None:
     elif character == cards.BLACK_JACK:
         _draw_as_black_jack(t)
     elif character == cards.KIT:
-        for _ in range(CARDS_PER_TURN + 1):
+        for _ in range(CARDS_PER_TURN):
             take_from_deck(t, OFFER)
+        lift_from_deck(t, OFFER)
         if t.count[OFFER] > CARDS_PER_TURN:
             t.phase = table.ASK_KIT
         else:
@@ -153,9 +156,18 @@ def draw_step(t: Table) -> None:
 
 
 @rule
-def put_back(t: Table, kind: int) -> None:
-    """Kit Carlson returns one of his three cards."""
-    move(t, find(t, OFFER, kind), DECK)
+def card_put_back(t: Table, action: int) -> int:
+    """Which of Kit Carlson's three cards an action means, or NO_CARD."""
+    if action < actions.GIVE_UP:
+        return find_on_offer(t, action - actions.TAKE, True)
+    kind = action - actions.GIVE_UP
+    plain = find_on_offer(t, kind, False) if t.revised else NO_CARD
+    return find(t, OFFER, kind) if plain == NO_CARD else plain
+
+
+@rule
+def put_back(t: Table, action: int) -> None:
+    move(t, card_put_back(t, action), DECK)
     t.top_is_known = True
     _keep_offer(t)
 
@@ -171,6 +183,8 @@ def draw_first_card(t: Table, action: int) -> None:
         victim = clockwise(t, t.turn, actions.aim_and_steps(t.players, action)[1])
         tally_harm(t, victim)
         steal(t, t.turn, victim)
+        if t.revised:
+            refill_suzy(t)  # no card is being resolved, so she has nothing to wait for
     draw(t, t.turn, CARDS_PER_TURN - (action != actions.PASS))
     t.phase = table.RESUME_PLAY
 

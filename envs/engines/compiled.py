@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,11 +11,20 @@ from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.registry import cpu_target
 from platformdirs import user_cache_path
 
+from ludometer.errors import InputError
+from ludometer.storage.files import cache_folder, writable_folder
 from ludometer.terminal import notify
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+_CACHED = "Compiling kernels for first use. Later runs load them from the cache."
+_UNCACHED = (
+    "Compiling kernels. The cache folder is read-only, so every run will: "
+    "set LUDOMETER_CACHE to a folder that you can write to."
+)
 
 
 def compiler(*sources: str, **options: Any) -> Callable[[Function], Function]:
@@ -25,15 +35,33 @@ def compiler(*sources: str, **options: Any) -> Callable[[Function], Function]:
     """
 
     def compile_kernel(function: Function) -> Function:
-        root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("ludometer") / "kernels"
+        if (root := _cache_root()) is None:
+            return cast(Function, numba.njit(nogil=True, **options)(function))
+        folder = root / _digest(sources)
         # Numba reads this setting once per function, when it is decorated.
-        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(Path(root, _digest(sources)))
+        usual, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(folder)
         try:
             return cast(Function, numba.njit(cache=True, nogil=True, **options)(function))
         finally:
             numba.config.CACHE_DIR = usual
 
     return compile_kernel
+
+
+@cache
+def _cache_root() -> Path | None:
+    """The first place that takes files. Numba would fail, or use one that ignores `sources`."""
+    usual = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("ludometer") / "kernels"
+    for root in (Path(usual).expanduser(), cache_folder() / "kernels"):
+        with suppress(InputError):
+            return writable_folder(root / _machine())
+    return None
+
+
+def _machine() -> str:
+    """Nodes with different CPUs that shared one index could load each other's code."""
+    target = cpu_target.target_context.codegen().magic_tuple()
+    return hashlib.sha256(repr(target).encode()).hexdigest()[:8]
 
 
 @cache
@@ -57,7 +85,7 @@ class _Announcer(event.Listener):  # type: ignore[misc]
         module = compilation.data["dispatcher"].py_func.__module__ or ""
         if module.startswith("ludometer.") and not self.announced:
             self.announced = True
-            notify("Compiling kernels for first use. Later runs load them from the cache.")
+            notify(_CACHED if _cache_root() else _UNCACHED)
 
     def on_end(self, compilation: Any) -> None:
         """Numba requires both methods."""

@@ -6,12 +6,15 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
+from ludometer.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
 from ludometer.engine import Engine
-from ludometer.envs.compiled import compiler
-from ludometer.envs.contract import checked_observations
-from ludometer.envs.tabulation import Graph
-from ludometer.game import CHANCE, Game, State
+from ludometer.envs.engines.compiled import compiler
+from ludometer.envs.engines.loop import LoopEngine, unpack_routes
+from ludometer.envs.engines.stores import PackedStates
+from ludometer.envs.engines.tabulation import Graph, Narrow
+from ludometer.envs.validation.contract import checked_observations
+from ludometer.errors import InputError
+from ludometer.game import CHANCE, Game, State, move_cap
 
 _OBSERVATION_CACHE_BYTES = 2**30
 
@@ -31,19 +34,40 @@ class GraphEngine(Engine):
 
     @cached_property
     def _nodes(self) -> dict[State, int]:
-        return {state: node for node, state in reversed(list(enumerate(self.graph.states)))}
+        states = self.graph.states
+        return {states[node]: node for node in reversed(range(len(states)))}
 
     def start(self, count: int) -> Codes:
         return np.zeros(count, np.int64)
 
     def encode(self, states: Sequence[State]) -> Codes:
+        if isinstance(self.graph.states, PackedStates):
+            return np.array(self.graph.states.nodes_of(states), np.int64)
         return np.array([self._nodes[state] for state in states], np.int64)
 
     def decode(self, codes: Codes) -> list[State]:
+        if isinstance(self.graph.states, PackedStates):
+            return self.graph.states.take(codes.tolist())
         return [self.graph.states[node] for node in codes.tolist()]
 
+    def adopt(self, source: Engine, codes: Codes) -> Codes:
+        if not move_cap(self.game):
+            return super().adopt(source, codes)
+        # A state does not say how many moves are left, and its node depends on that.
+        if isinstance(source, LoopEngine):
+            return np.array([self.graph.follow(position.moves) for position in codes], np.int64)
+        if isinstance(source, GraphEngine) and source.graph.digest == self.graph.digest:
+            return codes
+        raise InputError("this oracle was solved for other rules. Load it again for this game.")
+
+    def unpack(self, snapshot: Snapshot) -> Codes:
+        if "codes" in snapshot:
+            return super().unpack(snapshot)
+        # Saved while the game was looped rather than listed.
+        return np.array([self.graph.follow(moves) for moves in unpack_routes(snapshot)], np.int64)
+
     def movers(self, codes: Codes) -> Ints:
-        return self.graph.movers.take(codes)
+        return self.graph.movers.take(codes).astype(np.int64)
 
     def masks(self, codes: Codes) -> Bools:
         graph = self.graph
@@ -56,6 +80,13 @@ class GraphEngine(Engine):
     def settle(self, codes: Codes, rng: np.random.Generator) -> Codes:
         graph = self.graph
         return _settle(graph.movers, graph.offsets, graph.weights, graph.targets, codes, rng)
+
+    def branch(self, codes: Codes, limits: Ints) -> tuple[Ints, Floats, Codes]:
+        graph, degrees = self.graph, self.graph.degrees[codes]
+        counts = degrees * (degrees <= limits)
+        rows = np.arange(len(codes)).repeat(counts)
+        edges = np.arange(len(rows)) + (graph.offsets[codes + 1] - counts.cumsum())[rows]
+        return rows, graph.weights[edges], graph.targets[edges].astype(np.int64)
 
     def outcomes(self, codes: Codes) -> Floats:
         return self.graph.outcomes.take(codes, axis=0)
@@ -81,7 +112,7 @@ class GraphEngine(Engine):
 
 
 @kernel
-def _masks(movers: Ints, offsets: Ints, moves: Ints, nodes: Ints, num_actions: int) -> Bools:
+def _masks(movers: Narrow, offsets: Ints, moves: Narrow, nodes: Ints, num_actions: int) -> Bools:
     masks = np.zeros((len(nodes), num_actions), np.bool_)
     for row, node in enumerate(nodes):
         if movers[node] >= 0:
@@ -92,7 +123,7 @@ def _masks(movers: Ints, offsets: Ints, moves: Ints, nodes: Ints, num_actions: i
 
 @kernel
 def _step(
-    offsets: Ints, moves: Ints, targets: NDArray[np.int32], nodes: Ints, actions: Ints
+    offsets: Ints, moves: Narrow, targets: NDArray[np.int32], nodes: Ints, actions: Ints
 ) -> Ints:
     after = np.empty(len(nodes), np.int64)
     for row, node in enumerate(nodes):
@@ -105,7 +136,7 @@ def _step(
 
 @kernel
 def _settle(
-    movers: Ints,
+    movers: Narrow,
     offsets: Ints,
     weights: Floats,
     targets: NDArray[np.int32],

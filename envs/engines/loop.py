@@ -2,18 +2,24 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import TypeVar
 
 import numpy as np
 
 from ludometer.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
 from ludometer.engine import Engine
-from ludometer.envs.contract import (
+from ludometer.envs.validation.checks import LONGEST_GAME
+from ludometer.envs.validation.contract import (
+    FAULTS,
+    BreachError,
     checked_observations,
     checked_outcome,
+    checked_step,
     rules_error,
     weighted_moves,
 )
+from ludometer.envs.validation.stalls import watch_for_stalls
 from ludometer.game import CHANCE, OVER, Game, State
 
 Answer = TypeVar("Answer")
@@ -40,8 +46,17 @@ def draw_chance(game: Game, state: State, rng: np.random.Generator) -> int:
     return possible[-1][0]
 
 
+def unpack_routes(snapshot: Snapshot) -> list[list[int]]:
+    """The moves of each game that a `LoopEngine` packed."""
+    return [moves.tolist() for moves in np.split(snapshot["moves"], snapshot["ends"][:-1])]
+
+
 class LoopEngine(Engine):
     """Calls the game's own methods, state by state. No walk has checked them, so it does."""
+
+    def __init__(self, game: Game) -> None:
+        super().__init__(game)
+        watch_for_stalls()
 
     def encode(self, states: Sequence[State]) -> Codes:
         return _codes(map(_Position, states))
@@ -62,15 +77,7 @@ class LoopEngine(Engine):
         return _codes(map(self._after, codes, actions.tolist()))
 
     def settle(self, codes: Codes, rng: np.random.Generator) -> Codes:
-        def draw(state: State) -> int:
-            return draw_chance(self.game, state, rng)
-
-        def settled(position: _Position) -> _Position:
-            while _ask(self.game.mover, position) == CHANCE:
-                position = self._after(position, _ask(draw, position))
-            return position
-
-        return _codes(map(settled, codes))
+        return _codes([self._settled(position, rng) for position in codes])
 
     def outcomes(self, codes: Codes) -> Floats:
         outcomes = np.zeros((len(codes), len(self.game.roles)))
@@ -91,13 +98,8 @@ class LoopEngine(Engine):
         }
 
     def unpack(self, snapshot: Snapshot) -> Codes:
-        def replay(moves: Ints) -> _Position:
-            position = _Position(self.game.start())
-            for move in moves.tolist():
-                position = self._after(position, move)
-            return position
-
-        return _codes(map(replay, np.split(snapshot["moves"], snapshot["ends"][:-1])))
+        start = _Position(self.game.start())
+        return _codes([reduce(self._after, moves, start) for moves in unpack_routes(snapshot)])
 
     def _legal_actions(self, state: State) -> list[int]:
         if (mover := self.game.mover(state)) in (CHANCE, OVER):
@@ -105,14 +107,30 @@ class LoopEngine(Engine):
         return [action for action, _ in weighted_moves(self.game, state, mover)]
 
     def _after(self, position: _Position, move: int) -> _Position:
-        return _Position(_ask(self.game.step, position, move), (*position.moves, move))
+        return _Position(_ask(self._step, position, move), (*position.moves, move))
+
+    def _step(self, state: State, move: int) -> State:
+        return checked_step(self.game, state, move)
+
+    def _settled(self, position: _Position, rng: np.random.Generator) -> _Position:
+        game, state = self.game, position.state
+        drawn: list[int] = []
+        try:
+            while game.mover(state) == CHANCE:
+                if len(drawn) == LONGEST_GAME:
+                    raise BreachError(f"mover() has given CHANCE {LONGEST_GAME:,} times in a row")
+                state = checked_step(game, state, move := draw_chance(game, state, rng))
+                drawn.append(move)
+        except FAULTS as error:
+            raise rules_error(error, state, [*position.moves, *drawn]) from error
+        return _Position(state, (*position.moves, *drawn)) if drawn else position
 
 
 def _ask(rule: Callable[..., Answer], position: _Position, *arguments: int) -> Answer:
     """Apply a rule to a position, and name any bug with the moves that reach it."""
     try:
         return rule(position.state, *arguments)
-    except Exception as error:
+    except FAULTS as error:
         raise rules_error(error, position.state, position.moves) from error
 
 

@@ -17,12 +17,12 @@ Square = tuple[int, int]
 def board(rules: Rules, state: int, player: int, roles: Sequence[str]) -> str:
     """The board with `player` at the bottom and that player's steps numbered. `*` is a rosette."""
     own, other = ur.sides(state, player)
-    own_route = _route(rules)
+    own_route = route(rules)
     other_route = [(_NEAR - row, column) for row, column in own_route]
     numbers = {square: step for step, square in enumerate(own_route, 1)}
     rosettes, pieces = set(), {}
-    for owner, side, route in ((player, own, own_route), (1 - player, other, other_route)):
-        for step, square in enumerate(route, 1):
+    for owner, side, squares in ((player, own, own_route), (1 - player, other, other_route)):
+        for step, square in enumerate(squares, 1):
             if rules.rosettes >> step & 1:
                 rosettes.add(square)
             if side >> step & 1:
@@ -36,7 +36,7 @@ def board(rules: Rules, state: int, player: int, roles: Sequence[str]) -> str:
         home, off = ur.at_home(side), ur.borne_off(rules, side)
         return f"{roles[owner]} ({_PIECES[owner]}): {home} at home, {off} borne off"
 
-    lines = [tally(1 - player, other), *_grid(cells), tally(player, own), _status(state, roles)]
+    lines = [tally(1 - player, other), *_grid(cells), tally(player, own), status(state, roles)]
     return "\n".join(lines)
 
 
@@ -55,7 +55,7 @@ def move_in_words(rules: Rules, state: int, move: int) -> str:
     return words + ", hit" * (theirs_after != theirs) + ", roll again" * again
 
 
-def _route(rules: Rules) -> list[Square]:
+def route(rules: Rules) -> list[Square]:
     """The near side's squares, from step 1."""
     entry = [(_NEAR, column) for column in (3, 2, 1, 0)]
     lane = [(_MIDDLE, column) for column in range(_COLUMNS - 1)]
@@ -73,7 +73,7 @@ def _grid(cells: dict[Square, str]) -> list[str]:
     return ["".join(line) for line in canvas]
 
 
-def _status(state: int, roles: Sequence[str]) -> str:
+def status(state: int, roles: Sequence[str]) -> str:
     _, _, turn, roll = ur.unpack(state)
     if ur.mover(state) == OVER:
         return f"{roles[1 - turn]} has won"

@@ -6,7 +6,7 @@ import numpy as np
 
 from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
 from ludometer.engine import Engine
-from ludometer.envs.compiled import compiler
+from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import observation
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.flags import spread
@@ -50,6 +50,14 @@ class UrEngine(Engine):
         after = np.array(codes, np.int64)
         _roll(self.rules, after, rng.random(np.count_nonzero(self.movers(after) == CHANCE)))
         return after
+
+    def branch(self, codes: Codes, limits: Ints) -> tuple[Ints, Floats, Codes]:
+        ways = np.array(self.rules.ways)
+        rows, rolls = np.nonzero(np.outer(limits >= np.count_nonzero(ways), ways))
+        after = as_ints(codes[rows])
+        # A roll's first throw follows those of all lower rolls.
+        _roll(self.rules, after, (ways.cumsum() - ways)[rolls] / ur.THROWS)
+        return rows, ways[rolls] / ur.THROWS, after
 
     def outcomes(self, codes: Codes) -> Floats:
         outcomes = np.empty((len(codes), 2))

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from ludometer.arrays import Ints
-from ludometer.envs.compiled import compiler
+from ludometer.envs.engines.compiled import compiler
 
 kernel = compiler()
 

@@ -10,7 +10,7 @@ from typing import Final
 import numpy as np
 
 from ludometer.arrays import Ints, Observations
-from ludometer.envs.compiled import compiler
+from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.flags import spread
 from ludometer.envs.ur.rules import BOARD, MAX_ROLL, NOT_ROLLED, SOURCES, Rules

@@ -9,7 +9,7 @@ An action is the step on which the moved piece lands, or `PASS`.
 from functools import cache
 from typing import Final, Literal, NamedTuple
 
-from ludometer.envs.compiled import compiler
+from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur.bits import count, span
 from ludometer.game import CHANCE, OVER
 

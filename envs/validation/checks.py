@@ -6,26 +6,36 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from ludometer.envs.contract import (
+from ludometer.envs.validation.contract import (
+    FAULTS,
     BreachError,
     checked_outcome,
+    checked_steps,
     require_members,
+    require_repeatable,
     require_size,
+    require_unchanged,
+    require_value,
     rules_error,
     weighted_moves,
 )
+from ludometer.envs.validation.mutation import Imprint
+from ludometer.envs.validation.stalls import watch_for_stalls
 from ludometer.game import CHANCE, OVER, Game, State, move_cap
 from ludometer.policy import sample
 
 # The states nearest the start are all checked; random games then sample the deep ones.
 _NEAREST_STATES = 1000
 _RANDOM_MOVES = 2000
-_LONGEST_GAME = 50_000
+LONGEST_GAME = 50_000
+# Where states have very many moves, each part of the check ends after listing this many.
+_NEAREST_MOVES, _LISTED_MOVES = 50_000, 1_000_000
 
 
 def check_rules(game: Game) -> None:
     """Raise `RulesError`, with the moves that reach it, for the first bug found."""
     require_members(game)
+    watch_for_stalls()
     probe = _Probe(game)
     probe.check_nearest_states()
     probe.check_random_games()
@@ -35,7 +45,7 @@ def check_rules(game: Game) -> None:
 def _blaming(state: State, route: list[int]) -> Iterator[None]:
     try:
         yield
-    except Exception as error:
+    except FAULTS as error:
         raise rules_error(error, state, route) from error
 
 
@@ -44,15 +54,16 @@ class _Probe:
         self._game = game
         self._rng = np.random.default_rng(0)
         self._observation_size: int | None = None
+        self._listed = 0
         with _blaming(None, []):
             self._start = game.start()
         with _blaming(self._start, []):
-            _require_value(self._start, game.start(), "start()")
+            require_value(self._start, game.start(), None)
 
     def check_nearest_states(self) -> None:
         routes: dict[State, list[int]] = {self._start: []}
         waiting, successors = deque(routes), {}
-        while waiting and len(routes) <= _NEAREST_STATES:
+        while waiting and len(routes) <= _NEAREST_STATES and self._listed < _NEAREST_MOVES:
             state = waiting.popleft()
             with _blaming(state, routes[state]):
                 moves = [move for move, _ in self._moves(state)]
@@ -72,12 +83,14 @@ class _Probe:
             state, decisions = self._start, 0
             route: list[int] = []
             while decisions != move_cap(self._game):
+                if self._listed > _LISTED_MOVES and len(route) < _RANDOM_MOVES:
+                    return
                 with _blaming(state, route):
                     moves = self._moves(state)
                     if not moves:
                         self._check(state, [])
                         break
-                    if len(route) == _LONGEST_GAME:
+                    if len(route) == LONGEST_GAME:
                         raise BreachError("random play has not ended. Give the game a max_moves")
                     move = moves[sample(np.array([[w for _, w in moves]], float), self._rng)[0]][0]
                     decisions += self._game.mover(state) != CHANCE
@@ -94,23 +107,23 @@ class _Probe:
         mover = self._game.mover(state)
         if mover == CHANCE and hasattr(self._game, "draw"):
             return [(self._game.draw(state, self._rng), 1)]
-        return [] if mover == OVER else weighted_moves(self._game, state, mover)
+        moves = [] if mover == OVER else weighted_moves(self._game, state, mover)
+        self._listed += len(moves)
+        return moves
 
     def _check(self, state: State, moves: list[int]) -> list[State]:
         """Check one state and these moves from it. Returns where they lead."""
-        game, before = self._game, _fingerprint(state)
+        game, imprint = self._game, Imprint(state)
         if not moves:
             checked_outcome(game, state)
         for player in range(len(game.roles)):
             self._check_observation(state, player)
-        reached = []
+        require_unchanged(imprint, "observe()" if moves else "outcome() or observe()")
         for move in moves:
             if not isinstance(move, int | np.integer):
                 raise BreachError(f"the move {move!r} is not a whole number")
-            reached.append(game.step(state, move))
-            if _fingerprint(state) != before:
-                raise BreachError(f"step(state, {move}) mutated its state. Return a new one")
-            _require_value(reached[-1], game.step(state, move), f"step(state, {move})")
+        reached = checked_steps(game, state, moves, imprint)
+        require_repeatable(game, state, moves, reached)
         return reached
 
     def _check_observation(self, state: State, player: int) -> None:
@@ -119,24 +132,6 @@ class _Probe:
             raise BreachError(f"player {player}'s observation is not a flat list of finite numbers")
         self._observation_size = self._observation_size or seen.size
         require_size(seen.size, self._observation_size, player)
-
-
-def _fingerprint(state: State) -> tuple[int, str, str]:
-    return hash(state), repr(state), repr(getattr(state, "__dict__", None))
-
-
-def _require_value(state: State, again: State, call: str) -> None:
-    try:
-        digest = hash(state)
-    except TypeError:
-        raise BreachError(
-            f"{call} returned an unhashable state. Use tuples or frozen dataclasses, not lists"
-        ) from None
-    if state != again or digest != hash(again):
-        raise BreachError(
-            f"{call} gave unequal states when called twice. States must compare by value, and "
-            "all chance must go through CHANCE moves"
-        )
 
 
 def _trapped(successors: dict[State, list[State]]) -> list[State]:

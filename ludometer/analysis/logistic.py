@@ -6,7 +6,6 @@ Arguments are numbers or arrays, which broadcast. Numbers in give NumPy scalars 
 """
 
 from collections.abc import Callable
-from math import log
 from typing import Any, Literal
 
 import numpy as np
@@ -14,6 +13,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ludometer.arrays import Bools, Floats
 from ludometer.errors import InputError, unknown
+from ludometer.measure.logits import ELO_PER_LOGIT, expit, logit
 
 __all__ = [
     "ELO_PER_LOGIT",
@@ -27,8 +27,6 @@ __all__ = [
     "roll",
     "success_probability",
 ]
-
-ELO_PER_LOGIT = 400 / log(10)
 
 Scale = Literal["probability", "odds", "logit", "elo"]
 Seed = int | np.random.Generator | None
@@ -146,17 +144,6 @@ def practice_curve(
     power = _checked("exponent", exponent, _SIZE)
     _require_broadcast(practice=amount, initial_error=start, exponent=power)
     return start * (1 + amount) ** -power
-
-
-def expit(logits: Floats) -> Floats:
-    """The logistic function, unchecked. Importing SciPy's would double this module's start-up."""
-    with np.errstate(under="ignore"):
-        return np.exp(-np.logaddexp(0, -logits))
-
-
-def logit(probability: Floats) -> Floats:
-    """The inverse of `expit`, unchecked."""
-    return np.log(probability) - np.log1p(-probability)
 
 
 _Conversion = Callable[[Floats], Floats]

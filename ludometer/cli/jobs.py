@@ -2,8 +2,8 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
@@ -12,15 +12,27 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import MISSING, DictConfig, OmegaConf
 
-from ludometer.envs.registry import identify, make_game
+from ludometer.cli.overrides import typed_keys
+from ludometer.envs.prepared import PreparedGame
+from ludometer.envs.recorded_rules import prepare_for
+from ludometer.envs.registry import game_from
 from ludometer.errors import InputError, unknown
-from ludometer.game import Game
-from ludometer.results import result_document, write_result
-from ludometer.runs import PLACEMENT_KEYS, claim, flatten
+from ludometer.result import Result
 from ludometer.settings import Settings
+from ludometer.storage.documents import result_document, write_result
+from ludometer.storage.runs import (
+    PLACEMENT_KEYS,
+    claim,
+    flatten,
+    inherited_config,
+    keep_stored,
+    keys_at_default,
+)
 from ludometer.terminal import notify
 
 Schema = TypeVar("Schema", bound=Settings)
+# From a game, a config and its dotted keys that were typed, to the config to run.
+Refit = Callable[[PreparedGame, dict[str, Any], set[str]], dict[str, Any]]
 
 _LONGEST_FOLDER_NAME = 150
 
@@ -28,52 +40,94 @@ _LONGEST_FOLDER_NAME = 150
 @dataclass(frozen=True)
 class Job(Generic[Schema]):
     command: str
-    game: Game
+    prepared: PreparedGame
     settings: Schema
     folder: Path
-    config: dict[str, Any]
 
-    def finish(self, body: Mapping[str, Any]) -> dict[str, Any]:
+    @property
+    def config(self) -> dict[str, Any]:
+        """What the run records of itself."""
+        identity = self.prepared.identity
+        # With the version, a finished run is not taken for the answer after its rules are edited.
+        game = {"name": identity.name, **identity.settings, "rules_version": identity.rules_version}
+        return {"game": game, **self.settings.model_dump(mode="json")}
+
+    def claim(self) -> AbstractContextManager[None]:
+        """Hold the job's folder."""
+        at_default = keys_at_default(self.settings)
+        if isinstance(self.prepared.game, Settings):
+            at_default |= keys_at_default(self.prepared.game, "game.")
+        return claim(self.folder, self.command, self.config, at_default)
+
+    def finish(self, body: Mapping[str, Any]) -> Result:
         """Write result.json, and return what it holds."""
         document = result_document(self.command, {"config": self.config, **body})
         write_result(self.folder, document)
-        return document
+        return Result(document)
 
 
 @contextmanager
-def open_job(command: str, config: DictConfig, schema: type[Schema]) -> Iterator[Job[Schema]]:
-    """Validate a composed config, and hold the job's folder while it runs."""
+def open_job(
+    command: str, config: DictConfig, schema: type[Schema], refit: Refit | None = None
+) -> Iterator[Job[Schema]]:
+    """Validate a composed config, and hold the job's folder while it runs.
+
+    A run that is already in the folder keeps every setting that was not typed. A new one's
+    settings pass through `refit`, for defaults that cannot be known until its game is loaded.
+    """
     values = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
     folder = _folder(values.pop("out"))
     try:
         with _named_in_sweeps(folder):
-            game, settings = parse(values, schema)
+            if stored := inherited_config(folder, command, values):
+                values = keep_stored(stored, values, typed_keys(values))
+            else:
+                values = with_open_rules(values)
+            prepared, settings = parse(values, schema)
+            if refit and not stored:
+                settings = parse_settings(refit(prepared, values, typed_keys(values)), schema)
+            job = Job(command, prepared, settings, folder)
     except InputError:
         if _sweeping():
             # Leave a record, so that a report lists this job as failed rather than missing it.
             with claim(folder, command, values):
                 raise
         raise
-    identity = identify(game)
-    # With the version, a finished run is not taken for the answer after its rules are edited.
-    rules = {"name": identity.name, **identity.settings, "rules_version": identity.rules_version}
-    recorded = {"game": rules, **settings.model_dump(mode="json")}
-    with _named_in_sweeps(folder), claim(folder, command, recorded):
-        yield Job(command, game, settings, folder, recorded)
+    with _named_in_sweeps(folder), job.claim():
+        yield job
 
 
-def parse(values: Mapping[str, Any], schema: type[Schema]) -> tuple[Game, Schema]:
+def with_open_rules(values: dict[str, Any]) -> dict[str, Any]:
+    """The running job's config, with a `game.rules_version` that nobody typed left to `parse`."""
+    game = values.get("game")
+    if not isinstance(game, dict) or "rules_version" not in game:
+        return values
+    is_typed = "game.rules_version" in typed_keys(values)
+    return values if is_typed else values | {"game": _without(game, "rules_version")}
+
+
+def parse(values: Mapping[str, Any], schema: type[Schema]) -> tuple[PreparedGame, Schema]:
     """The game, and the command's other settings."""
     if unset := [key for key, value in flatten(values).items() if value == MISSING]:
         raise InputError(f"{unset[0]}= is required. --help shows the settings.")
-    others = dict(values)
-    game = others.pop("game", None)
+    game = values.get("game")
     if not isinstance(game, dict) or "name" not in game:
         raise InputError("choose a game, as in game=blackjack.")
+    rules = game_from(game)
+    settings = parse_settings(values, schema)
+    return prepare_for(rules, *map(values.get, ("policy", "start_from", "opponents"))), settings
+
+
+def parse_settings(values: Mapping[str, Any], schema: type[Schema]) -> Schema:
+    """The settings other than the game's."""
+    others = _without(values, "game")
     for key in others.keys() - schema.model_fields.keys():
         raise unknown("key", key, ["game", *schema.model_fields, "out"])
-    settings = {str(key): value for key, value in game.items() if key != "name"}
-    return make_game(game["name"], **settings), schema(**others)
+    return schema(**others)
+
+
+def _without(section: Mapping[Any, Any], *dropped: str) -> dict[str, Any]:
+    return {str(key): value for key, value in section.items() if key not in dropped}
 
 
 def _sweeping() -> bool:

@@ -2,74 +2,76 @@
 
 import shutil
 import traceback
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import wraps
+from subprocess import CalledProcessError
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
+from ludometer.cli.local_stops import stoppable
 from ludometer.errors import InputError
+from ludometer.resources import usable_cpus
+from ludometer.terminal import tolerate_any_encoding
 
 Task = Callable[[DictConfig], Any]
 
-_SLURM_CHOICES = ("hydra/launcher=slurm", "hydra/launcher=submitit_slurm")
-_NO_SLURM = (
-    "this machine has no Slurm: `sbatch` and `srun` are not both on PATH. Run the sweep on the "
-    "cluster's login node, or here with hydra/launcher=local."
-)
 _CARRY_ON = "Finished jobs are kept. To carry on, repeat the command with the same out=."
 
 
+def _cpus_for(threads: object) -> int:
+    """`auto` takes what it is given. Any other value that is not a count is the job's to refuse."""
+    return threads if isinstance(threads, int) and threads > 0 else 1
+
+
 def _jobs_that_fit(threads: object) -> int:
-    from joblib import cpu_count  # type: ignore[import-untyped]
-
-    # A value that is not a count is each job's to refuse.
-    each = threads if isinstance(threads, int) and threads > 0 else 1
-    return max(1, int(cpu_count()) // each)
+    return max(1, usable_cpus() // _cpus_for(threads))
 
 
+OmegaConf.register_new_resolver("ludometer.cpus_for", _cpus_for, replace=True)
 OmegaConf.register_new_resolver("ludometer.jobs_that_fit", _jobs_that_fit, replace=True)
 
 
-def require_slurm_if_chosen(arguments: Sequence[str]) -> None:
-    """Refuse a Slurm launcher where there is no Slurm, before Hydra writes anything."""
-    if set(arguments) & set(_SLURM_CHOICES) and not all(map(shutil.which, ("sbatch", "srun"))):
-        raise InputError(_NO_SLURM)
+def require_usable_launcher(hydra: DictConfig, sweeping: bool) -> None:
+    """Refuse a launcher that would be ignored or cannot work here, before anything is written."""
+    choice = hydra.runtime.choices["hydra/launcher"]
+    # Hydra would run the job here without a word, perhaps on a cluster's login node.
+    if choice != "basic" and not sweeping:
+        raise InputError(f"hydra/launcher={choice} launches sweeps only. Add -m, even for one job.")
+    on_slurm = hydra.launcher._target_.endswith(".SlurmLauncher")
+    if on_slurm and not all(map(shutil.which, ("sbatch", "srun"))):
+        raise InputError(
+            "this machine has no Slurm: `sbatch` and `srun` are not both on PATH. Run the sweep on "
+            "the cluster's login node, or here with hydra/launcher=local."
+        )
 
 
-class Refusal(BaseException):
+class _Refusal(BaseException):
     """Carries bad input past Hydra, which announces any `Exception` in words of its own."""
-
-    def __init__(self, error: InputError) -> None:
-        self.error = error
 
 
 def guarded(task: Task) -> Task:
-    """The task, refusing a launcher that would be ignored and saying what a failed job means."""
+    """The task, saying what its failure means. It is launched within `explaining_failures`."""
 
     @wraps(task)
     def job(config: DictConfig) -> Any:
         hydra = HydraConfig.get()
-        launcher = hydra.runtime.choices["hydra/launcher"]
-        single = hydra.mode == RunMode.RUN
+        tolerate_any_encoding()  # a launcher's process does not start in `shell.run`
         try:
-            # Hydra would run it here without a word, perhaps on a cluster's login node.
-            if single and launcher != "basic":
-                raise InputError(
-                    f"hydra/launcher={launcher} launches sweeps only. Add -m, even for one job."
-                )
-            return task(config)
+            with stoppable():
+                return task(config)
         except InputError as error:
-            if single:
-                raise Refusal(error) from None
+            if hydra.mode == RunMode.RUN:
+                raise _Refusal(error) from None
             raise InputError(
                 f"a job failed: {error}\nThe others were still run, and "
                 f"`ludometer report {hydra.sweep.dir}` lists every failure."
             ) from error
         except Exception as error:
-            if launcher != "basic":
+            if hydra.runtime.choices["hydra/launcher"] != "basic":
                 # A traceback does not survive the journey from another process.
                 error.add_note(f"In the job's own process:\n{traceback.format_exc()}")
             raise
@@ -77,8 +79,20 @@ def guarded(task: Task) -> Task:
     return job
 
 
-def explain_launch(error: Exception) -> InputError | None:
-    """The error to show if a launcher failed, or None if the fault lies elsewhere."""
+@contextmanager
+def explaining_failures() -> Iterator[None]:
+    """Raise a job's bad input, or a launcher's failure, as an `InputError`."""
+    try:
+        yield
+    except _Refusal as refusal:
+        raise refusal.args[0] from None
+    except RuntimeError as error:
+        if explained := _explain(error):
+            raise explained from error
+        raise
+
+
+def _explain(error: RuntimeError) -> InputError | None:
     from joblib.externals.loky.process_executor import (  # type: ignore[import-untyped]
         TerminatedWorkerError,
     )
@@ -90,16 +104,14 @@ def explain_launch(error: Exception) -> InputError | None:
             "a job was killed, perhaps for want of memory, which stopped the sweep. Fewer run at "
             f"once with hydra.launcher.n_jobs=N. {_CARRY_ON}"
         )
-    if isinstance(error, FailedJobError) and "sbatch" in str(error.__cause__):
+    if isinstance(error, FailedJobError) and isinstance(error.__cause__, CalledProcessError):
         return InputError(
             f"Slurm refused the sweep: {' '.join(lines)}. Set what this cluster needs, as in "
-            "hydra.launcher.partition=NAME, or hydra.launcher.gpus_per_node=null for no GPU."
+            "hydra.launcher.partition=NAME, or hydra/launcher=slurm_cpu for no GPU."
         )
     if isinstance(error, UncompletedJobError):
         return InputError(
             f"a job ended without a result, and others may still be running: {' '.join(lines[:2])} "
             f"Its log is under .submitit/ in the sweep's folder. {_CARRY_ON}"
         )
-    if isinstance(error, RuntimeError) and 'Could not detect "srun"' in str(error):
-        return InputError(_NO_SLURM)
     return None

@@ -2,12 +2,17 @@
 
 from importlib import import_module
 from importlib.metadata import version
+from typing import Annotated
 
+from typer import Argument, Context, Option
+
+from ludometer.cli.flags import command
+from ludometer.cli.shell import run
 from ludometer.errors import unknown
-from ludometer.scripts._shell import run
 from ludometer.terminal import say
 
 COMMANDS = {
+    "analyse": "a game's skill score, its flaws, and one page on it",
     "train": "train agents, and score them against the oracle",
     "solve": "exact win rates and skill scores",
     "evaluate": "a policy's win rate and regret",
@@ -21,18 +26,28 @@ COMMANDS = {
     "rate": "Elo ratings from a file of match results",
     "simulate": "write a log of simulated Bang! games",
 }
+_SPELLINGS = {"analyze": "analyse"}
+_LISTING = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
+_ABOUT = f"""How much of a game is skill, how much luck?
+
+{_LISTING}
+
+`ludometer COMMAND --help` lists a command's settings."""
 
 
-def _dispatch(arguments: list[str]) -> None:
-    name, *rest = arguments or ["--help"]
-    if name in ("-h", "--help"):
-        say("usage: ludometer COMMAND [ARGUMENTS]\n\nHow much of a game is skill, how much luck?\n")
-        say("\n".join(f"  {command:<12}{summary}" for command, summary in COMMANDS.items()))
-        say("\n`ludometer COMMAND --help` lists a command's settings.")
-    elif name == "--version":
+# Whatever follows the command's name is the command's own to read.
+@command("ludometer", _ABOUT, allow_interspersed_args=False, allow_extra_args=True)
+def _dispatch(
+    context: Context,
+    name: Annotated[str | None, Argument(metavar="COMMAND [ARGUMENTS]", hidden=True)] = None,
+    show_version: Annotated[bool, Option("--version", help="print the version")] = False,
+) -> None:
+    if show_version:
         say(f"ludometer {version('ludometer')}")
-    elif name in COMMANDS:
-        import_module(f"ludometer.scripts.{name}").main(rest)
+    elif name is None:
+        say(context.get_help())
+    elif (name := _SPELLINGS.get(name, name)) in COMMANDS:
+        import_module(f"ludometer.scripts.{name}").main(context.args)
     else:
         raise unknown("command", name, COMMANDS)
 

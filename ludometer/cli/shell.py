@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 
 from ludometer.errors import InputError
-from ludometer.terminal import notify
+from ludometer.terminal import notify, tolerate_any_encoding
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -14,8 +14,14 @@ PIPE_CLOSED = 141
 Command = Callable[[list[str]], None]
 
 
+def usage_error(program: str, message: str) -> InputError:
+    """The error for arguments that cannot be read."""
+    return InputError(f"{message}{'' if message[-1] in '.?' else '.'} See `{program} --help`.")
+
+
 def run(command: Command, arguments: list[str] | None = None) -> int:
     """Run a command's `main` and return its exit status. Only our own bugs show a traceback."""
+    tolerate_any_encoding()
     try:
         command(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()

@@ -1,4 +1,4 @@
-"""Win rates with their uncertainty, and what follows from two of them."""
+"""Win rates and mean outcomes with their uncertainty, and what follows from two of them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -8,10 +8,12 @@ from scipy.special import betaincinv, ndtri
 
 from ludometer.arrays import Floats
 from ludometer.figure import TAILS, Figure, Method, exact, normal
+from ludometer.scale import ROUNDING, WINS, Scale
 
 # Equally likely points of a posterior. A grid, not random draws, so results are repeatable.
 _QUANTILES = (np.arange(400) + 0.5) / 400
 _JEFFREYS_PRIOR = 0.5
+_WEAKEST_FIRST: tuple[Method, ...] = ("estimated", "sampled", "oracle-adjusted", "bounded")
 
 
 def win_rate(wins: float, games: int) -> Figure:
@@ -31,13 +33,49 @@ def mean(samples: Floats, method: Method) -> Figure:
     return normal(float(samples.mean()), _standard_error(samples), method)
 
 
+def bounded_mean(samples: Floats, method: Method) -> Figure:
+    """The mean of samples from about 0 to 1, with an interval that allows for rare large ones."""
+    value, (low, high) = samples.mean(), _bounded_quantiles(samples, np.array(TAILS))
+    return Figure(value, min(low, value), max(high, value), method)
+
+
 def _standard_error(samples: Floats) -> float:
     return float(samples.std(ddof=1) / np.sqrt(len(samples)))
 
 
+def _bounded_quantiles(samples: Floats, levels: Floats) -> Floats:
+    """Limits on the mean of points scaled to 0..1, however skewed. These are Gaffke's bounds.
+
+    The Bayesian bootstrap is given one more game: the worst possible for a lower limit, and the
+    best for an upper one. That game stands for any jackpot too rare to have been seen.
+    """
+    worst, best = min(0, samples.min()), max(1, samples.max())
+    lower = _bootstrap_quantiles(np.append(samples, worst), levels[levels < 0.5])
+    upper = _bootstrap_quantiles(np.append(samples, best), levels[levels >= 0.5])
+    quantiles: Floats = np.concatenate([lower, upper]).clip(worst, best)
+    return quantiles
+
+
+def _bootstrap_quantiles(samples: Floats, levels: Floats) -> Floats:
+    """Of the mean under uniform Dirichlet weights.
+
+    For a sample of two values that is a Beta distribution, so the sample is replaced by the two
+    values that have its mean, variance and skewness.
+    """
+    count, centre, deviation = len(samples), samples.mean(), samples.std()
+    if deviation < ROUNDING:
+        return np.full_like(levels, centre)
+    scores = (samples - centre) / deviation
+    skewness = np.mean(scores**2 * scores)
+    higher = (1 - skewness / np.sqrt(skewness**2 + 4)) / 2
+    shares = betaincinv(count * higher, count * (1 - higher), levels)
+    quantiles: Floats = centre + deviation * (shares - higher) / np.sqrt(higher * (1 - higher))
+    return quantiles
+
+
 @dataclass(frozen=True, eq=False)
 class Rate:
-    """A win rate's figure, with the posterior that its interval came from."""
+    """A win rate, or mean points scaled to 0..1, with the posterior that its interval came from."""
 
     figure: Figure
     posterior: Floats
@@ -47,14 +85,27 @@ class Rate:
         return cls(exact(value), np.array([value]))
 
     @classmethod
-    def counted(cls, outcomes: Floats) -> "Rate":
+    def within(cls, figure: Figure) -> "Rate":
+        """A rate of which nothing is known but that it lies in the figure's interval."""
+        return cls(figure, np.unique([figure.low, figure.high]))
+
+    @classmethod
+    def counted(cls, outcomes: Floats, scale: Scale = WINS) -> "Rate":
+        if scale.in_points:
+            return cls._of_points(outcomes, "sampled")
         wins, games = float(outcomes.sum()), len(outcomes)
         return cls(win_rate(wins, games), _beta_quantiles(wins, games, _QUANTILES))
 
     @classmethod
-    def adjusted(cls, scores: Floats) -> "Rate":
+    def adjusted(cls, scores: Floats, scale: Scale = WINS) -> "Rate":
+        if scale.in_points:
+            return cls._of_points(scores, "oracle-adjusted")
         posterior = scores.mean() + _standard_error(scores) * ndtri(_QUANTILES)
         return cls(mean(scores, "oracle-adjusted"), posterior)
+
+    @classmethod
+    def _of_points(cls, samples: Floats, method: Method) -> "Rate":
+        return cls(bounded_mean(samples, method), _bounded_quantiles(samples, _QUANTILES))
 
 
 def derive(formula: Callable[[Floats, Floats], Floats], first: Rate, second: Rate) -> Figure:
@@ -64,6 +115,7 @@ def derive(formula: Callable[[Floats, Floats], Floats], first: Rate, second: Rat
     if methods == {"exact"}:
         return exact(value)
     spread = formula(first.posterior[:, None], second.posterior[None, :])
-    low, high = np.quantile(spread, TAILS, method="hazen")
-    method: Method = "sampled" if "sampled" in methods else "oracle-adjusted"
+    brackets = methods <= {"exact", "bounded", "estimated"}
+    low, high = np.quantile(spread, (0, 1) if brackets else TAILS, method="hazen")
+    method = next(method for method in _WEAKEST_FIRST if method in methods)
     return Figure(value, min(low, value), max(high, value), method)

@@ -27,14 +27,13 @@ class Split:
     """Changes in the players' win rates under perfect play. They lead from `start` to `outcome`.
 
     `luck[a, b]` is what player a's chance events did to player b's win rate, and `errors[a, b]` is
-    what a's moves did to it. `losses` holds what each move cost its own player.
+    what a's moves did to it.
     """
 
     start: Floats
     luck: Floats
     errors: Floats
     outcome: Floats
-    losses: Floats
 
 
 def split_game(oracle: Oracle, moves: Sequence[Move], outcome: Floats) -> Split:
@@ -45,14 +44,12 @@ def split_game(oracle: Oracle, moves: Sequence[Move], outcome: Floats) -> Split:
     """
     start = oracle.optimal()
     luck, errors = np.zeros((2, len(start), len(start)))
-    losses = np.zeros(len(moves))
     values, player = start, 0
-    for number, move in enumerate(moves):
+    for move in moves:
         player, codes = move.player, codes_in(oracle.engine, move.decision)
         before = oracle.values(codes)[0]
         luck[player] += before - values
         values = oracle.values(oracle.engine.step(codes, np.array([move.action])))[0]
         errors[player] += values - before
-        losses[number] = before[player] - values[player]
     luck[player] += outcome - values
-    return Split(start, luck, errors, outcome, losses)
+    return Split(start, luck, errors, outcome)

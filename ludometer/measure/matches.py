@@ -1,37 +1,41 @@
 """Playing many games between policies."""
 
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from pkgutil import resolve_name
 
 import numpy as np
 
 from ludometer.arrays import Bools, Floats, Ints
 from ludometer.batch import SAFETY_CAP, Batch
-from ludometer.envs.engines import engine_of
-from ludometer.envs.registry import extension
-from ludometer.game import OVER, Game
+from ludometer.engine import Engine
+from ludometer.envs.prepared import PreparedGame
+from ludometer.game import OVER
+from ludometer.measure.circles import never_end
 from ludometer.oracle.base import Oracle
+from ludometer.playout import play_out, unless_forced
 from ludometer.policy import (
     Decisions,
     Lineup,
     afterstates,
     codes_in,
     combine,
-    has_choice,
     probabilities,
     sample,
 )
 from ludometer.terminal import progress
 
 GAME_LIMIT = 10_000_000
-_BATCH_SIZE = 8192
-# Asking whether games can still end costs a pass over the whole game, so only long ones are asked.
-_MOVES_BETWEEN_LOOKS = 500
+GAMES_AT_ONCE = 8192
+# Only long games are asked whether they can still end, each time that their length has doubled.
+_MOVES_AT_LOOKS = frozenset(500 * 2**doublings for doublings in range(8))
 
 
 @dataclass(frozen=True)
 class Playouts:
-    """A row for every game dealt, whether or not each player got to move in it."""
+    """A row for every game dealt, whether or not each player got to move in it.
+
+    Outcomes are scaled to lie from 0 to 1.
+    """
 
     outcomes: Floats
     lengths: Ints
@@ -41,60 +45,53 @@ class Playouts:
 
 
 def play(
-    game: Game,
+    prepared: PreparedGame,
     lineup: Lineup,
     games: int,
     rng: np.random.Generator,
     oracle: Oracle | None = None,
-    *,
-    is_endless: Callable[[Decisions], Bools] | None = None,
 ) -> Playouts:
     """Play `games` whole games. With an oracle, also score each by its players' choices alone.
 
-    Games that `is_endless` picks out are recorded as capped, without being played that far.
+    Games that are seen to circle for ever are recorded as capped, without being played that far.
     """
-    compiled = extension(game, "playouts") if oracle is None else None
-    if compiled and (played := compiled(game, lineup, games, rng)):
+    compiled = prepared.registration.playouts if oracle is None else None
+    if compiled and (played := resolve_name(compiled)(prepared.game, lineup, games, rng)):
         outcomes, lengths = played
         return Playouts(outcomes, lengths, np.zeros(games, np.bool_))
-    parts = list(_play_batches(game, lineup, games, rng, oracle, is_endless))
+    parts = []
+    with progress("Playing", games) as advance:
+        for first in range(0, games, GAMES_AT_ONCE):
+            batch = Batch(prepared.engine, min(GAMES_AT_ONCE, games - first), rng)
+            parts.append(_play_batch(prepared.engine, batch, lineup, rng, oracle))
+            advance(len(batch))
     outcomes, lengths, capped, changes = map(np.concatenate, zip(*parts, strict=True))
     return Playouts(outcomes, lengths, capped, oracle.optimal() + changes if oracle else None)
 
 
-def _play_batches(
-    game: Game,
-    lineup: Lineup,
-    games: int,
-    rng: np.random.Generator,
-    oracle: Oracle | None,
-    is_endless: Callable[[Decisions], Bools] | None,
-) -> Iterator[tuple[Floats, Ints, Bools, Floats]]:
-    policy = combine(lineup)
+def _play_batch(
+    engine: Engine, batch: Batch, lineup: Lineup, rng: np.random.Generator, oracle: Oracle | None
+) -> tuple[Floats, Ints, Bools, Floats]:
+    policy, changes = combine(lineup), np.zeros((len(batch), len(lineup)))
     fallible = np.array([seated is not oracle for seated in lineup])
-    with progress("Playing", games) as advance:
-        for first in range(0, games, _BATCH_SIZE):
-            batch = Batch(engine_of(game), min(_BATCH_SIZE, games - first), rng)
-            changes = np.zeros((len(batch), len(lineup)))
-            while len(rows := np.flatnonzero(batch.movers != OVER)):
-                due = (batch.lengths[rows[0]] + 1) % _MOVES_BETWEEN_LOOKS == 0
-                if is_endless and due and is_endless(batch.decisions(rows)).all():
-                    break
-                masks = batch.masks.take(rows, axis=0)
-                actions, choosing = masks.argmax(axis=1), has_choice(masks)
-                if choosing.any():
-                    decisions = batch.decisions(rows[choosing])
-                    answer = probabilities(policy, decisions)
-                    actions[choosing] = sample(answer, rng)
-                    if oracle:
-                        judged = fallible[decisions.players]
-                        change = _value_change(oracle, decisions[judged], answer[judged])
-                        changes[rows[choosing][judged]] += change
-                batch.step(rows, actions)
-            endless = batch.movers != OVER
-            lengths, capped = np.where(endless, SAFETY_CAP, batch.lengths), batch.capped | endless
-            yield batch.outcomes(np.arange(len(batch))), lengths, capped, changes
-            advance(len(batch))
+
+    def decide(rows: Ints) -> Ints:
+        decisions = batch.decisions(rows)
+        answer = probabilities(policy, decisions)
+        if oracle:
+            judged = fallible[decisions.players]
+            changes[rows[judged]] += _value_change(oracle, decisions[judged], answer[judged])
+        return sample(answer, rng)
+
+    def hopeless(rows: Ints) -> Bools:
+        moves = int(batch.lengths[rows[0]]) + 1
+        stuck = moves in _MOVES_AT_LOOKS and never_end(engine, batch.decisions(rows), policy, moves)
+        return np.full(len(rows), stuck)
+
+    play_out(batch, unless_forced(batch, decide), pause=hopeless)
+    endless = batch.movers != OVER
+    lengths, capped = np.where(endless, SAFETY_CAP, batch.lengths), batch.capped | endless
+    return batch.scaled_outcomes(np.arange(len(batch))), lengths, capped, changes
 
 
 def _value_change(oracle: Oracle, decisions: Decisions, answer: Floats) -> Floats:

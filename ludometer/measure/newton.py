@@ -10,6 +10,7 @@ import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
 from ludometer.arrays import Bools, Floats
+from ludometer.terminal import OnStep
 
 _FIRST_DAMPING, _LAST_DAMPING = 1e-6, 1e9
 # A gain smaller than this share of the objective is lost in rounding.
@@ -34,11 +35,12 @@ def maximise(
     *,
     tolerance: float = 1e-10,
     max_steps: int = 200,
+    on_step: OnStep = lambda: None,
 ) -> Optimum:
     """Climb from `start`, never downhill, until a step promises less than `tolerance`.
 
     `derivatives` returns the gradient and minus the Hessian. A step that fails is shortened and
-    turned towards the gradient, as Levenberg and Marquardt do.
+    turned towards the gradient, as Levenberg and Marquardt do. Each try is told to `on_step`.
     """
     low, high = bounds
     point, value, damping = start, objective(start), 0.0
@@ -46,6 +48,7 @@ def maximise(
     for _ in range(max_steps):
         free = ~(((point <= low) & (gradient <= 0)) | ((point >= high) & (gradient >= 0)))
         while True:
+            on_step()
             step = _step(gradient, information, free, damping)
             if step is not None:
                 # Damping shrinks the promise without the top being any nearer.

@@ -8,12 +8,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import NegativeCycleError, connected_components, johnson
 
-from ludometer.analysis.logistic import ELO_PER_LOGIT, expit
-from ludometer.analysis.newton import maximise
-from ludometer.analysis.tables.cells import listed
-from ludometer.arrays import Floats, Ints
+from ludometer.arrays import Floats, Ints, numbered
 from ludometer.errors import InputError
 from ludometer.figure import Figure, normal
+from ludometer.measure.logits import ELO_PER_LOGIT, expit
+from ludometer.measure.newton import maximise
+from ludometer.terminal import counting_steps
+from ludometer.text import listed
 
 MEAN_RATING = 1500
 MAX_PLAYERS = 3000
@@ -28,6 +29,17 @@ class Match(NamedTuple):
     wins_b: float
     draws: float = 0
     order_known: bool = True
+    # How much each of these games counts in the fit: see `pair_weights`.
+    weight: float = 1
+
+
+def pair_weights(players: Ints, *, winner_only: bool) -> Floats:
+    """What each pair from a game of this many players is worth, in games of two.
+
+    A player's results against the others in one game go together. Among equals, these weights make
+    the information equal the variance of the score, so that the intervals are not too narrow.
+    """
+    return 2 / players if winner_only else 3 / (players + 1)
 
 
 @dataclass(frozen=True)
@@ -133,32 +145,34 @@ def fit_ratings(matches: Iterable[Match], *, first_mover: bool = False) -> Ratin
 
 
 def _tally(matches: Iterable[Match]) -> tuple[list[str], _Pairings, list[str]]:
-    points: dict[tuple[str, str, bool], tuple[float, float]] = {}
-    mentioned: set[str] = set()
-    for a, b, wins_a, wins_b, draws, order_known in matches:
-        if a == b or not all(0 <= number < np.inf for number in (wins_a, wins_b, draws)):
-            raise InputError(f"{a} against {b} needs two players, and results of 0 or more.")
-        mentioned |= {a, b}
-        if wins_a + wins_b + draws:
-            before_a, before_b = points.get((a, b, order_known), (0, 0))
-            points[a, b, order_known] = (
-                before_a + wins_a + draws / 2,
-                before_b + wins_b + draws / 2,
-            )
-    names = sorted({name for a, b, _ in points for name in (a, b)})
+    matches = list(matches)
+    a, b = [match.player_a for match in matches], [match.player_b for match in matches]
+    wins_a, wins_b, draws, known, weight = (
+        np.array([match[at] for match in matches], np.float64) for at in range(2, 7)
+    )
+    mentioned = sorted({*a, *b})
+    index = {name: place for place, name in enumerate(mentioned)}
+    sides = np.array([[index[name] for name in side] for side in (a, b)], np.int64)
+    results = np.stack([wins_a, wins_b, draws])
+    sound = (sides[0] != sides[1]) & (np.isfinite(results) & (results >= 0)).all(axis=0)
+    for at in np.flatnonzero(~sound):
+        raise InputError(f"{a[at]} against {b[at]} needs two players, and results of 0 or more.")
+    played = results.any(axis=0)
+    active = np.unique(sides[:, played])
+    names = [mentioned[at] for at in active]
     if not names:
-        raise InputError("there are no games to rate: every result is 0.")
+        raise InputError("there are no games to rate: every result is 0, or missing.")
     if len(names) > MAX_PLAYERS:
         raise InputError(
             f"{len(names):,} players is above the limit of {MAX_PLAYERS:,}. Rate fewer."
         )
-    index = {name: place for place, name in enumerate(names)}
-    keys = sorted(points)
-    sides = np.array([(index[a], index[b], known) for a, b, known in keys]).T
-    scores = np.array([points[key] for key in keys], np.float64).T
-    idle = sorted(mentioned - set(names))
+    keys = np.vstack([active.searchsorted(sides[:, played]), known[played].astype(np.int64)])
+    pairing = numbered(*keys)
+    distinct = keys[:, np.unique(pairing, return_index=True)[1]]
+    points = [np.bincount(pairing, ((w + draws / 2) * weight)[played]) for w in (wins_a, wins_b)]
+    idle = sorted(set(mentioned) - set(names))
     notes = [f"Not rated, having played no games: {listed(idle)}."] if idle else []
-    return names, _Pairings(len(names), *sides, *scores), notes
+    return names, _Pairings(len(names), *distinct, *points), notes
 
 
 def _bound_ratings(pairings: _Pairings, names: list[str], notes: list[str]) -> _Pairings:
@@ -240,7 +254,9 @@ def _estimate(pairings: _Pairings, centring: Floats) -> tuple[Floats, Floats]:
         information = design.T @ (design * (pairings.games * wins * loses)[:, None])
         return design.T @ surprise - centring @ parameters, information + centring
 
-    best = maximise(log_likelihood, derivatives, np.zeros(len(centring)), tolerance=1e-14)
+    with counting_steps("Fitting the ratings") as on_step:
+        start = np.zeros(len(centring))
+        best = maximise(log_likelihood, derivatives, start, tolerance=1e-14, on_step=on_step)
     if not best.converged:
         raise InputError("the ratings did not settle. Check the file for an enormous count.")
     return best.point, np.linalg.inv(best.information) - centring

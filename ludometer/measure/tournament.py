@@ -3,20 +3,31 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
+from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from ludometer.analysis.intervals import win_rate
-from ludometer.analysis.matches import play
-from ludometer.analysis.ratings import Match, fit_ratings
+from ludometer.envs.adapters.lineups import Player, as_policy
+from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.envs.registry import identify
 from ludometer.errors import InputError
 from ludometer.figure import Figure
 from ludometer.game import Game
+from ludometer.measure.intervals import win_rate
+from ludometer.measure.matches import play
+from ludometer.measure.ratings import Match, fit_ratings
+from ludometer.measure.skill import Sampling
 from ludometer.policy import Policy
+from ludometer.result import Result
+from ludometer.scale import scale_of
 from ludometer.seeding import generator
 from ludometer.terminal import progress
+
+_MARGINS = (
+    "The higher outcome wins a game, whatever the margin, so the player who scores most on average "
+    "may not rate highest. `evaluate` gives mean outcomes."
+)
 
 
 @dataclass(frozen=True)
@@ -64,6 +75,49 @@ class Standings:
         return {"notes": self.notes, "ratings": self.ratings, "matches": matches}
 
 
+def tournament(
+    game: AnyGame,
+    players: Sequence[Player] | Mapping[str, Player],
+    *,
+    against: "Player | None" = None,
+    games: int = 10_000,
+    seed: int = 0,
+) -> Result:
+    """A round robin of a two-player game, laid out as in `result.json`: `result["ratings"]`.
+
+    `players` are POLICY strings, functions or models, or a mapping from names to those. With
+    `against`, each meets that player alone. Every pair plays `games` games, half in each seat.
+    """
+    sampling, prepared = Sampling(games=games, seed=seed), prepare(game)
+    require_two_players(prepared.game)
+    if isinstance(players, str):
+        raise InputError(f"players={players!r} is one name. Give a list of them.")
+    named = [*players.items()] if isinstance(players, Mapping) else [*map(_named, players)]
+    pairs = None
+    if against is not None:
+        pairs = [(name, _named(against)[0]) for name, _ in named]
+        named.append(_named(against))
+    require_entrants([name for name, _ in named])
+    policies = {name: as_policy(prepared, player) for name, player in named}
+    standings = run_tournament(prepared, policies, sampling.games, sampling.seed, pairs)
+    return Result(prepared.identity.header | standings.as_result())
+
+
+def _named(player: Player) -> tuple[str, Player]:
+    if isinstance(player, str | PathLike):
+        return str(player), player
+    return getattr(player, "__name__", type(player).__name__), player
+
+
+def require_entrants(names: Sequence[str]) -> None:
+    """Refuse too few players, or one name twice."""
+    if len(names) < 2:
+        raise InputError("a tournament needs two players or more, as in players=[random,hit].")
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"{name!r} is entered twice. Name each player once.")
+
+
 def require_two_players(game: Game) -> None:
     """Refuse any other game, before its policies take time to load."""
     if (players := len(game.roles)) != 2:
@@ -73,10 +127,12 @@ def require_two_players(game: Game) -> None:
         )
 
 
-def play_match(game: Game, a: Policy, b: Policy, games: int, rng: np.random.Generator) -> Score:
+def play_match(
+    prepared: PreparedGame, a: Policy, b: Policy, games: int, rng: np.random.Generator
+) -> Score:
     """Half of the games with each player in the first seat. The higher outcome wins a game."""
-    home = play(game, [a, b], games - games // 2, rng)
-    away = play(game, [b, a], games // 2, rng)
+    home = play(prepared, [a, b], games - games // 2, rng)
+    away = play(prepared, [b, a], games // 2, rng)
     outcomes = np.concatenate([home.outcomes, away.outcomes[:, ::-1]])
     leads = outcomes[:, 0] - outcomes[:, 1]
     capped = int(home.capped.sum() + away.capped.sum())
@@ -84,24 +140,26 @@ def play_match(game: Game, a: Policy, b: Policy, games: int, rng: np.random.Gene
 
 
 def run_tournament(
-    game: Game,
+    prepared: PreparedGame,
     players: Mapping[str, Policy],
     games: int,
     seed: int,
     pairs: Sequence[tuple[str, str]] | None = None,
 ) -> Standings:
     """Play `games` games between every two players, or between the given pairs only."""
-    require_two_players(game)
+    require_two_players(prepared.game)
     pairs = list(combinations(players, 2)) if pairs is None else pairs
     scores = {}
     with progress("Matches", len(pairs)) as advance:
         for a, b in pairs:
             # A stream for each pair, so that one more player changes no other match.
             rng = generator(seed, "match", a, b)
-            scores[a, b] = play_match(game, players[a], players[b], games, rng)
+            scores[a, b] = play_match(prepared, players[a], players[b], games, rng)
             advance(1)
     fit = fit_ratings(Match(a, b, s.wins_a, s.wins_b, s.draws) for (a, b), s in scores.items())
     notes = list(fit.notes)
+    if scale_of(prepared.game).in_points:
+        notes.append(_MARGINS)
     if capped := sum(score.capped for score in scores.values()):
         notes.append(
             f"{capped:,} of the {games * len(pairs):,} games reached the cap on moves, and count "

@@ -4,31 +4,35 @@ import warnings
 
 import numpy as np
 
-from ludometer.envs.checks import check_rules
-from ludometer.envs.graph_engine import GraphEngine
-from ludometer.envs.registry import as_game
-from ludometer.game import Game, State
+from ludometer.envs.engines.graph import GraphEngine
+from ludometer.envs.prepared import AnyGame, prepare
+from ludometer.envs.validation.checks import check_rules
+from ludometer.game import State
 from ludometer.oracle.base import Oracle
-from ludometer.oracle.solving import optional_oracle
+from ludometer.oracle.hidden.forgetting import forgetting_note
+from ludometer.oracle.hidden.oracle import HiddenOracle
 from ludometer.policy import decisions_at
 
 _DECISIONS_CHECKED = 50_000
 
 
-def check_game(game: Game | str) -> None:
+def check_game(game: AnyGame) -> None:
     """Raise `InputError` for a rules bug, naming the moves that reach it.
 
     If the game can be solved, also warn when its observation merges states that call for
-    different actions.
+    different actions or, with hidden information, forgets what a player has seen or done.
     """
-    game = as_game(game)
-    check_rules(game)
-    if (oracle := optional_oracle(game)) and (note := aliasing_note(oracle)):
+    prepared = prepare(game)
+    if not prepared.registration.foreign:
+        check_rules(prepared.game)
+    if (oracle := prepared.oracle) and (note := aliasing_note(oracle)):
         warnings.warn(note, stacklevel=2)
 
 
 def aliasing_note(oracle: Oracle) -> str | None:
     """Name two states that look alike to a role and share no best action, if there are any."""
+    if isinstance(oracle, HiddenOracle):
+        return forgetting_note(oracle)
     engine = oracle.engine
     if not isinstance(engine, GraphEngine):
         return None
@@ -43,7 +47,7 @@ def aliasing_note(oracle: Oracle) -> str | None:
         look = (engine.game.roles[player], seen.tobytes(), mask.tobytes())
         first, shared = looks.get(look, (row, best[row]))
         if not (shared & best[row]).any():
-            cause = _cause(graph.states[nodes[first]], graph.states[nodes[row]])
+            cause = _cause(*engine.decode(nodes[[first, row]]))
             return f"{cause}. That caps what any agent can learn."
         looks[look] = (first, shared & best[row])
     return None

@@ -1,29 +1,50 @@
 """What every oracle offers. Oracle players, adjusted evaluation and curves build on this alone."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from ludometer.arrays import Bools, Codes, Floats
+from ludometer.arrays import Codes, Floats, Ints
 from ludometer.engine import Engine
-from ludometer.policy import Decisions, Lineup, afterstates, uniform
+from ludometer.figure import Figure, exact
+from ludometer.pickling import Rebuildable
+from ludometer.policy import Decisions, Lineup, Policy, afterstates, uniform
 
 
 @dataclass(frozen=True)
 class Floor:
-    """A random player's exact win rate against optimal opponents, and against exploiting ones."""
+    """A random player's exact win rate against optimal opponents, and against exploiting ones.
+
+    With hidden information, equilibria differ in how they treat it, and the oracle may be only
+    near one. `hardest` is then the floor itself, if that is not simply `random`.
+    """
 
     random: float
     exploited: float | None
+    hardest: Figure | None = None
+    lenient: Figure | None = None
 
 
-class Oracle(ABC):
+@dataclass(frozen=True)
+class MoveCounts:
+    """A player's real choices: states, the actions taken, and `counts` per game, phases × choices.
+
+    Counting stops where play can no longer end. `endless` is the value given up there, per game.
+    """
+
+    codes: Codes
+    actions: Ints
+    counts: Floats
+    endless: float
+
+
+class Oracle(Rebuildable, ABC):
     """Values under optimal play. An oracle is also a policy: uniform over the best actions.
 
     `tolerance`: actions whose values differ by no more than this are tied.
-    `residual`: the largest change that the solver's last sweep made to any value.
+    `residual`: the largest change that the solver's last sweep made to any value. With hidden
+    information it is the gap: what best responses to the oracle gain in all.
     `notes`: what a reader of the figures must know, such as that the game has other equilibria.
     """
 
@@ -51,6 +72,14 @@ class Oracle(ABC):
         """Each player's exact win rate, or None if this oracle cannot evaluate policies."""
         return None
 
+    def best_reply(self, lineup: Lineup, player: int) -> float | None:
+        """The most that `player` can win against the rest of a lineup, if that can be exact."""
+        return None
+
+    def worst_case(self, policy: Policy, player: int) -> float | None:
+        """What a policy wins once its one rival, if any, responds to it, if that can be exact."""
+        return None
+
     def game_length(self) -> float | None:
         """The exact mean number of moves under optimal play, or None if it must be sampled."""
         return None
@@ -59,14 +88,21 @@ class Oracle(ABC):
         """The exact share of games that `max_moves` ends, or None if it must be sampled."""
         return None
 
-    def endless(self, lineup: Lineup) -> Callable[[Decisions], Bools]:
-        """A test of which decisions are known to be ones from which the lineup never finishes."""
-        return lambda decisions: np.zeros(len(decisions), np.bool_)
+    def move_counts(self, lineup: Lineup, player: int, cuts: Ints) -> MoveCounts | None:
+        """Exactly how often `player` makes each move, or None if that must be sampled.
+
+        A new phase begins once the players have made as many moves as each of the rising `cuts`.
+        """
+        return None
 
     def optimal(self) -> Floats:
         """Each player's win rate from the start."""
         start: Floats = self.values(self.engine.start(1))[0]
         return start
+
+    def ceiling(self, player: int) -> Figure:
+        """A player's part of `optimal`, with what is known of its error."""
+        return exact(self.optimal()[player])
 
     def action_values(self, decisions: Decisions) -> Floats:
         """The mover's win rate after each action, decisions × actions; -inf where illegal."""

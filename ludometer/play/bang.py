@@ -3,7 +3,7 @@
 from ludometer.envs.bang.journal import events_since
 from ludometer.envs.bang.kernels import table_of
 from ludometer.game import State
-from ludometer.scripts._narration import Narrator
+from ludometer.play.narration import Narrator
 
 
 class BangNarrator(Narrator):

@@ -1,15 +1,14 @@
 """What a person at the table is told. With hidden information, only what their player may know."""
 
+from collections.abc import Callable
 from pkgutil import resolve_name
 
 import numpy as np
 
-from ludometer.envs.loop import draw_chance
-from ludometer.envs.registry import identify
+from ludometer.envs.engines.loop import draw_chance
+from ludometer.envs.registry import registration
+from ludometer.envs.validation.contract import FAULTS, rules_error
 from ludometer.game import CHANCE, Game, State, describe, render
-
-# Games that keep a log of their public events.
-_CHRONICLERS = {"bang": "ludometer.scripts._bang_narration:BangNarrator"}
 
 
 class Narrator:
@@ -20,7 +19,11 @@ class Narrator:
 
     def view(self, state: State) -> str:
         """The board or table."""
-        return render(self.game, state, self.person)
+        return self._text(render, state, self.person)
+
+    def words(self, state: State, move: int) -> str:
+        """An action or a chance move."""
+        return self._text(describe, state, move)
 
     def opening(self, dealt: State) -> list[str]:
         """What happened before the first move."""
@@ -29,6 +32,12 @@ class Narrator:
     def move(self, before: State, action: int, after: State) -> list[str]:
         """An action, and the chance events that followed it."""
         return []
+
+    def _text(self, rule: Callable[[Game, State, int], str], state: State, number: int) -> str:
+        try:
+            return rule(self.game, state, number)
+        except FAULTS as error:
+            raise rules_error(error, state, None) from error
 
 
 class OpenNarrator(Narrator):
@@ -46,14 +55,14 @@ class OpenNarrator(Narrator):
         return self._chances(self.game.start(), dealt)
 
     def move(self, before: State, action: int, after: State) -> list[str]:
-        told = self._line(before, describe(self.game, before, action))
+        told = self._line(before, self.words(before, action))
         return [told, *self._chances(self.game.step(before, action), after)]
 
     def _chances(self, state: State, settled: State) -> list[str]:
         lines = []
         while self.game.mover(state) == CHANCE:
             move = draw_chance(self.game, state, self._dice)
-            lines.append(f"({describe(self.game, state, move)})")
+            lines.append(f"({self.words(state, move)})")
             state = self.game.step(state, move)
         assert state == settled, "the engine and the rules dealt different games"
         return lines
@@ -67,6 +76,6 @@ def narrator_for(game: Game, person: int, dice: np.random.Generator) -> Narrator
     """The narrator that can tell the most about this game."""
     if game.perfect_information:
         return OpenNarrator(game, person, dice)
-    chronicler = _CHRONICLERS.get(identify(game).name)
+    chronicler = registration(game).narrator
     narrator: Narrator = (resolve_name(chronicler) if chronicler else Narrator)(game, person)
     return narrator

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ludometer.files import write_text
+from ludometer.storage.files import write_text
 from ludometer.text import printable
 
 
@@ -23,7 +23,7 @@ def write_page(path: Path, template: str, **context: object) -> None:
     from jinja2 import Environment, PackageLoader, StrictUndefined
 
     environment = Environment(
-        loader=PackageLoader("ludometer.analysis"),
+        loader=PackageLoader("ludometer.report"),
         autoescape=True,
         undefined=StrictUndefined,
         finalize=_without_controls,

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from ludometer.analysis.html import Section
 from ludometer.analysis.logistic import success_probability
-from ludometer.analysis.skill_curve_records import Curve, Upset
 from ludometer.figure import Figure
+from ludometer.measure.skill_curve.records import Curve, Upset
+from ludometer.report.html import Section
 
 
 def fits_table(curves: Mapping[str, Curve]) -> Section:

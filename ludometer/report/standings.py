@@ -1,10 +1,7 @@
 """The tables that close `tournament` and `evolve`."""
 
-from ludometer.analysis.tournament import Standings
+from ludometer.measure.tournament import Standings
 from ludometer.terminal import show_table
-
-# Two longer names and their figures would not fit on a line.
-_LONGEST_NAME_IN_A_MATCH = 16
 
 
 def show_ratings(title: str, standings: Standings) -> None:
@@ -15,14 +12,10 @@ def show_ratings(title: str, standings: Standings) -> None:
 
 
 def show_matches(title: str, standings: Standings) -> None:
-    """A row for each match. A player with a long name goes by its place in the ratings."""
-    short = {
-        name: name if len(name) <= _LONGEST_NAME_IN_A_MATCH else f"#{place}"
-        for place, name in enumerate(standings.ratings, start=1)
-    }
+    """A row for each match."""
     rows = (
         [
-            f"{short[a]} v {short[b]}",
+            f"{a} v {b}",
             *(f"{games:,}" for games in (score.wins_a, score.draws, score.wins_b)),
             f"{score.win_rate:.2%}",
         ]

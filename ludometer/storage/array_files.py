@@ -11,8 +11,8 @@ from safetensors.numpy import save
 
 from ludometer.arrays import Snapshot
 from ludometer.errors import InputError
-from ludometer.files import atomic_path
-from ludometer.results import require_format
+from ludometer.storage.documents import require_format
+from ludometer.storage.files import atomic_path
 
 
 def write_arrays(path: Path, header: dict[str, Any], arrays: Snapshot) -> None:

@@ -6,17 +6,40 @@ import platform
 from collections.abc import Mapping
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from ludometer.errors import InputError
-from ludometer.files import write_text
+from ludometer.figure import Figure
+from ludometer.result import Result
+from ludometer.scale import WINS, Scale
+from ludometer.storage.files import write_text
 
 RESULT_FORMAT = 1
 RESULT_FILE = "result.json"
 
 _RECORDED_PACKAGES = ("ludometer", "numpy", "scipy", "numba", "torch", "stable-baselines3")
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+class _Game(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    name: str
+    settings: dict[str, Any]
+
+
+class _Layout(BaseModel):
+    """What must be sound in a result with roles, for it to be shown again."""
+
+    command: Literal["train", "solve", "evaluate", "analyse"]
+    game: _Game
+    notes: list[str]
+    roles: Annotated[dict[str, dict[str, Figure | None]], Field(min_length=1)]
+    outcome_bounds: Scale = WINS
+    solver: dict[str, Any] = {}
 
 
 def result_document(command: str, body: Mapping[str, Any]) -> dict[str, Any]:
@@ -41,6 +64,26 @@ def _plain(value: Any) -> Any:
 def write_result(folder: Path, document: Mapping[str, Any]) -> None:
     """Write a run's `result.json` atomically."""
     write_text(folder / RESULT_FILE, to_json(document))
+
+
+def read_result(folder: Path) -> Result:
+    """The inverse of `write_result`."""
+    path = folder / RESULT_FILE
+    document = read_document(path, RESULT_FORMAT)
+    validated(_Layout, document, path)
+    try:
+        return Result.from_document(document)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{path} is damaged: one of its figures is wrong.") from error
+
+
+def validated(layout: type[Model], document: Mapping[str, Any], path: Path) -> Model:
+    """The document as this model, or an error that says where it is damaged."""
+    try:
+        return layout.model_validate(document)
+    except ValidationError as error:
+        where = ".".join(map(str, error.errors()[0]["loc"]))
+        raise InputError(f"{path} is damaged: {where} is missing or wrong.") from error
 
 
 def read_document(path: Path, newest_format: int) -> dict[str, Any]:

@@ -7,9 +7,9 @@ import torch
 from stable_baselines3 import DQN
 
 from ludometer import InputError, OracleCallback, evaluate, load_policy, make_game
-from ludometer.agents.array_files import read_arrays, write_arrays
 from ludometer.agents.devices import pick_device
 from ludometer.envs import gym_env
+from ludometer.storage.array_files import read_arrays, write_arrays
 from support.games import ROOT
 from support.running import TINY, ludometer
 
@@ -34,6 +34,20 @@ def test_a_noisy_oracle_runs_from_random_to_optimal():
     rates = [win_rate(f"oracle@{p}") for p in (0, 0.5, 1)]
     assert [rates[0], rates[2]] == pytest.approx([127 / 672, 89 / 210])
     assert rates == sorted(set(rates))
+
+
+def test_any_policy_can_be_a_users_function_or_be_diluted(trained, tmp_path):
+    (file := tmp_path / "mine.py").write_text("def stay(decisions): return [0] * len(decisions)")
+    stays = win_rate(lambda decisions: [0] * len(decisions))
+    assert win_rate(f"{file}:stay") == win_rate(f"{file}:stay@1") == stays
+    assert win_rate(f"{trained}@0") == win_rate("ludometer.policy:random_policy")
+    assert win_rate("oracle@0.5@0.5") == pytest.approx(win_rate("oracle@0.25"))
+    swept = shutil.copytree(trained, tmp_path / "opponents-oracle@0.5")
+    assert win_rate(swept) == win_rate(trained) != win_rate(f"{trained}@0.5")
+    with pytest.raises(InputError, match="Did you mean 'stay'"):
+        win_rate(f"{file}:sty")
+    file.write_text(file.read_text().replace("stay", "response"))  # also the name of a stage
+    assert win_rate(f"{file}:response") == stays
 
 
 def test_a_policy_loads_as_itself():
@@ -70,9 +84,9 @@ def test_a_damaged_policy_is_refused_by_name(policy_file, damage):
 
 
 def test_later_formats_and_layouts_are_refused(policy_file):
-    header, arrays = read_arrays(policy_file, 1)
+    header, arrays = read_arrays(policy_file, 2)
     for change, message in [
-        ({"format": 2}, "Upgrade"),
+        ({"format": 3}, "Upgrade"),
         ({"game": header["game"] | {"layout_version": 2}}, "version 2 of blackjack's observations"),
         ({"readings": ["afterstate"]}, "does not hold networks that fit"),
     ]:

@@ -22,6 +22,12 @@ EVERY_ROLL = {
     "Nd3": (Kind.GENERAL, lambda skill: rolls(skill, 3).sum(axis=1)),
     "dN": (Kind.STEP, lambda skill: rolls(1, skill).sum(axis=1)),
     "2d4max": (Kind.MAX, lambda skill: rolls(skill, 4).max(axis=1)),
+    "4d6kh3": (Kind.KEEP, lambda skill: np.sort(rolls(4, 6))[:, 1:].sum(axis=1) + skill),
+    "4d6dl1": (Kind.KEEP, lambda skill: np.sort(rolls(4, 6))[:, 1:].sum(axis=1) + skill),
+    "4d4dh1-1": (Kind.KEEP, lambda skill: np.sort(rolls(4, 4))[:, :3].sum(axis=1) + skill),
+    "2d20kl1": (Kind.KEEP, lambda skill: rolls(2, 20).min(axis=1) + skill),
+    "2d20kh1+5": (Kind.KEEP, lambda skill: rolls(2, 20).max(axis=1) + skill),
+    "4dF+1": (Kind.SUM, lambda skill: (rolls(4, 3) - 2).sum(axis=1) + skill),
 }
 
 
@@ -47,6 +53,25 @@ def test_no_curve_on_a_grid_fits_better(text):
     curves = expit(slopes * (centres - found.difficulties + 0.5))
     least = np.abs(curves - found.success[found.row]).max(axis=2).min()
     assert least - 0.003 < found.best.largest_gap <= least + 1e-9
+
+
+@pytest.mark.parametrize(
+    ("text", "mean"),
+    [("4d6kh3", 15869 / 1296), ("2d20kl1", 287 / 40), ("3d6!", 12.6), ("dN!", 36 / 7), ("4dF", 0)],
+)
+def test_known_means(text, mean):
+    assert compare(parse_mechanic(text)).mean == pytest.approx(mean, abs=1e-7)
+
+
+def test_fudge_dice_come_to_nothing_19_times_in_81():
+    assert compare(parse_mechanic("4dF")).distribution[0] == pytest.approx(19 / 81)
+
+
+def test_the_depth_of_explosions_is_the_one_stated():
+    found = compare(parse_mechanic("1d6!"))
+    assert "at most 11 times" in found.notes[0]
+    assert (max(found.distribution), found.distribution[13]) == (72, pytest.approx(6**-3))
+    assert 12 not in found.distribution
 
 
 def test_the_published_gaps():
@@ -116,6 +141,12 @@ def test_the_skill_is_written_or_given(text, skill, level):
         ("Nd6s7", None, "the threshold"),
         ("3d6+99999", None, "the modifier"),
         ("3d6+1", 2, "already"),
+        ("4d6kh5", None, "the number of dice kept"),
+        ("4d6dl4", None, "the number of dice kept"),
+        ("99d20kh50", None, "the number of dice must"),
+        ("99d6!", None, "with explosions"),
+        ("3d1!", None, "the number of sides"),
+        ("4d6!kh3", None, "not a dice mechanic"),
         ("NdN", None, "not a dice mechanic"),
         ("three dice", None, "not a dice mechanic"),
         pytest.param("9" * 5000 + "d6", None, "not a dice mechanic", id="long"),

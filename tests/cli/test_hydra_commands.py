@@ -1,3 +1,4 @@
+import io
 import subprocess
 
 import hydra
@@ -5,10 +6,11 @@ import pytest
 from omegaconf import OmegaConf
 
 from ludometer import make_game
-from ludometer.agents.config import TrainSettings
+from ludometer.agents.training.settings import TrainSettings
+from ludometer.cli.jobs import job_name, parse
+from ludometer.cli.main import COMMANDS, main
+from ludometer.cli.overrides import quoted
 from ludometer.envs.registry import GAMES, identify
-from ludometer.scripts._jobs import job_name, parse
-from ludometer.scripts.cli import COMMANDS, main
 from support.games import ROOT
 from support.running import TINY, ludometer, read_result, script
 
@@ -39,6 +41,8 @@ def test_evaluate_measures_regret_against_optimal_play_whoever_the_opponents(tmp
 
 @pytest.mark.parametrize("name", ["2026_01", "mes résultats (1)", "a=b,c"])
 def test_any_folder_name_works_unquoted(name, tmp_path, monkeypatch):
+    for key in ("start_from", "against"):
+        assert quoted(f"{key}={name}") == f"{key}='{name}'"
     monkeypatch.chdir(tmp_path)
     assert main(["train", f"out={name}", *TINY, "steps=1"]) == 0
     scored = ludometer("evaluate", tmp_path / "scored", f"policy={name}")["roles"]["player"]
@@ -63,16 +67,30 @@ def test_any_folder_name_works_unquoted(name, tmp_path, monkeypatch):
         ("train agent.lr=nan", "lr=nan is not valid"),
         ("train seed=1,2", "add -m"),
         ("train blackjack", "key=value"),
+        ("train seed=range(3)", "add -m"),
+        ("train gmae.ranks=3", "Did you mean 'game'"),
+        ("train -m agent=3,4", "by name"),
+        ("train +sweep=ur seed=0,1 stpes=5", "Did you mean 'steps'"),
+        ("solve agent=ppo", "unknown key 'agent'"),
+        ("solve +seed=1", "already at 'seed'"),
+        ("solve seed=${nothing}", "nothing"),
+        ("solve --json", "unrecognized arguments: --json"),
+        ("solve --cfg best", "invalid choice"),
+        ("solve --cfg job -m", "only one of"),
+        ("solve --resolve", "goes with --cfg"),
+        ("solve --config-dir absent", "not a folder"),
+        ("solve --config-name absent", "Cannot find primary config"),
+        ("solve --experimental-rerun a_file", "pickle"),
         ("train out=a_file/run", "cannot write to a_file/run"),
         ("train opponents=nobody", "unknown policy 'nobody'"),
         ("train game=bang agent=td", "hidden information"),
         ("train agent=dqn agent.buffer_size=1e15", "Lower agent.buffer_size"),
-        ("solve game=bang", "hidden information"),
+        ("solve game=bang", "`analyse` estimates"),
         ("solve game=custom", "game.path= is required"),
         ("solve game=null", "by name"),
         ("train agent=3", "by name"),
         ("solve game=openspiel game.id=pig game.args.winscore=9", "+game.args.winscore="),
-        ("solve game.ranks=13 game.copies=30 game.bust_above=99", "4,000,000 states"),
+        ("solve game.ranks=13 game.copies=30 game.bust_above=99", "of free memory"),
         ("evaluate", "policy= is required"),
         ("evaluate game=bang policy=scripted", "opponents=random"),
         ("evaluate policy=random games=1e12", "games="),
@@ -89,11 +107,10 @@ def test_bad_input_gets_one_message_and_status_2(command, message, tmp_path, mon
     assert not shown.out
 
 
+@pytest.mark.parametrize("flag", ["--help", "-h"])
 @pytest.mark.parametrize("command", COMMANDS)
-def test_every_command_has_help_and_a_script(command, capsys):
-    with pytest.raises(SystemExit) as stop:
-        main([command, "--help"])
-    assert stop.value.code == 0
+def test_every_command_has_help_and_a_script(command, flag, capsys):
+    assert main([command, flag]) == 0
     assert f"ludometer {command}" in capsys.readouterr().out
     assert (ROOT / "scripts" / f"{command}.py").exists()
 
@@ -116,8 +133,38 @@ def test_a_flag_with_a_value_may_stand_between_settings(tmp_path, monkeypatch):
     assert read_result(tmp_path / "run")["config"]["seed"] == 7
 
 
+@pytest.mark.parametrize(
+    ("flags", "part"),
+    [
+        ("--cfg job seed=5", "seed: 5"),
+        ("game=ur -c job -p game --resolve", "pieces: 7"),
+        ("--info defaults", "game/blackjack"),
+        ("--hydra-help", "--multirun"),
+        ("-cn play --cfg job", "hints: true"),
+        ("-cp ../conf --cfg job", "floor: true"),
+        ("-sc install=bash", "complete"),
+    ],
+)
+def test_hydras_own_flags_answer_without_running(flags, part, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    assert main(["solve", *flags.split()]) == 0
+    assert part in capsys.readouterr().out
+    assert not any(tmp_path.iterdir())
+
+
 def test_a_jobs_folder_depends_on_its_settings_alone():
     assert job_name(["seed=1", "out=x", "device=cpu", "agent=dqn"]) == "agent-dqn_seed-1"
     awkward = [job_name([f"policy={path}"]) for path in ("../a/b", "../a b", "x" * 999)]
     assert len(set(awkward)) == 3
     assert all("/" not in name and len(name) < 200 for name in awkward)
+
+
+def test_a_terminal_that_lacks_a_character_spells_it_out(tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.stdout", terminal := io.TextIOWrapper(io.BytesIO(), "cp1252"))
+    assert main(["solve", f"out={tmp_path}/碁"]) == 0
+    assert rb"\u7881" in terminal.buffer.getvalue()
+
+
+def test_an_unknown_agents_name_is_refused_plainly(tmp_path, capsys):
+    assert main(["train", "agent.name=pop", f"out={tmp_path}"]) == 2
+    assert capsys.readouterr().err.startswith("error: unknown agent 'pop'. Did you mean 'ppo'?")

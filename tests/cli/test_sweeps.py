@@ -1,4 +1,5 @@
 import json
+import os
 from importlib.resources import files
 
 import hydra
@@ -8,10 +9,11 @@ from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf
 
-from ludometer.agents.config import TrainSettings
+from ludometer.agents.training.settings import TrainSettings
+from ludometer.cli.hydra_app import launch
+from ludometer.cli.jobs import parse
+from ludometer.cli.main import main
 from ludometer.envs.registry import GAMES
-from ludometer.scripts._jobs import parse
-from ludometer.scripts.cli import main
 
 BUILT_IN = [name for name, entry in GAMES.items() if not entry.foreign]
 
@@ -66,6 +68,15 @@ def test_a_failing_job_leaves_the_others_whole(launcher, tmp_path, capfd):
     assert "ranks=0" in json.loads((tmp_path / "game.ranks-0" / "run.json").read_text())["error"]
 
 
+def test_the_sweeper_gets_what_each_job_returns(tmp_path):
+    def task(config):
+        return config.seed / 2
+
+    (jobs,) = launch("solve", task, ["-m", "seed=1,3", f"out={tmp_path}"])
+    assert [job.return_value for job in jobs] == [0.5, 1.5]
+    assert launch("solve", task, ["seed=5"]) == 2.5
+
+
 def test_workers_share_the_cores_and_a_killed_one_is_explained(tmp_path, monkeypatch, capfd):
     monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
     (tmp_path / "probe.py").write_text(PROBE)
@@ -76,13 +87,17 @@ def test_workers_share_the_cores_and_a_killed_one_is_explained(tmp_path, monkeyp
     assert int((tmp_path / "killed").read_text()) == max(1, joblib.cpu_count() // 2)
 
 
-@pytest.mark.parametrize(("threads", "jobs"), [(1, 8), (3, 2), (64, 1)])
+@pytest.mark.parametrize(("threads", "jobs"), [(1, 8), (3, 2), (64, 1), ("auto", 8)])
 def test_as_many_jobs_run_at_once_as_have_room_for_their_threads(threads, jobs, monkeypatch):
-    import ludometer.scripts._launchers  # noqa: F401  (registers the resolver)
-
-    monkeypatch.setattr(joblib, "cpu_count", lambda: 8)
+    monkeypatch.setattr("ludometer.cli.launchers.usable_cpus", lambda: 8)
     config = compose("train", ["hydra/launcher=local", f"threads={threads}"])
     assert config.hydra.launcher.n_jobs == jobs
+
+
+@pytest.mark.parametrize(("preset", "gpus"), [("slurm_cpu", None), ("slurm_gpu", 1), ("slurm", 1)])
+def test_a_slurm_preset_asks_for_the_jobs_threads_and_a_gpu_or_none(preset, gpus):
+    launcher = compose("train", [f"hydra/launcher={preset}", "threads=3"]).hydra.launcher
+    assert (launcher.cpus_per_task, launcher.gpus_per_node) == (3, gpus)
 
 
 @pytest.mark.parametrize("launcher", ["slurm", "submitit_slurm", "local"])
@@ -100,6 +115,15 @@ def test_slurm_is_refused_where_there_is_none(launcher, sweep, tmp_path, monkeyp
     assert main(["solve", sweep, f"hydra/launcher={launcher}", f"out={tmp_path}/run"]) == 2
     assert "has no Slurm" in capsys.readouterr().err
     assert not list(tmp_path.rglob("*.json"))
+
+
+def test_a_sweep_that_sbatch_refuses_is_explained(tmp_path, monkeypatch, capsys):
+    for program in ("sbatch", "srun"):
+        (tmp_path / program).write_text("#!/bin/sh\necho no such partition >&2\nexit 1\n")
+        (tmp_path / program).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert main(["solve", "-m", "hydra/launcher=slurm", f"out={tmp_path}/run"]) == 2
+    assert "Slurm refused the sweep: no such partition" in capsys.readouterr().err
 
 
 def test_every_game_has_an_example_sweep():
@@ -121,3 +145,11 @@ def test_an_example_sweep_has_valid_jobs(name):
         }
         assert values["game"]["name"] == name
         parse(values, TrainSettings)
+
+
+def test_a_sweep_into_the_home_folder(tmp_path, monkeypatch):
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    monkeypatch.chdir(tmp_path)
+    assert main(["solve", "-m", "seed=0,1", "out=~/x"]) == 0
+    assert [path.name for path in tmp_path.iterdir()] == ["home"]
+    assert {"multirun.yaml", "seed-0", "seed-1"} <= set(os.listdir(tmp_path / "home/x"))  # noqa: PTH208

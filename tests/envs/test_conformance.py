@@ -12,13 +12,12 @@ from stable_baselines3.common.env_checker import check_env as sb3_check_env
 
 from ludometer import CHANCE, OVER, Batch, InputError, sb3_vec_env
 from ludometer.envs import aec_env, gym_env, gym_vector_env, make_batch
-from ludometer.envs.checks import check_rules
-from ludometer.envs.engines import engine_of
-from ludometer.envs.loop import LoopEngine, draw_chance
+from ludometer.envs.engines.loop import LoopEngine, draw_chance
 from ludometer.envs.registry import GAMES
+from ludometer.envs.validation.checks import check_rules
 from ludometer.game import describe, role_names
 from ludometer.policy import choose, random_policy
-from support.games import SMALL, coin_toss, shootout, small_game
+from support.games import SMALL, coin_toss, engine_of, shootout, small_game
 
 ROW = np.array([0])
 
@@ -185,3 +184,9 @@ def test_episodes_count_the_games_that_a_role_wins_without_moving():
 
 def test_a_game_of_pure_chance_works_in_pettingzoo():
     api_test(aec_env(coin_toss()), num_cycles=10)
+
+
+@pytest.mark.parametrize("seed", [-1, "one", 0.5])
+def test_a_batch_refuses_a_bad_seed(seed):
+    with pytest.raises(InputError, match="give a whole number from 0"):
+        make_batch("blackjack", 1, seed=seed)

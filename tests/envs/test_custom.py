@@ -3,7 +3,7 @@ import shutil
 import pytest
 
 from ludometer import InputError, load_policy, make_game, solve
-from ludometer.scripts.cli import main
+from ludometer.cli.main import main
 from support.games import PIG, ROOT
 from support.running import TINY, ludometer
 

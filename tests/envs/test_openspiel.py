@@ -1,11 +1,18 @@
+import re
+import subprocess
+import sys
+from functools import reduce
+
 import numpy as np
 import pyspiel
 import pytest
 from open_spiel.python.algorithms.value_iteration import value_iteration
+from torch import nn
 
-from ludometer import CHANCE, OVER, InputError, make_game, solve
+from ludometer import CHANCE, OVER, InputError, load_policy, make_game, save_policy, solve, train
 from ludometer.envs.openspiel import MERGED_BY_TEXT
-from support.games import PIG
+from ludometer.envs.registry import game_from, identify
+from support.games import PIG, ROOT
 
 
 def first_wins(game):
@@ -65,14 +72,105 @@ def test_merged_states_agree_in_all_that_follows(name):
 
 def test_other_games_never_merge():
     game = make_game("openspiel", id="hex", args={"board_size": 3})
+    assert after(game, 0, 4, 2) == after(game, 0, 4, 2) != after(game, 2, 4, 0)
 
-    def after(*moves):
-        state = game.start()
-        for move in moves:
-            state = game.step(state, move)
-        return state
 
-    assert after(0, 4, 2) == after(0, 4, 2) != after(2, 4, 0)
+def after(game, *moves):
+    return reduce(game.step, moves, game.start())
+
+
+def test_returns_are_kept_on_request_and_by_default_in_all_but_duels():
+    called_bet = (2, 0, 1, 1)  # the king and the jack are dealt
+    wins, chips = (make_game("openspiel", id="kuhn_poker", returns=r) for r in (None, True))
+    assert wins.outcome(after(wins, *called_bet)) == [1, 0]
+    assert (chips.outcome(after(chips, *called_bet)), chips.outcome_bounds) == ([2, -2], (-2, 2))
+    assert identify(wins).settings == {"id": "kuhn_poker", "args": {}} != identify(chips).settings
+
+    dilemma = make_game("openspiel", id="matrix_pd")
+    assert dilemma.outcome(after(dilemma, 1, 0)) == [10, 0]
+    three = make_game("openspiel", id="kuhn_poker", args={"players": 3})
+    assert three.outcome(after(three, 3, 0, 1, 0, 0, 0)) == [2, -1, -1]
+    assert three.roles == ("player0", "player1", "player2")
+
+
+def test_a_solo_game_is_solved_in_its_own_returns():
+    # The ball falls in one of five columns, and a paddle that moves at will always catches it.
+    figures = solve(make_game("openspiel", id="catch", args={"rows": 5})).roles["player"]
+    assert figures["optimal"].value == pytest.approx(1)
+    assert figures["random"].value == pytest.approx(1 / 5 - 4 / 5)
+
+
+@pytest.mark.parametrize("name", ["matrix_rps", "goofspiel", "oshi_zumo", "markov_soccer"])
+def test_a_move_made_at_once_is_hidden_from_the_next_to_choose(name):
+    game = make_game("openspiel", id=name)
+    state = game.start()
+    while game.mover(state) == CHANCE:
+        state = game.step(state, game.chances(state)[0][0])
+    replies = [game.step(state, action) for action in game.actions(state)]
+    assert not game.perfect_information
+    assert {game.mover(reply) for reply in replies} == {1}
+    assert len({tuple(game.observe(reply, 1)) for reply in replies}) == 1 < len(replies)
+
+
+@pytest.mark.parametrize("name", ["backgammon", "einstein_wurfelt_nicht", "maedn", "yacht"])
+def test_the_position_before_a_roll_can_be_seen(name):
+    game, rng, seen = make_game("openspiel", id=name), np.random.default_rng(0), set()
+    state = game.start()
+    while game.mover(state) != OVER:
+        if game.mover(state) == CHANCE:
+            seen.add(tuple(game.observe(state, 0)))
+        state = game.step(state, int(rng.choice(state.spiel.legal_actions())))
+    assert len(seen) > 5
+
+
+def test_a_player_can_tell_its_own_roll_of_pig_from_a_rivals():
+    game = make_game("openspiel", id="pig", args={"winscore": 8})
+    own, rivals = after(game, 0, 3, 0), after(game, 1, 0, 3, 0)
+    assert own.spiel.observation_tensor(0) == rivals.spiel.observation_tensor(0)
+    assert game.observe(own, 0) == game.observe(rivals, 1) != game.observe(rivals, 0)
+
+
+@pytest.mark.slow
+def test_td_learns_a_dice_game(tmp_path):
+    game = make_game("openspiel", id="pig", args={"winscore": 20})
+    watching = {"curve": {"points": 1, "games": 100}, "games": 100}
+    result = train(game, "td", out=tmp_path, steps=50_000, **watching)
+    for figures in result.roles.values():
+        assert figures["regret"].value < 0.2 * figures["edge"].value
+
+
+@pytest.mark.parametrize(
+    "name", ["antichess", "chess", "crazyhouse", "dark_chess", "kriegspiel", "rbc", "go", "pig"]
+)
+def test_the_role_first_moves_first(name):
+    game = make_game("openspiel", id=name)
+    assert game.roles[game.mover(game.start())] == "first"
+
+
+def test_a_run_from_before_white_was_first_keeps_its_seats():
+    stored = {"name": "openspiel", "id": "chess", "args": {}}
+    assert game_from(stored).roles == ("second", "first")
+    assert game_from(stored | {"rules_version": 1}).roles == ("first", "second")
+    today = stored | identify(game_from(stored)).settings | {"rules_version": 1}
+    assert game_from(today).roles == ("second", "first")
+
+
+def test_a_policy_from_before_the_opener_was_first_keeps_its_seats(tmp_path):
+    name = "einstein_wurfelt_nicht"
+    old, new = make_game("openspiel", id=name, first_player=0), make_game("openspiel", id=name)
+    size = len(old.observe(old.start(), 0))
+    networks = {role: nn.Sequential(nn.Linear(size, old.num_actions)) for role in old.roles}
+    save_policy(old, networks, tmp_path)
+    assert old.roles != new.roles
+    for seated, role in zip(load_policy(new, str(tmp_path)).lineup, old.roles, strict=True):
+        assert seated.network[-1].bias.equal(networks[role][0].bias)
+
+
+@pytest.mark.slow
+def test_at_least_95_games_play_a_checked_random_game():
+    script = ROOT / "benchmarks" / "openspiel_games.py"
+    printed = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    assert int(re.search(r"^(\d+): .*\n +plays$", printed.stdout, re.MULTILINE)[1]) >= 95
 
 
 @pytest.mark.parametrize(
@@ -81,10 +179,10 @@ def test_other_games_never_merge():
         ({"id": "tic_tac_to"}, "Did you mean 'tic_tac_toe'"),
         ({"id": "pig", "args": {"win_score": 5}}, "Did you mean 'winscore'"),
         ({"id": "pig", "args": {"winscore": "high"}}, "OpenSpiel refused"),
-        ({"id": "pig", "args": {"players": 3}}, "zero_sum for 3 player"),
-        ({"id": "tiny_hanabi"}, "payoffs are identical"),
-        ({"id": "matrix_rps"}, "simultaneous"),
-        ({"id": "kuhn_poker"}, "hidden information.*`train`"),
+        ({"id": "tiny_hanabi", "returns": False}, "not zero-sum"),
+        ({"id": "mfg_garnet"}, "mean-field"),
+        ({"id": "negotiation"}, "hides its chance moves"),
+        ({"id": "cribbage"}, "no observation tensor"),
     ],
 )
 def test_what_cannot_be_solved_is_refused_by_name(settings, message):

@@ -2,13 +2,13 @@ import numpy as np
 import pytest
 
 from ludometer import evaluate, load_policy, make_game
-from ludometer.analysis.intervals import Rate, win_rate
-from ludometer.analysis.judge import Judge
-from ludometer.analysis.matches import play
-from ludometer.analysis.scores import difference, skill_score
+from ludometer.envs.prepared import PreparedGame, prepare
+from ludometer.measure.evaluator import Evaluator
+from ludometer.measure.intervals import Rate, win_rate
+from ludometer.measure.matches import play
+from ludometer.measure.scores import difference, skill_score
 from ludometer.oracle.graph_oracle import GraphOracle
-from ludometer.oracle.solving import oracle_of
-from support.games import shootout
+from support.games import oracle_of, shootout
 
 
 def covers(figure, truth):
@@ -38,7 +38,7 @@ def test_an_agent_that_never_wins_has_no_score():
 def test_adjusted_scores_are_unbiased_whoever_errs():
     game = make_game("blackjack2")
     lineup = [load_policy(game, "oracle@0.8"), load_policy(game, "oracle@0.9")]
-    played = play(game, lineup, 40_000, np.random.default_rng(0), oracle_of(game))
+    played = play(prepare(game), lineup, 40_000, np.random.default_rng(0), oracle_of(game))
     assert played.adjusted.mean(axis=0) == pytest.approx(
         oracle_of(game).win_rates(lineup), abs=1e-3
     )
@@ -48,10 +48,10 @@ def test_adjusted_scores_are_unbiased_whoever_errs():
 def test_adjusted_intervals_cover_urs_exact_win_rate():
     game = make_game("ur", pieces=2)
     oracle, policy = oracle_of(game), load_policy(game, "hit")
-    generic = GraphOracle(game)
+    generic = GraphOracle(PreparedGame(game).listed())
     truth = generic.win_rates([policy, generic])[0]
-    judge = Judge(game, oracle, 200, np.random.default_rng(0))
-    figures = [judge.rate([policy, oracle], 0).figure for _ in range(40)]
+    evaluator = Evaluator(prepare(game), 200, np.random.default_rng(0))
+    figures = [evaluator.rate([policy, oracle], 0).figure for _ in range(40)]
     assert {figure.method for figure in figures} == {"oracle-adjusted"}
     assert sum(covers(figure, truth) for figure in figures) >= 34
     assert np.mean([figure.value for figure in figures]) == pytest.approx(truth, abs=0.004)

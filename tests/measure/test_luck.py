@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 
 from ludometer import OVER, Batch
-from ludometer.analysis.luck import Move, split_game
-from ludometer.oracle.solving import oracle_of
+from ludometer.measure.luck import Move, split_game
 from ludometer.policy import choose, combine, decisions_at, random_policy
-from support.games import shootout, small_game
+from support.games import oracle_of, shootout, small_game
 
 ROW = np.arange(1)
 
@@ -28,7 +27,6 @@ def test_a_game_worked_out_by_hand():
     ]
     split = split_game(oracle, moves, np.array([0.0, 1.0]))
     assert split.start == pytest.approx([2 / 3, 1 / 3])
-    assert split.losses == pytest.approx([1 / 6, 0])
     assert split.errors == pytest.approx(np.array([[-1 / 6, 1 / 6], [0, 0]]))
     assert split.luck == pytest.approx(np.array([[0, 0], [-1 / 2, 1 / 2]]))
 
@@ -47,7 +45,7 @@ def test_luck_averages_zero_and_errors_average_the_regret(name):
     splits = [played(oracle, lineup, rng) for _ in range(400)]
     for split in splits:
         assert split.start + (split.luck + split.errors).sum(axis=0) == pytest.approx(split.outcome)
-        assert split.losses.min(initial=0) >= -oracle.tolerance
+        assert split.errors.diagonal().max() <= 1e-5
         assert split.errors[1:] == pytest.approx(0, abs=1e-5)
 
     def is_near(samples, expected):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.optimize import rosen, rosen_der, rosen_hess
 
-from ludometer.analysis.newton import maximise
+from ludometer.measure.newton import maximise
 
 
 def climb(start, **options):

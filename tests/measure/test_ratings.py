@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from ludometer import InputError
-from ludometer.analysis.logistic import ELO_PER_LOGIT
-from ludometer.analysis.ratings import MAX_PLAYERS, Match, fit_ratings
-from ludometer.analysis.ratings_file import read_matches
+from ludometer.analysis.rating.reading import read_matches
 from ludometer.analysis.tables import Source
 from ludometer.figure import Z95
+from ludometer.measure.logits import ELO_PER_LOGIT
+from ludometer.measure.ratings import MAX_PLAYERS, Match, fit_ratings
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -30,7 +30,7 @@ def in_logits(figure):
 
 
 def test_the_baseball_table():
-    matches, _ = read_matches(Source(BASEBALL))
+    matches = read_matches(Source(BASEBALL), first_mover=True).matches
     plain, home = fit_ratings(matches), fit_ratings(matches, first_mover=True)
     for team, (logit, error, with_home) in PUBLISHED.items():
         found = in_logits(plain.difference(team, "Baltimore"))

@@ -5,13 +5,14 @@ import pytest
 from scipy.special import expit
 
 from ludometer import CHANCE, OVER, make_game
-from ludometer.analysis.intervals import Rate
-from ludometer.analysis.skill_curve import skill_curves
-from ludometer.analysis.skill_curve_fit import fit_curve
-from ludometer.analysis.skill_curve_records import ABILITIES
+from ludometer.cli.main import main
+from ludometer.envs.prepared import PreparedGame
+from ludometer.measure.intervals import Rate
+from ludometer.measure.skill_curve.curves import skill_curves
+from ludometer.measure.skill_curve.fit import fit_curve
+from ludometer.measure.skill_curve.records import ABILITIES
 from ludometer.oracle.graph_oracle import GraphOracle
 from ludometer.policy import with_noise
-from ludometer.scripts.cli import main
 from support.games import Drawn, coin_toss, shootout
 from support.running import ludometer
 
@@ -58,7 +59,9 @@ def test_a_risk_that_pays_only_the_able_makes_the_curve_dip():
 
 
 def test_upsets_in_a_duel_are_averaged_over_both_seats():
-    for upset in curves_of(shootout()).upsets:
+    upsets = curves_of(shootout()).upsets
+    assert upsets
+    for upset in upsets:
         weak, strong = (3 / 8 + expit(ability) / 8 for ability in (upset.weaker, upset.stronger))
         decided = 1 - (1 - weak) * (1 - strong)
         assert upset.rate.value == pytest.approx((weak + (1 - strong) * weak) / decided / 2)
@@ -97,8 +100,9 @@ def test_solo_upsets_match_a_walk_over_both_players_games():
             for b, q in moves(state, strong)
         )
 
-    start = game.start()
-    for upset in curves_of(game).upsets[::4]:
+    start, upsets = game.start(), curves_of(game).upsets
+    assert upsets
+    for upset in upsets[::4]:
         weak, strong = expit(upset.weaker), expit(upset.stronger)
         assert upset.rate.value == pytest.approx(value(start, weak) * (1 - value(start, strong)))
         assert upset.same_deal.value == pytest.approx(together(start, weak, strong))
@@ -130,7 +134,7 @@ def test_a_noisy_fits_intervals_cover_the_truth():
 def test_urs_adjusted_curve_agrees_with_the_generic_solver():
     game = make_game("ur", pieces=2)
     curve = skill_curves(game, games=100, seed=0).roles["second"]
-    oracle = GraphOracle(game)
+    oracle = GraphOracle(PreparedGame(game).listed())
     for index in (0, 16, 20):
         truth = oracle.win_rates([oracle, with_noise(oracle, expit(-ABILITIES[index]))])[1]
         rate = curve.win_rates[index]

@@ -5,11 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ludometer import CHANCE, OVER, InputError, evaluate, load_policy, make_game, solve
-from ludometer.analysis.matches import play
-from ludometer.oracle.solving import oracle_of
-from ludometer.policy import random_policy, with_noise
-from support.games import DUEL_ENDS, Drawn, coin_toss, shootout
+from ludometer import CHANCE, OVER, Batch, InputError, evaluate, load_policy, make_game, solve
+from ludometer.envs.engines.loop import LoopEngine
+from ludometer.envs.prepared import prepare
+from ludometer.measure.matches import play
+from ludometer.policy import codes_in, random_policy, with_noise
+from support.games import DUEL_ENDS, Drawn, coin_toss, oracle_of, shootout
 
 
 def values(result, role):
@@ -133,7 +134,7 @@ THREE_IN_A_RING = {0: (0, [1, "a"]), 1: (1, [2, "b"]), 2: (2, [0, "c"]), **THREE
     ],
 )
 def test_no_sound_answer_means_a_reason_and_a_pointer(game, reason):
-    with pytest.raises(InputError, match=f"{reason}.*`train`"):
+    with pytest.raises(InputError, match=f"{reason}.*`analyse`"):
         solve(game)
 
 
@@ -148,7 +149,7 @@ def test_exact_win_rates_agree_with_simulation():
     game = make_game("blackjack2")
     oracle = oracle_of(game)
     lineup = [with_noise(oracle, 0.3), random_policy]
-    sampled = play(game, lineup, 200_000, np.random.default_rng(0)).outcomes.mean(axis=0)
+    sampled = play(prepare(game), lineup, 200_000, np.random.default_rng(0)).outcomes.mean(axis=0)
     assert oracle.win_rates(lineup) == pytest.approx(sampled, abs=0.004)
 
 
@@ -223,23 +224,32 @@ def test_a_change_is_noticed_wherever_the_game_keeps_it():
             assert values(solve(game), "player")["optimal"] == odds
 
 
-def test_a_game_that_fills_its_own_cache_is_solved_once():
-    class Caching(Drawn):
+def test_a_prepared_game_is_solved_once():
+    class Counting(Drawn):
         def step(self, state, move):
-            return self.cache.setdefault((state, move), super().step(state, move))
+            steps.append(move)
+            return super().step(state, move)
 
-    # Longer than the check of the rules looks.
-    chain = {state: (0, [state + 1, "second wins"]) for state in range(1500)}
-    game = Caching(chain | {1500: (OVER, (1, 0))} | DUEL_ENDS, cache={}, observe=lambda *_: [0])
-    assert oracle_of(game) is oracle_of(game)
+    steps = []
+    prepared = prepare(Counting(shootout().graph))
+    solve(prepared)
+    steps.clear()
+    assert values(evaluate(prepared, "oracle"), "first")["agent"] == pytest.approx(2 / 3)
+    assert not steps
 
 
-def test_an_oracle_refuses_a_capped_game_whose_moves_it_did_not_count():
-    foreign = load_policy(shootout(), "oracle")
-    assert values(evaluate(shootout(), foreign), "first")["regret"] == 0
+def test_an_oracle_counts_the_moves_of_a_capped_game_that_another_engine_dealt():
     foreign = load_policy(shootout(max_moves=3), "oracle")
-    with pytest.raises(InputError, match="same unchanged game object"):
-        evaluate(shootout(max_moves=3), foreign)
+    assert values(evaluate(shootout(max_moves=3), foreign), "first")["regret"] == 0
+    batch = Batch(LoopEngine(shootout(max_moves=3)), 200, np.random.default_rng(0))
+    # The first player's chances with three moves left, and then with two and one.
+    for wanted in (1 / 2 + 1 / 8, 1 / 4, 1 / 2):
+        rows = np.flatnonzero(batch.movers != OVER)
+        codes = codes_in(foreign.engine, batch.decisions(rows))
+        assert foreign.values(codes)[:, 0] == pytest.approx(wanted)
+        batch.step(rows, np.zeros_like(rows))
+    with pytest.raises(InputError, match="other rules"):
+        evaluate(shootout(max_moves=2), foreign)
 
 
 def test_play_that_can_never_end_is_not_waited_out():

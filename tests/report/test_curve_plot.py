@@ -1,4 +1,4 @@
-from ludometer.analysis import curve_plot
+from ludometer.report.plots import curve as curve_plot
 
 
 def test_panels_span_the_same_steps_though_early_scores_are_undefined(tmp_path, monkeypatch):

@@ -1,7 +1,7 @@
 import pytest
 
 from ludometer import evaluate, make_game
-from ludometer.scripts.cli import main
+from ludometer.cli.main import main
 from support.running import ludometer
 
 BRIEF = ["generations=40", "pool=4", "games=100", "ladder.rungs=3", "ladder.games=400"]

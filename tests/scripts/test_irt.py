@@ -52,3 +52,13 @@ def test_the_nameless_go_by_their_row_in_the_file(capsys, tmp_path):
     abilities = {row["person"]: float(row["ability"]) for row in rows}
     assert max(abilities, key=abilities.get) == "row 5"
     assert min(abilities, key=abilities.get) == "row 6"
+
+
+def test_names_that_the_font_lacks_get_one_note(capsys, tmp_path, recwarn):
+    answers = tmp_path / "answers.csv"
+    answers.write_text("問一,問二\x1b,c\n1,1,1\n0,1,0\n0,0,0\n1,0,1\n0,0,1", encoding="utf-8")
+    err = run_command(capsys, "irt", answers, "--model", "1pl", "--plot", tmp_path / "a.png").err
+    (note,) = [line for line in err.splitlines() if line.startswith("note: The plot")]
+    assert "問一" in note
+    assert "\x1b" not in err
+    assert not [each for each in recwarn if "Glyph" in str(each.message)]

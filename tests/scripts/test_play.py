@@ -7,16 +7,15 @@ import numpy as np
 import pexpect
 import pytest
 
-from ludometer import OVER, Batch, load_policy, make_game
+from ludometer import OVER, Batch, InputError, load_policy, make_game
+from ludometer.cli.main import main
 from ludometer.envs.bang import cards, table
 from ludometer.envs.bang.kernels import table_of
-from ludometer.envs.engines import engine_of
-from ludometer.oracle.solving import oracle_of
+from ludometer.play.narration import narrator_for
+from ludometer.play.session import Session
 from ludometer.policy import choose, random_policy
-from ludometer.scripts._narration import narrator_for
-from ludometer.scripts._sitting import Sitting
-from ludometer.scripts.cli import main
-from support.games import PIG, Drawn, shootout
+from support.games import PIG, Drawn, engine_of, oracle_of, shootout
+from support.points import EXAMPLES
 from support.running import script
 
 PROMPT = r"Your move \(1-(\d+).*?\): "
@@ -112,7 +111,7 @@ def test_a_users_own_game(typing):
 
 def test_the_review_names_the_costliest_move(typing):
     game = shootout()
-    shown = typing("2", Sitting(game, 0, oracle_of(game), oracle_of(game), seed=0).play)
+    shown = typing("2", Session(engine_of(game), 0, oracle_of(game), oracle_of(game), seed=0).play)
     assert re.search(r"move 1 +move 0 +16\.7%", shown)
     assert re.search(r"second's errors +\+0\.0% +\+0\.0%", shown)
 
@@ -126,9 +125,20 @@ def test_a_hidden_move_is_not_told(typing):
     graph = {"start": (1, ["guess"]), "guess": (0, ["end", "end"]), "end": (OVER, (0.5, 0.5))}
     game = Drawn(graph, perfect_information=False)
     game.describe = lambda state, move: "secret" if state == "start" else "guess"
-    shown = typing("1", Sitting(game, 0, random_policy, None, seed=0).play)
+    shown = typing("1", Session(engine_of(game), 0, random_policy, None, seed=0).play)
     assert "secret" not in shown
     assert "It is a draw." in shown
+
+
+def test_hints_in_poker_rest_on_the_players_own_card_alone(typing):
+    """Facing a bet with the middle card, folding and calling both lose a chip. Kuhn, 1950."""
+    game = f"game.path={EXAMPLES}/kuhn_poker.py:Kuhn"
+    arguments = ["play", "game=custom", game, "role=second", "seed=2"]
+    shown = typing("h\n1", lambda: main(arguments))
+    assert "Your card is 2 of 3. So far: bet." in shown
+    assert re.search(r"fold +expects -1\.0+ +play 67% of the time", shown)
+    assert re.search(r"call +expects -1\.0+ +play 33% of the time", shown)
+    assert "luck" not in shown
 
 
 def disguised(state, seat):
@@ -169,7 +179,7 @@ def test_bang_tells_every_event_once_and_nothing_hidden(players):
     ("arguments", "message"),
     [
         (["game=blackjack2", "role=deeler"], "Did you mean 'dealer'?"),
-        (["game=bang", "opponents=oracle"], "hidden information"),
+        (["game=bang", "opponents=oracle"], "has no oracle: it draws its chance moves"),
         (["game=blackjack", "out=somewhere"], "writes no files"),
         (["game=blackjack", "-m", "seed=1,2"], "one game at a time"),
     ],
@@ -177,3 +187,23 @@ def test_bang_tells_every_event_once_and_nothing_hidden(players):
 def test_bad_input(capsys, arguments, message):
     assert main(["play", *arguments]) == 2
     assert message in capsys.readouterr().err
+
+
+def played(game, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "stdin", io.StringIO("h\n1\n"))
+    oracle = oracle_of(game)
+    Session(oracle.engine, 0, oracle, oracle, seed=0).play()
+    return capsys.readouterr().out
+
+
+def test_a_share_of_a_win_is_no_draw_and_a_trace_of_a_move_is_not_advised(capsys, monkeypatch):
+    graph = {0: (0, ["most", "some"]), "most": (OVER, (0.9, 0.3)), "some": (OVER, (0.2, 0.4))}
+    shown = played(Drawn(graph, perfect_information=False), capsys, monkeypatch)
+    assert re.findall(r"play (\d+)%", shown) == ["100"]
+    assert "You score 0.9; second scores 0.3." in shown
+
+
+@pytest.mark.parametrize("rule", ["render", "describe"])
+def test_a_crash_in_a_games_text_is_a_rules_bug(rule, capsys, monkeypatch):
+    with pytest.raises(InputError, match=r"in state 'first': ZeroDivisionError.*test_play\.py"):
+        played(shootout(**{rule: lambda *_: 1 / 0}), capsys, monkeypatch)

@@ -117,3 +117,42 @@ def test_the_page_in_a_browser(tmp_path, capsys):
 
         tab.open(url, width=390)
         assert tab.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_win_rate_names_its_opponents_and_the_curves_mark_their_stages(tmp_path, capsys):
+    for name, more in {"own": [], "given": ["opponents=random"]}.items():
+        ludometer("train", tmp_path / name, "game=blackjack2", *TINY, *more)
+    lines = run_command(capsys, "report", tmp_path).out.splitlines()
+    rows = {line.split()[1]: line for line in lines if line.startswith("ppo ")}
+    assert "own self-play" in rows["opponents=null"]
+    assert rows["opponents=random"].split()[3] == "random"
+    page = (tmp_path / "report.html").read_text()
+    assert "can stand above the ceiling" in page
+    assert page.count("self-play ends") == 2
+
+
+def test_tensorboards_lines_get_the_reports_names(tmp_path, capsys):
+    runs, links = tmp_path / "runs", tmp_path / "links"
+    for name, (seed, lr) in {"a": (0, 0.1), "b": (1, 0.1), "c": (0, "../x")}.items():
+        folder = trained(runs / name, 0.3, seed, agent={"lr": lr})
+        for line in ("agent", "agent_sampled", "optimal"):
+            (folder / "tensorboard" / line).mkdir(parents=True)
+    interrupted(runs / "c")
+    (group := links / "blackjack" / "ppo agent.lr=0.1").mkdir(parents=True)
+    (group / "seed 0").write_text("mine")
+
+    for _ in range(2):
+        assert run_command(capsys, "report", runs, "--tensorboard", links).status == 0
+    found = {
+        str(link.relative_to(links / "blackjack")): str(link.resolve().relative_to(runs))
+        for link in links.glob("*/*/*")
+        if link.is_symlink()
+    }
+    assert found == {
+        "ppo agent.lr=0.1/seed 0": "a/tensorboard/agent",
+        "ppo agent.lr=0.1/seed 1": "b/tensorboard/agent",
+        "ppo agent.lr=0.1/optimal": "a/tensorboard/optimal",
+        "ppo agent.lr=.._x/seed 0": "c/tensorboard/agent",
+        "ppo agent.lr=.._x/optimal": "c/tensorboard/optimal",
+    }
+    assert [path.read_text() for path in group.glob("*backup*")] == ["mine"]

@@ -2,7 +2,7 @@
 
 import pytest
 
-from ludometer.scripts.cli import main
+from ludometer.cli.main import main
 from support.running import ludometer
 from support.ur import PUBLISHED_WIN_RATES
 

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ludometer import InputError
-from ludometer.files import atomic_path, write_csv, write_text
-from ludometer.results import read_document
+from ludometer.storage.documents import read_document
+from ludometer.storage.files import atomic_path, write_csv, write_text
 from ludometer.terminal import show_table
 from ludometer.text import printable
 

@@ -40,8 +40,9 @@ class Scene:
         deck=(),
         discards=(),
         rest=table.DECK,
+        **settings,
     ):
-        self.game = Bang(players=len(roles))
+        self.game = Bang(players=len(roles), **settings)
         t = table_of(self.game.start())
         t.role[: len(roles)] = [ROLE_LETTERS.index(letter) for letter in roles]
         t.seat_of[: len(roles)] = np.argsort(t.role[: len(roles)], kind="stable")

@@ -4,9 +4,10 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from ludometer.scripts.cli import main
+from ludometer.cli.main import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+RECORDS = Path(__file__).parents[1] / "analysis" / "records"
 
 
 @dataclass

@@ -2,11 +2,12 @@
 
 from pathlib import Path
 
-from ludometer import CHANCE, OVER, make_game
+from ludometer import CHANCE, OVER, make_game, prepare
 from ludometer.envs.registry import GAMES
 
 ROOT = Path(__file__).parents[2]
 PIG = f"{ROOT / 'examples' / 'pig.py'}:Pig"
+REINFORCE = f"{ROOT / 'examples' / 'own_learner.py'}:Reinforce"
 
 # Settings that keep every registered game quick.
 SMALL = {name: {} for name in GAMES} | {
@@ -20,6 +21,18 @@ SMALL = {name: {} for name in GAMES} | {
 
 def small_game(name):
     return make_game(name, **SMALL[name])
+
+
+def example(path, **args):
+    return make_game("custom", path=f"{ROOT / 'examples'}/{path}", args=args)
+
+
+def engine_of(game):
+    return prepare(game).engine
+
+
+def oracle_of(game):
+    return prepare(game).require_oracle()
 
 
 class Drawn:

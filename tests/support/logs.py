@@ -3,14 +3,14 @@
 import numpy as np
 
 from ludometer.analysis.grading.reading import read_log
-from ludometer.analysis.grading.simulation import Place, as_game_rows, as_player_rows
+from ludometer.analysis.grading.simulation import Place, as_bang_rows, as_player_rows
 from ludometer.analysis.tables import Source
 from ludometer.envs.bang.cards import DEPUTY, OUTLAW, RENEGADE, ROLE_COUNTS, SHERIFF
-from ludometer.files import write_csv
+from ludometer.storage.files import write_csv
 
 HEADER = "Winning Team,Sheriff,Deputy 1,Deputy 2,Outlaw 1,Outlaw 2,Outlaw 3,Renegade 1,Renegade 2"
 CHARACTERS = [f"Character {number}" for number in range(16)]
-FORMS = {"games": as_game_rows, "players": as_player_rows}
+FORMS = {"games": as_bang_rows, "players": as_player_rows}
 
 
 def draw_games(count, strengths, rng, *, first_character=0.0, outlaw_by_sheriff=0.0):

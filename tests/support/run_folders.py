@@ -2,9 +2,9 @@
 
 import json
 
-from ludometer.analysis.curves import write_curve
 from ludometer.figure import Figure, exact
-from ludometer.results import to_json, write_result
+from ludometer.measure.curves import write_curve
+from ludometer.storage.documents import to_json, write_result
 
 
 def sampled(value, reach=0.01):

@@ -6,7 +6,7 @@ import sys
 
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
-from ludometer.scripts.cli import main
+from ludometer.cli.main import main
 from support.games import ROOT
 
 # Training that takes a second or so.

@@ -39,9 +39,14 @@ SlurmdParameters=config_overrides
 ReturnToService=2
 # Like a cluster that requeues only the jobs that ask for it.
 JobRequeue=0
+PreemptType=preempt/partition_prio
+PreemptMode=REQUEUE
+# A pre-empted job has this long between SIGTERM and SIGKILL.
+KillWait=10
 GresTypes=gpu
 NodeName={host} NodeAddr=127.0.0.1 CPUs=2 RealMemory=32768 Gres=gpu:2
 PartitionName=main Nodes=ALL Default=YES MaxTime=INFINITE State=UP
+PartitionName=urgent Nodes=ALL PriorityTier=2 PreemptMode=OFF State=UP
 """
 
 
@@ -94,7 +99,7 @@ class Cluster:
                 process.kill()
 
     def cancel_jobs(self):
-        self.run("scancel", "--partition=main", "--signal=KILL")
+        self.run("scancel", "--user=root", "--signal=KILL")
         wait_for(lambda: not self.run("squeue", "--noheader"), "the queue to empty", 60)
 
 

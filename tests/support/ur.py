@@ -4,7 +4,7 @@ from itertools import product
 
 import numpy as np
 
-from ludometer.envs.engines import make_batch
+from ludometer.envs import make_batch
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.game import Ur
 from ludometer.game import CHANCE, OVER
@@ -60,7 +60,7 @@ def pieces_of(game, state, player):
 
 def random_states(game, games, seed):
     """Every state of some random games: before each roll, after it, and at the end."""
-    batch, rng = make_batch(game, games, seed), np.random.default_rng(seed)
+    batch, rng = make_batch(game, games, seed=seed), np.random.default_rng(seed)
     states = [game.start()]
     while len(rows := np.flatnonzero(batch.movers != OVER)):
         decisions = batch.decisions(rows)

@@ -8,10 +8,10 @@ from math import exp, pi, sqrt
 import numpy as np
 from scipy.optimize import minimize
 
-from ludometer.analysis.dice.mechanics import Die, Mechanic
-from ludometer.analysis.logistic import expit
+from ludometer.analysis.dice.mechanics import Die, Mechanic, explosions
 from ludometer.arrays import Floats, Ints
 from ludometer.errors import InputError
+from ludometer.measure.logits import expit
 
 # Outcomes are whole, so reaching a difficulty is passing the point half below it.
 _HALF_POINT = 0.5
@@ -84,9 +84,17 @@ def compare(mechanic: Mechanic, *, roll_under: bool = False) -> Comparison:
     chances = _reaching(own)(span)
     matched = _measured(pi / sqrt(3) / deviation, mean, span, chances)
     two_valued = len(own) == 2
-    notes = [
-        f"{mechanic.name} has two outcomes, so no logistic fits best: steeper is always closer."
-    ]
+    notes = []
+    if two_valued:
+        notes.append(
+            f"{mechanic.name} has two outcomes, so no logistic fits best: steeper is always closer."
+        )
+    if mechanic.explodes:
+        depth = explosions(mechanic.sides)
+        notes.append(
+            f"In {mechanic.name} a die explodes at most {depth} times. The chance that it would go "
+            f"on is {mechanic.sides ** -(depth + 1):.0e}."
+        )
     return Comparison(
         mechanic,
         roll_under,
@@ -98,7 +106,7 @@ def compare(mechanic: Mechanic, *, roll_under: bool = False) -> Comparison:
         np.array(success),
         matched,
         None if two_valued else _closest(matched, span, chances),
-        notes if two_valued else [],
+        notes,
     )
 
 

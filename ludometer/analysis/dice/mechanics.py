@@ -1,18 +1,23 @@
-"""The six ways in which dice turn skill into an outcome, and their notation."""
+"""The ways in which dice turn skill into an outcome, and their notation."""
 
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from math import ceil, log
 from typing import TypeAlias
 
 import icepool  # type: ignore[import-untyped]
 
-from ludometer.analysis.tables.cells import quoted
 from ludometer.errors import InputError
+from ludometer.text import quoted
 
 Die: TypeAlias = "icepool.Die[int]"
 
 MAX_DICE, MAX_SIDES, MAX_TOTAL, MAX_MODIFIER = 100, 1000, 2000, 1000
+# Choosing among dice takes far longer than adding them.
+MAX_DICE_TO_KEEP_FROM, MAX_TOTAL_TO_KEEP_FROM = 20, 400
+# A die's explosions are followed until more are at most this likely.
+NEGLIGIBLE = 1e-9
 
 NOTATION = """\
   1d20      uniform scale   one die plus skill
@@ -20,11 +25,15 @@ NOTATION = """\
   Nd10s7    binomial pool   skill is the number of dice; count those of 7 or more
   Nd6       general pool    skill is the number of dice; add them
   dN        step dice       skill is the die's size
-  Nd10max   max-die pool    skill is the number of dice; keep the highest"""
+  Nd10max   max-die pool    skill is the number of dice; keep the highest
+  4d6kh3    kept dice       the highest 3 plus skill; kl keeps the lowest, dl and dh drop
+  3d6!      exploding dice  the top face rolls again and adds; also Nd6! and dN!
+  4dF       Fudge dice      faces of -1, 0 and 1; also NdF"""
 
 _PATTERN = re.compile(
-    r"(?P<dice>n|\d*)d(?P<sides>n|%|\d+)"
-    r"(?:(?:s|>=)(?P<threshold>\d+)|(?P<highest>max|kh1?)|(?P<modifier>[+-]\d+))?",
+    r"(?P<dice>n|\d*)d(?:(?P<fudge>f)|(?P<sides>n|%|\d+))"
+    r"(?:(?:s|>=)(?P<threshold>\d+)|(?P<highest>max|kh?1?)|"
+    r"(?:(?P<explodes>!)|(?P<choice>k[hl]?|d[hl])(?P<chosen>\d*))?(?P<modifier>[+-]\d+)?)",
     re.ASCII,
 )
 _LONGEST_NOTATION = 60
@@ -41,6 +50,10 @@ class Kind(StrEnum):
     GENERAL = "general pool"
     STEP = "step dice"
     MAX = "max-die pool"
+    KEEP = "kept dice"
+
+
+_ADD_SKILL = (Kind.UNIFORM, Kind.SUM, Kind.KEEP)
 
 
 @dataclass(frozen=True)
@@ -53,10 +66,15 @@ class Mechanic:
     sides: int
     threshold: int
     skill: int
+    fudge: bool = False
+    explodes: bool = False
+    # How many of the dice count, and whether those are the lowest.
+    kept: int = 0
+    keeps_lowest: bool = False
 
     @property
     def adds_skill(self) -> bool:
-        return self.kind in (Kind.UNIFORM, Kind.SUM)
+        return self.kind in _ADD_SKILL
 
     @property
     def point(self) -> int:
@@ -73,7 +91,10 @@ class Mechanic:
 
     def outcome(self, skill: int) -> Die:
         """The exact distribution of the outcome."""
-        die = icepool.d(skill if self.kind is Kind.STEP else self.sides)
+        sides = skill if self.kind is Kind.STEP else self.sides
+        die = icepool.Die([-1, 0, 1]) if self.fudge else icepool.d(sides)
+        if self.explodes:
+            die = die.explode(depth=explosions(sides))
         match self.kind:
             case Kind.UNIFORM | Kind.SUM:
                 return self.dice @ die + skill
@@ -85,6 +106,14 @@ class Mechanic:
                 return die
             case Kind.MAX:
                 return die.highest(skill)
+            case Kind.KEEP:
+                keep = die.lowest if self.keeps_lowest else die.highest
+                return keep(self.dice, self.kept) + skill
+
+
+def explosions(sides: int) -> int:
+    """How many times in a row a die may explode."""
+    return ceil(round(log(NEGLIGIBLE, 1 / sides), 9)) - 1
 
 
 def parse_mechanic(text: str, skill: int | None = None) -> Mechanic:
@@ -97,8 +126,8 @@ def parse_mechanic(text: str, skill: int | None = None) -> Mechanic:
             f"{quoted(text)} is not a dice mechanic. Write one like these:\n{NOTATION}"
         )
     dice = int(parts["dice"]) if parts["dice"].isdigit() else None
-    sides = int(parts["sides"].replace("%", "100").replace("n", "0"))
-    if kind in (Kind.UNIFORM, Kind.SUM):
+    sides = 3 if parts["fudge"] else int(parts["sides"].replace("%", "100").replace("n", "0"))
+    if kind in _ADD_SKILL:
         written, usual = int(parts["modifier"]) if parts["modifier"] else None, 0
     elif kind is Kind.STEP:
         written, usual = None, _USUAL_STEP
@@ -111,37 +140,58 @@ def parse_mechanic(text: str, skill: int | None = None) -> Mechanic:
         )
     if kind is Kind.STEP:
         sides = level
-    elif kind not in (Kind.UNIFORM, Kind.SUM):
+    elif kind not in _ADD_SKILL:
         dice = level
+    dice, chosen = 1 if dice is None else dice, int(parts["chosen"] or 1)
     mechanic = Mechanic(
-        name, kind, 1 if dice is None else dice, sides, int(parts["threshold"] or 0), level
+        name,
+        kind,
+        dice,
+        sides,
+        int(parts["threshold"] or 0),
+        level,
+        fudge=bool(parts["fudge"]),
+        explodes=bool(parts["explodes"]),
+        kept=dice - chosen if parts["choice"] in ("dl", "dh") else chosen,
+        keeps_lowest=parts["choice"] in ("kl", "dh"),
     )
     _check(mechanic)
     return mechanic
 
 
 def _kind(parts: re.Match[str]) -> Kind | None:
+    if parts["fudge"] and (parts["threshold"] or parts["explodes"]):
+        return None
     if parts["sides"] == "n":
-        return Kind.STEP if parts[0] in ("dn", "1dn") else None
+        return Kind.STEP if parts[0].removesuffix("!") in ("dn", "1dn") else None
     if parts["threshold"]:
         return Kind.BINOMIAL
     if parts["highest"]:
         return Kind.MAX
     if parts["dice"] == "n":
-        return None if parts["modifier"] else Kind.GENERAL
-    return Kind.UNIFORM if int(parts["dice"] or 1) == 1 else Kind.SUM
+        return None if parts["modifier"] or parts["choice"] else Kind.GENERAL
+    if parts["choice"]:
+        return Kind.KEEP
+    return Kind.UNIFORM if int(parts["dice"] or 1) == 1 and not parts["explodes"] else Kind.SUM
 
 
 def _check(mechanic: Mechanic) -> None:
     dice, sides = mechanic.dice, mechanic.sides
+    keeps = mechanic.kind is Kind.KEEP
     limits = [
-        ("the number of dice", dice, 1, MAX_DICE),
+        ("the number of dice", dice, 1, MAX_DICE_TO_KEEP_FROM if keeps else MAX_DICE),
         ("the number of sides", sides, 2, MAX_SIDES),
     ]
     if mechanic.kind is Kind.BINOMIAL:
         limits.append(("the threshold", mechanic.threshold, 2, sides))
     if mechanic.kind in (Kind.SUM, Kind.GENERAL):
         limits.append(("dice times sides", dice * sides, 2, MAX_TOTAL))
+    if mechanic.explodes and mechanic.kind is not Kind.STEP and sides > 1:
+        most = dice * sides * (explosions(sides) + 1)
+        limits.append(("the highest total, with explosions,", most, 2, MAX_TOTAL))
+    if keeps:
+        limits.append(("the number of dice kept", mechanic.kept, 1, dice))
+        limits.append(("dice times sides", dice * sides, 2, MAX_TOTAL_TO_KEEP_FROM))
     if mechanic.adds_skill:
         limits.append(("the modifier", mechanic.skill, -MAX_MODIFIER, MAX_MODIFIER))
     for what, value, low, high in limits:

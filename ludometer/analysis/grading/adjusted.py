@@ -8,14 +8,15 @@ from scipy.special import ndtr
 
 from ludometer.analysis.grading.choice import Choice
 from ludometer.analysis.grading.evidence import SKILL_SPREAD
-from ludometer.analysis.grading.log import Log, numbered
-from ludometer.analysis.intervals import mean
-from ludometer.analysis.logistic import expit
-from ludometer.analysis.newton import Optimum
+from ludometer.analysis.grading.log import Log
 from ludometer.analysis.tables import EMPTY
-from ludometer.arrays import Floats, Ints
+from ludometer.arrays import Floats, Ints, numbered
 from ludometer.errors import InputError
 from ludometer.figure import Figure, normal
+from ludometer.measure.intervals import mean
+from ludometer.measure.logits import expit
+from ludometer.measure.newton import Optimum
+from ludometer.terminal import OnStep, counting_steps
 
 MAX_EFFECTS = 3000
 FALSE_CLAIM_RATE = 0.05
@@ -101,7 +102,10 @@ def fit_adjusted(log: Log) -> Adjustment:
         log.won[log.leaders],
         np.repeat([factor.spread for factor in factors.values()], sizes),
     )
-    best = choice.fit()
+    with counting_steps("Fitting the adjusted model") as on_step:
+        best = choice.fit(on_step)
+        enough = log.games >= _FEWEST_TO_HOLD_OUT
+        log_loss = _held_out(log, choice, best, on_step) if enough else None
     covariance = np.linalg.inv(best.information)
     figures = {}
     for (kind, factor), end, size in zip(factors.items(), np.cumsum(sizes), sizes, strict=True):
@@ -113,7 +117,6 @@ def fit_adjusted(log: Log) -> Adjustment:
     with np.errstate(divide="ignore"):  # A game's only side is certain to win.
         log_odds = log_chances - np.log(-np.expm1(log_chances))
     notes = [] if best.converged else ["The adjusted fit did not converge. Prefer by-size."]
-    log_loss = _held_out(log, choice, best) if log.games >= _FEWEST_TO_HOLD_OUT else None
     if log_loss is None:
         notes.append(f"No held-out log-loss: it needs at least {_FEWEST_TO_HOLD_OUT} games.")
     chances = expit(log_odds - figures["players"][0][log.player])
@@ -173,13 +176,13 @@ def holm(p_values: Floats) -> list[bool]:
     return list(map(bool, np.logical_and.accumulate(passes)[order.argsort()]))
 
 
-def _held_out(log: Log, choice: Choice, best: Optimum) -> LogLoss:
+def _held_out(log: Log, choice: Choice, best: Optimum, on_step: OnStep) -> LogLoss:
     """Each game is predicted once, by models fitted to the other folds."""
     cell = numbered(log.size, log.team)[log.leaders]
     adjusted, by_size = np.zeros(len(cell)), np.zeros(len(cell))
     for fold in range(FOLDS):
         unseen = choice.game % FOLDS == fold
-        effects = choice.only(~unseen).refit(best)
+        effects = choice.only(~unseen).refit(best, on_step)
         adjusted[unseen] = choice.log_chances(effects)[unseen]
         # Half a win and half a loss keep a team that has yet to win from being called impossible.
         wins, tries = np.bincount(cell, choice.won & ~unseen), np.bincount(cell, ~unseen)

@@ -1,12 +1,15 @@
 """Bang!'s teams and roles, in the words that logs use for them."""
 
 import re
+from collections import Counter
 
 import numpy as np
 
 from ludometer.analysis.tables import EMPTY
-from ludometer.analysis.tables.cells import CellError, counted, is_empty, keyword, listed, quoted
-from ludometer.envs.bang.cards import DEPUTY, OUTLAW, RENEGADE, ROLE_COUNTS, SHERIFF
+from ludometer.analysis.tables.cells import CellError, count, is_empty, keyword
+from ludometer.arrays import Ints, numbered
+from ludometer.envs.bang.cards import DEPUTY, OUTLAW, RENEGADE, ROLE_COUNTS, ROLES, SHERIFF
+from ludometer.text import counted, listed, quoted
 
 TEAMS = ["Law", "Outlaw", "Renegade"]
 LAW, OUTLAWS, RENEGADES = range(len(TEAMS))
@@ -26,6 +29,8 @@ _ROLE_WORDS = {
     for word in words.split()
 }
 _LAW_WORDS = re.compile("law(m[ae]n)?|sheriff(and)?deput(y|ies)")
+# With this share of its teams in Bang!'s words a log is of Bang!, and the rest are slips.
+_MOSTLY = 0.75
 
 
 def _word(text: str) -> str:
@@ -40,6 +45,17 @@ def known_team(text: str) -> int | None:
     if word in _ROLE_WORDS:
         return _TEAM_OF[_ROLE_WORDS[word]]
     return LAW if _LAW_WORDS.fullmatch(word) else None
+
+
+def is_bang(labels: list[str]) -> bool:
+    """Whether these are the teams of Bang!."""
+    teams = Counter(map({text: known_team(text) for text in set(labels)}.get, labels))
+    return teams[LAW] > 0 and teams[OUTLAWS] > 0 and teams[None] <= (1 - _MOSTLY) * len(labels)
+
+
+def parse_seat(text: str) -> int:
+    """A seat's number, or `EMPTY`."""
+    return EMPTY if is_empty(text) else count(text)
 
 
 def parse_team(text: str) -> int:
@@ -60,8 +76,16 @@ def parse_role(text: str) -> int:
     return _ROLE_WORDS[_word(text)]
 
 
-def role_problem(counts: tuple[int, ...]) -> tuple[int, str] | None:
-    """If the rules never deal this many of each role: the role most at fault, and why."""
+def role_problems(game: Ints, role: Ints, games: int) -> dict[int, tuple[int, str]]:
+    """The games whose roles the rules never deal, each with the role most at fault and why."""
+    counts = np.bincount(game * ROLES + role, minlength=games * ROLES).reshape(games, ROLES)
+    kind = numbered(*counts.T)
+    examples = counts[np.unique(kind, return_index=True)[1]].tolist()
+    verdicts = [_role_problem(tuple(example)) for example in examples]
+    return {game: verdict for game, k in enumerate(kind.tolist()) if (verdict := verdicts[k])}
+
+
+def _role_problem(counts: tuple[int, ...]) -> tuple[int, str] | None:
     players = sum(counts)
     if counts == ROLE_COUNTS.get(players):
         return None

@@ -6,8 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from ludometer.analysis.newton import Optimum, maximise
 from ludometer.arrays import Bools, Floats, Ints
+from ludometer.measure.newton import Optimum, maximise
+from ludometer.terminal import OnStep
 
 # In total log-likelihood: far below what a mean log-loss shows.
 _REFIT_TOLERANCE = 1e-5
@@ -42,21 +43,23 @@ class Choice:
         logs: Floats = strengths - totals.repeat(self._sizes)
         return logs
 
-    def fit(self) -> Optimum:
+    def fit(self, on_step: OnStep) -> Optimum:
         """The posterior's peak. The priors make it the only one."""
         return maximise(
             self._log_posterior,
             lambda effects: (self._gradient(effects), self._information(effects)),
             np.zeros(len(self.prior_spreads)),
+            on_step=on_step,
         )
 
-    def refit(self, similar: Optimum) -> Floats:
+    def refit(self, similar: Optimum, on_step: OnStep) -> Floats:
         """The peak, from a fit to these games and a few more. Its curvature is near enough."""
         return maximise(
             self._log_posterior,
             lambda effects: (self._gradient(effects), similar.information),
             similar.point,
             tolerance=_REFIT_TOLERANCE,
+            on_step=on_step,
         ).point
 
     def _log_posterior(self, effects: Floats) -> float:

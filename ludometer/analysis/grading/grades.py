@@ -10,10 +10,10 @@ from ludometer.analysis.grading.evidence import grade_figure, log_bayes_factors
 from ludometer.analysis.grading.log import Log
 from ludometer.analysis.grading.shares import WinRates, by_size_chances, overall_chances, win_rates
 from ludometer.analysis.logistic import jeffreys_grade
-from ludometer.analysis.tables.cells import listed, quoted
 from ludometer.arrays import Floats
 from ludometer.errors import unknown
 from ludometer.figure import Figure
+from ludometer.text import listed, quoted
 
 if TYPE_CHECKING:
     from ludometer.analysis.grading.adjusted import Effect, LogLoss

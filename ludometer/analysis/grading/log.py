@@ -29,6 +29,9 @@ class Log:
     is_bang: bool
     # Whether `seats` are distances from the Sheriff, not places at the table.
     seats_from_sheriff: bool
+    # Whether no team is known, so that every side has the same one in `team`.
+    sides_alike: bool
+    read_as: str
     notes: list[str]
 
     @property
@@ -44,14 +47,3 @@ class Log:
     def leaders(self) -> Ints:
         """An entry of each side, which tells the side's game, team and result."""
         return np.unique(self.side, return_index=True)[1]
-
-
-def numbered(*keys: Ints) -> Ints:
-    """A number from 0 for each distinct combination of these keys, in their sorted order."""
-    combined = np.zeros(len(keys[0]), np.int64)
-    for key in keys:
-        shifted = key - key.min(initial=0)
-        combined = np.unique(
-            combined * (shifted.max(initial=0) + 1) + shifted, return_inverse=True
-        )[1]
-    return combined

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ludometer.analysis.grading import bang
-from ludometer.analysis.grading.log import Log, numbered
-from ludometer.analysis.intervals import win_rate
-from ludometer.arrays import Floats, Ints
+from ludometer.analysis.grading.log import Log
+from ludometer.arrays import Floats, Ints, numbered
 from ludometer.figure import Figure
+from ludometer.measure.intervals import win_rate
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class WinRates:
 
 def overall_chances(log: Log) -> Floats:
     """The share of its games that each entry's team won. Two Renegades each get all of it."""
+    if log.sides_alike:
+        return np.full(len(log.won), log.won.mean())
     played, won = _appearances(log, log.team, len(log.teams))
     chances: Floats = won[log.team] / played[log.team]
     return chances
@@ -38,7 +40,9 @@ def by_size_chances(log: Log) -> Floats:
 
 
 def win_rates(log: Log, *, renegades_as_law: bool = False) -> dict[str, WinRates]:
-    """A row for each player count, and one for "all"."""
+    """A row for each player count, and one for "all". Sides that are alike have no rates."""
+    if log.sides_alike:
+        return {}
     team = (
         np.where(log.team == bang.RENEGADES, bang.LAW, log.team) if renegades_as_law else log.team
     )

@@ -2,17 +2,19 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
 from ludometer.analysis.grading import bang
-from ludometer.analysis.grading.game_rows import DETAILS, SLOTS, WINNER
+from ludometer.analysis.grading.bang_rows import DETAILS, SLOTS, WINNER
 from ludometer.arrays import Ints
 from ludometer.batch import Batch
 from ludometer.envs.bang.cards import ROLE_NAMES
+from ludometer.envs.bang.engine import BangEngine
 from ludometer.envs.bang.game import Bang
-from ludometer.envs.engines import engine_of
-from ludometer.game import OVER
+from ludometer.envs.recorded_rules import prepare_for
+from ludometer.playout import play_out
 from ludometer.policy import Policy, choose
 from ludometer.seeding import generator
 from ludometer.terminal import progress
@@ -51,7 +53,7 @@ def simulate(
     rng = generator(seed, "simulate")
     names, kinds = list(players), sorted(set(players.values()))
     kind_of = np.array([kinds.index(players[name]) for name in names])
-    tables = [Bang(players=size) for size in sizes]
+    tables = [cast(Bang, prepare_for(Bang(players=size), players).game) for size in sizes]
     policies = [[load(game, kind) for kind in kinds] for game in tables]
     table_of = rng.integers(len(tables), size=games)
     log: dict[int, list[Place]] = {}
@@ -70,12 +72,16 @@ def simulate(
 
 def _play(game: Bang, policies: list[Policy], kinds: Ints, rng: np.random.Generator) -> Batch:
     """Finished games, in which `kinds` (games × players) says who follows which policy."""
-    batch = Batch(engine_of(game), len(kinds), rng)
-    while len(rows := np.flatnonzero(batch.movers != OVER)):
-        moving = kinds[rows, batch.movers[rows]]
+    batch = Batch(BangEngine(game), len(kinds), rng)
+
+    def decide(rows: Ints) -> Ints:
+        moving, actions = kinds[rows, batch.movers[rows]], np.empty_like(rows)
         for kind in np.unique(moving):
-            theirs = rows[moving == kind]
-            batch.step(theirs, choose(policies[kind], batch.decisions(theirs), rng))
+            theirs = moving == kind
+            actions[theirs] = choose(policies[kind], batch.decisions(rows[theirs]), rng)
+        return actions
+
+    play_out(batch, decide)
     return batch
 
 
@@ -87,7 +93,7 @@ def _places(game: Bang, batch: Batch, row: int, names: list[str]) -> list[Place]
     return list(map(Place, names, roles, summary.seats, summary.characters, summary.won))
 
 
-def as_game_rows(games: Sequence[Sequence[Place]]) -> Sheet:
+def as_bang_rows(games: Sequence[Sequence[Place]]) -> Sheet:
     """The nine columns, then each role's seat, then each role's character."""
     header = [WINNER, *SLOTS, *(f"{slot} {detail}" for detail in DETAILS for slot in SLOTS)]
     return header, map(_game_row, games)

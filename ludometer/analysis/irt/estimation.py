@@ -8,9 +8,10 @@ from scipy.sparse import csr_array
 
 from ludometer.analysis.irt.answers import MISSING, RIGHT
 from ludometer.analysis.irt.likelihood import INTERCEPT, SLOPE, UPPER, Marginal, grid
-from ludometer.analysis.logistic import logit
-from ludometer.analysis.newton import maximise
 from ludometer.arrays import Floats
+from ludometer.measure.logits import logit
+from ludometer.measure.newton import maximise
+from ludometer.terminal import OnStep
 
 # How many rows of the parameter matrix each model frees.
 MODELS = {"1pl": 2, "2pl": 2, "3pl": 3, "4pl": 4}
@@ -58,27 +59,29 @@ class Estimate:
         return covariances
 
 
-def estimate(patterns: NDArray[np.int8], counts: Floats, model: str) -> list[Estimate]:
+def estimate(
+    patterns: NDArray[np.int8], counts: Floats, model: str, on_step: OnStep
+) -> list[Estimate]:
     """Every model from 1PL up to this one. None can fit worse than the one before it."""
     items = _first_guess(patterns, counts)
     marginal = Marginal(patterns, counts, grid(items))
     rough = []
     if len(patterns) > _MANY_PATTERNS:
         sampled = np.diff(np.floor(counts.cumsum() * (_SAMPLE / counts.sum())), prepend=0)
-        rough = estimate(patterns[sampled > 0], sampled[sampled > 0], model)
+        rough = estimate(patterns[sampled > 0], sampled[sampled > 0], model, on_step)
         marginal = replace(marginal, nodes=rough[-1].marginal.nodes)
     estimates = []
     for name in list(MODELS)[: list(MODELS).index(model) + 1]:
         if starts := [near.items for near in rough if near.model == name]:
             items = max([items, *starts], key=marginal.log_likelihood)
-        found = _climb(name, items, marginal)
+        found = _climb(name, items, marginal, on_step)
         if name == "2pl" and np.abs(found.items[SLOPE]).max() < _WEAK_SLOPE:
             # Opposed items cancel in a 1PL, whose slopes of 0 are then a saddle with no way uphill.
-            again = _climb(name, _signed_guess(patterns, counts), marginal)
+            again = _climb(name, _signed_guess(patterns, counts), marginal, on_step)
             found = max(found, again, key=lambda each: each.log_likelihood)
         while len(finer := grid(found.items, len(marginal.nodes))) > len(marginal.nodes):
             marginal = replace(marginal, nodes=finer)
-            found = _climb(name, found.items, marginal)
+            found = _climb(name, found.items, marginal, on_step)
         estimates.append(found)
         items = found.items
     return estimates
@@ -113,7 +116,7 @@ def _spread(model: str, width: int) -> csr_array:
     return csr_array((np.ones(len(cells)), (cells, owners)))
 
 
-def _climb(model: str, start: Floats, marginal: Marginal) -> Estimate:
+def _climb(model: str, start: Floats, marginal: Marginal, on_step: OnStep) -> Estimate:
     rows, width = MODELS[model], start.shape[1]
     spread = _spread(model, width)
     first_cells = spread.argmax(axis=0)
@@ -132,10 +135,11 @@ def _climb(model: str, start: Floats, marginal: Marginal) -> Estimate:
         (FLOORS[first_cells // width], CEILINGS[first_cells // width]),
         tolerance=_TOLERANCE,
         max_steps=MAX_STEPS,
+        on_step=on_step,
     )
     items = unpack(best.point)
     if items[SLOPE].sum() < 0:
         # Reversing ability fits equally well. More of it should mean more right answers.
         items[SLOPE] *= -1
-        return _climb(model, items, marginal)
+        return _climb(model, items, marginal, on_step)
     return Estimate(model, items, marginal, best.value, best.converged, best.information)

@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 from ludometer.analysis.irt.answers import MISSING, RIGHT, WRONG, Answers
 from ludometer.analysis.irt.estimation import CEILINGS, FLOORS, MODELS, Estimate, estimate
 from ludometer.analysis.irt.likelihood import INTERCEPT, LOWER, SLOPE, UPPER
-from ludometer.analysis.tables.cells import counted, listed
 from ludometer.arrays import Bools, Floats, Ints
 from ludometer.errors import InputError, unknown
 from ludometer.figure import Z95, Figure, exact, normal
+from ludometer.terminal import counting_steps
+from ludometer.text import counted, listed
 
 # Under this slope a curve is flat, and has no midpoint to call its difficulty.
 _FLAT = 1e-3
@@ -67,7 +68,8 @@ def fit_irt(answers: Answers, model: str = "2pl") -> Fit:
     answered = (patterns != MISSING).any(axis=1)
     people = int(counts[answered].sum())
 
-    estimates = estimate(patterns, counts, model)
+    with counting_steps(f"Fitting the {model.upper()}") as on_step:
+        estimates = estimate(patterns, counts, model, on_step)
     best = estimates[-1]
     items = {
         name: _item(values, covariance, MODELS[model])

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludometer.analysis.irt.answers import RIGHT, WRONG
-from ludometer.analysis.logistic import expit
 from ludometer.arrays import Floats
+from ludometer.measure.logits import expit
 
 SLOPE, INTERCEPT, LOWER, UPPER = range(4)
 

@@ -2,22 +2,22 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from functools import lru_cache
+
+from ludometer.text import quoted
 
 MAX_COUNT = 10**9
+# Codes beside a parser's own, which start at 0.
+EMPTY, BAD = -1, -2
 
-_SHOWN_LENGTH = 40
 _DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2212"
 # Phones and word processors curl apostrophes and lengthen hyphens as one types.
 _AS_TYPED = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc", "'") | dict.fromkeys(_DASHES, "-"))
-_SPREADSHEET_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)")
 _YES = ("yes", "y", "true", "t", "won", "win", "wins", "winner", "w", "✓", "✔", "✅")
 _NO = ("no", "n", "false", "f", "lost", "loss", "lose", "loser", "l", "✗", "✘", "❌")
 _TRUTH = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
-_NUMBER = re.compile(r"\+?\d{1,20}([.,]\d{0,20})?(e[+-]?\d{1,2})?")
-# 1,000 and 1.000 are each a thousand in some countries and one in others.
-_GROUPED = re.compile(r"[1-9]\d{0,2}([.,]\d{3})+")
-_SPACED = re.compile(r"\+?\d{1,3}( \d{3})+([.,]\d*)?")
+# A decimal mark, and the marks that may group thousands beside it.
+_CONVENTIONS = ((".", ", '"), (",", ". '"))
 
 
 class CellError(ValueError):
@@ -30,6 +30,7 @@ def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", visible).split())
 
 
+@lru_cache(maxsize=2**16)
 def fold(text: str) -> str:
     """What is left of the text without its case, spacing and Unicode form."""
     caseless = unicodedata.normalize("NFKC", tidy(text)).casefold()
@@ -46,34 +47,40 @@ def is_empty(text: str) -> bool:
     return fold(text).strip("-") in ("", "n/a", "n.a.")
 
 
-def is_spreadsheet_error(text: str) -> bool:
-    """Whether a formula failed here."""
-    return _SPREADSHEET_ERROR.fullmatch(text) is not None
+def readings(text: str) -> list[float | None]:
+    """A number's value with a decimal point, and with a decimal comma. `1,200` has both."""
+    plain = unicodedata.normalize("NFKC", tidy(text)).lower().translate(_AS_TYPED)
+    values = []
+    for decimal, grouping in _CONVENTIONS:
+        whole = rf"[1-9]\d{{0,2}}([{grouping}]\d{{3}}){{1,9}}(?!.*e)|\d{{0,30}}"
+        pattern = rf"[+-]?(?=[{decimal}]?\d)({whole})([{decimal}]\d*)?(e[+-]?\d\d?)?"
+        digits = re.sub(f"[{grouping}]", "", plain).replace(decimal, ".")
+        values.append(float(digits) if re.fullmatch(pattern, plain) else None)
+    return values
+
+
+def number(text: str) -> float:
+    """A number that means the same in every country."""
+    values = {value for value in readings(text) if value is not None}
+    if len(values) > 1:
+        raise CellError(f"{quoted(text)} could be read two ways. Group no thousands.")
+    if not values:
+        raise CellError(f"{quoted(text)} is not a number." if text else "it has no number.")
+    return values.pop()
 
 
 def count(text: str) -> int:
     """A whole number from 0."""
-    digits = fold(text)
-    if not digits:
-        raise CellError("it is empty. Write a whole number.")
-    spaced = tidy(text)
-    if _GROUPED.fullmatch(digits) or (
-        re.search(r"\d \d", spaced) and not _SPACED.fullmatch(spaced)
-    ):
-        raise CellError(f"{quoted(text)} could be read two ways. Write the digits alone.")
-    value = _number(digits)
-    if value is None or not value.is_integer():
-        raise CellError(f"{quoted(text)} is not a whole number of 0 or more.")
-    if value > MAX_COUNT:
-        raise CellError(f"{quoted(text)} is above the limit of {MAX_COUNT:,}.")
+    value = number(text)
+    if not (value.is_integer() and 0 <= value <= MAX_COUNT):
+        raise CellError(f"{quoted(text)} is not a whole number from 0 to {MAX_COUNT:,}.")
     return int(value)
 
 
 def truth(text: str) -> int | None:
     """1 for a yes, 0 for a no, and `None` for anything else."""
     word = fold(text).rstrip(".!\ufe0f")
-    value = _number(word)
-    return int(value) if value is not None and value in (0, 1) else _TRUTH.get(word)
+    return next((int(value == 1) for value in readings(word) if value in (0, 1)), _TRUTH.get(word))
 
 
 def yes_or_no(text: str) -> int:
@@ -83,23 +90,3 @@ def yes_or_no(text: str) -> int:
         found = f"{quoted(text)} is not a yes or a no" if text else "it is empty"
         raise CellError(f"{found}. Write yes or no, true or false, or 1 or 0.")
     return answer
-
-
-def _number(folded: str) -> float | None:
-    return float(folded.replace(",", ".")) if _NUMBER.fullmatch(folded) else None
-
-
-def quoted(text: str) -> str:
-    """A user's text as a message shows it."""
-    return f'"{text}"' if len(text) <= _SHOWN_LENGTH else f'"{text[:_SHOWN_LENGTH]}..."'
-
-
-def listed(words: Sequence[str], most: int = 20) -> str:
-    """`a, b and c`, with a long list cut short."""
-    shown = [*words[:most], f"{len(words) - most:,} more"] if len(words) > most else list(words)
-    return " and ".join(filter(None, [", ".join(shown[:-1]), *shown[-1:]]))
-
-
-def counted(number: int, noun: str) -> str:
-    """`1 game`, `2 games`."""
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

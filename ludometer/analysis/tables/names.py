@@ -7,68 +7,60 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ludometer.analysis.tables.cells import (
-    CellError,
-    fold,
-    is_empty,
-    is_spreadsheet_error,
-    listed,
-    quoted,
-    tidy,
-)
-from ludometer.analysis.tables.table import EMPTY, Table
+from ludometer.analysis.tables.cells import BAD, EMPTY, CellError, fold, is_empty, tidy
 from ludometer.arrays import Ints
+from ludometer.text import listed, quoted
 
 MAX_NAME_LENGTH = 200
 
+_FORMULA_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)")
 # Shorter names, such as initials, are all one letter from each other.
 _SHORTEST_SLIP = 3
 
 
 class Names:
-    """The names in some columns, numbered alphabetically so that their order does not matter.
+    """Names as they were typed, numbered alphabetically so that their order does not matter.
 
     Spellings that differ only in case, spacing or Unicode form are one name. The commonest shows.
     """
 
-    def __init__(self, table: Table, columns: Iterable[int | None]) -> None:
-        typed = Counter[str]()
-        for column in columns:
-            if column is not None:
-                typed.update(table.cells(column))
-        spellings: dict[str, Counter[str]] = defaultdict(Counter)
-        for text, times in typed.items():
-            spellings[fold(text)][tidy(text)] += times
-        self._spellings = [_commonest_first(spellings[key]) for key in sorted(spellings)]
+    def __init__(self, typed: Iterable[str]) -> None:
+        uses, spellings = Counter[str](), defaultdict(list)
+        for text, times in Counter(typed).items():
+            uses[tidy(text)] += times
+        for text in sorted(uses, key=lambda text: (-uses[text], not text.istitle(), text)):
+            spellings[fold(text)].append(text)
+        self._spellings = [spellings[key] for key in sorted(spellings)]
         self._codes = {key: code for code, key in enumerate(sorted(spellings))}
-
-    def __getitem__(self, code: int | np.integer) -> str:
-        return self._spellings[code][0]
+        self.shown = [each[0] for each in self._spellings]
 
     def __contains__(self, text: str) -> bool:
-        return not is_empty(text) and fold(text) in self._codes
+        return self.find(text) != BAD
+
+    def find(self, text: str) -> int:
+        """The name's code, or `BAD` if it is none of these."""
+        return BAD if is_empty(text) else self._codes.get(fold(text), BAD)
 
     def optional(self, text: str) -> int:
         """A cell's name, or `EMPTY`."""
-        if is_spreadsheet_error(text):
+        if _FORMULA_ERROR.fullmatch(text):
             raise CellError(f"{quoted(text)} is a formula's error, not a name.")
         if len(text) > MAX_NAME_LENGTH:
-            raise CellError(
-                f"{quoted(text)} is too long: a name has up to {MAX_NAME_LENGTH} letters."
-            )
+            raise CellError(f"{quoted(text)} is longer than {MAX_NAME_LENGTH} letters.")
+        if not text.isascii() and (twin := text.encode().decode("cp1252", "replace")) in self:
+            raise CellError(f"{quoted(text)} is also here as {quoted(twin)}. Use one encoding.")
         return EMPTY if is_empty(text) else self._codes[fold(text)]
 
     def required(self, text: str) -> int:
         """A cell's name, which must be there."""
-        code = self.optional(text)
-        if code == EMPTY:
+        if is_empty(text):
             raise CellError("it is empty. Every row needs a name here.")
-        return code
+        return self.optional(text)
 
     def renumber(self, codes: Ints) -> tuple[list[str], Ints]:
         """The names that these codes use, and the codes as places in that list. `EMPTY` stays."""
         used = np.unique(codes[codes >= 0])
-        return [self[code] for code in used], np.where(codes < 0, EMPTY, used.searchsorted(codes))
+        return [self.shown[n] for n in used], np.where(codes < 0, EMPTY, used.searchsorted(codes))
 
     def notes(self, codes: Ints) -> list[str]:
         """Which of these names had several spellings, and which may be slips for each other."""
@@ -84,10 +76,6 @@ class Names:
         return notes
 
 
-def _commonest_first(spellings: Counter[str]) -> list[str]:
-    return sorted(spellings, key=lambda text: (-spellings[text], not text.istitle(), text))
-
-
 def near_misses(names: Sequence[str]) -> list[tuple[str, ...]]:
     """Groups of names that differ by accents, punctuation or one slip of the hand.
 
@@ -96,7 +84,8 @@ def near_misses(names: Sequence[str]) -> list[tuple[str, ...]]:
     """
     fitting: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for name in names:
-        bare = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", fold(name))))
+        # `Ash (Merlin)` may be Ash, with a role.
+        bare = re.sub(r"(?<=.)\(\D*\)$|[\W_]", "", unicodedata.normalize("NFKD", fold(name)))
         digits = re.sub(r"\D", "", bare)
         for pattern in _patterns(bare):
             fitting[digits, pattern][name] = None

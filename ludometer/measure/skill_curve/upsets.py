@@ -4,15 +4,15 @@ from itertools import combinations
 
 import numpy as np
 
-from ludometer.analysis.intervals import Rate
-from ludometer.analysis.judge import Judge
-from ludometer.analysis.logistic import success_probability
-from ludometer.analysis.skill_curve_fit import redraw
-from ludometer.analysis.skill_curve_records import UPSET_ABILITIES, Upset
 from ludometer.arrays import Floats
-from ludometer.envs.graph_engine import GraphEngine
+from ludometer.envs.engines.graph import GraphEngine
 from ludometer.figure import TAILS, Figure, exact
 from ludometer.game import CHANCE
+from ludometer.measure.evaluator import Evaluator
+from ludometer.measure.intervals import Rate
+from ludometer.measure.logits import expit
+from ludometer.measure.skill_curve.fit import redraw
+from ludometer.measure.skill_curve.records import UPSET_ABILITIES, Upset
 from ludometer.oracle.backups import Backups
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Policy, decisions_at, substitute, with_noise
@@ -24,16 +24,16 @@ _DRAWS = 10_000
 
 def player_of_ability(oracle: Oracle, ability: float) -> Policy:
     """Optimal with the probability whose logit is `ability`, and otherwise random."""
-    return with_noise(oracle, 1 - float(success_probability(ability)))
+    return with_noise(oracle, 1 - float(expit(np.array(ability))))
 
 
 def contested_upset(
-    judge: Judge, oracle: Oracle, weaker: float, stronger: float, rng: np.random.Generator
+    evaluator: Evaluator, oracle: Oracle, weaker: float, stronger: float, rng: np.random.Generator
 ) -> Upset:
     """The weaker's win rate, averaged over its seats, with the stronger in all the others."""
     weak, strong = player_of_ability(oracle, weaker), player_of_ability(oracle, stronger)
-    table = [strong] * len(judge.game.roles)
-    rates = [judge.rate(substitute(table, seat, weak), seat) for seat in range(len(table))]
+    table = [strong] * len(evaluator.game.roles)
+    rates = [evaluator.rate(substitute(table, seat, weak), seat) for seat in range(len(table))]
     return Upset(weaker, stronger, _mean(rates, rng))
 
 
@@ -79,7 +79,7 @@ class SoloUpsets:
         return Upset(weaker, stronger, exact(apart[0]), exact(backups.values(parting, both)[0]))
 
     def _weights(self, ability: float) -> Floats:
-        accuracy = success_probability(ability)
+        accuracy = expit(np.array(ability))
         return accuracy * self._optimal + (1 - accuracy) * self._graph.weights
 
 

@@ -17,6 +17,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 from numpy.typing import NDArray
 
 LANES: Final = 16
+HALF: Final = LANES // 2
 ROW_BYTES: Final = 4 * LANES
 
 Rows = NDArray[np.float32]
@@ -88,6 +89,13 @@ def load(builder: Any, rows: Any, row: Any) -> Any:
     return builder.load(builder.gep(rows, [row]), align=ROW_BYTES)
 
 
+@_operation(types.float32(_rows, types.int64, types.int64))
+def number_at(builder: Any, rows: Any, row: Any, lane: Any) -> Any:
+    """One lane of one row."""
+    numbers = builder.bitcast(builder.gep(rows, [row]), ir.FloatType().as_pointer())
+    return builder.load(builder.gep(numbers, [lane]))
+
+
 @_operation(types.void(_rows, types.int64, _lanes))
 def store(builder: Any, rows: Any, row: Any, lanes: Any) -> None:
     """Overwrite one row."""
@@ -130,24 +138,39 @@ def at_least(builder: Any, left: Any, right: Any) -> Any:
     return builder.bitcast(builder.fcmp_ordered(">=", left, right), ir.IntType(LANES))
 
 
-@_operation(types.void(_rows, types.int64, _rows, types.int64))
-def negate_and_transpose(builder: Any, source: Any, start: Any, target: Any, to: Any) -> None:
-    """Copy the square of rows at `start` in `source` to `to` in `target`, so transformed."""
+def _transposer(first_lane: int) -> Any:
+    """Make `f(source, start, target, to)`, for the squares of rows at `start` and at `to`.
 
-    def addresses(rows: Any, first: Any) -> list[Any]:
-        return [builder.gep(rows, [builder.add(first, first.type(row))]) for row in range(LANES)]
+    It negates half of the source's columns, and writes them as those rows of the target. Half a
+    square fits in AVX2's registers, and a small tile needs only the first.
+    """
 
-    square = [builder.load(address, align=ROW_BYTES) for address in addresses(source, start)]
-    # Each round swaps one bit of the row number with the same bit of the lane number.
-    for bit in (1, 2, 4, 8):
-        low = [lane ^ bit | LANES if lane & bit else lane for lane in range(LANES)]
-        high = [lane | LANES if lane & bit else lane | bit for lane in range(LANES)]
-        square = [
-            _shuffle(builder, square[row & ~bit], square[row | bit], high if row & bit else low)
-            for row in range(LANES)
-        ]
-    for lanes, address in zip(square, addresses(target, to), strict=True):
-        builder.store(builder.fneg(lanes), address, align=ROW_BYTES)
+    @_operation(types.void(_rows, types.int64, _rows, types.int64))
+    def transpose(builder: Any, source: Any, start: Any, target: Any, to: Any) -> None:
+        def address(rows: Any, first: Any, row: int) -> Any:
+            return builder.gep(rows, [builder.add(first, first.type(row))])
+
+        rows = [builder.load(address(source, start, row), align=ROW_BYTES) for row in range(LANES)]
+        # Each round swaps one bit of the row number with the same bit of the lane number.
+        for bit in (HALF, 1, 2, 4):
+            low = [lane ^ bit | LANES if lane & bit else lane for lane in range(LANES)]
+            high = [lane | LANES if lane & bit else lane | bit for lane in range(LANES)]
+            rows = [
+                _shuffle(
+                    builder,
+                    rows[row & ~bit],
+                    rows[row | bit],
+                    high if (first_lane + row) & bit else low,
+                )
+                for row in range(HALF)
+            ]
+        for row, lanes in enumerate(rows, first_lane):
+            builder.store(builder.fneg(lanes), address(target, to, row), align=ROW_BYTES)
+
+    return transpose
+
+
+transpose_first_half, transpose_second_half = _transposer(0), _transposer(HALF)
 
 
 def _define_operator(symbol: Callable[..., Any], instruction: Callable[..., Any]) -> None:

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludometer.arrays import Ints
-from ludometer.envs.compiled import compiler
+from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.bits import count, span
 from ludometer.envs.ur.rules import BOARD, MAX_PIECES, Rules

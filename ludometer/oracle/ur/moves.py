@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludometer.arrays import Ints
-from ludometer.envs.compiled import compiler
+from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.bits import count, lowest
 from ludometer.envs.ur.rules import MAX_ROLL, ONE_AT_HOME, PASS, Rules
@@ -45,51 +45,50 @@ TILE = np.dtype(
 )
 
 
-class Moves(NamedTuple):
-    """One side's moves, tile by tile in the order of the sweep.
+# A side plays its best move, any move with equal chance, or any of those marked beforehand.
+BEST, RANDOM, MARKED = range(3)
 
-    A side either takes its best move, or `averages` over moves marked beforehand. A mark is the
-    set of columns in which the move is played.
+_NO_MARKS = np.empty(0, np.uint16)
+
+
+class Moves(NamedTuple):
+    """One side's moves, tile by tile in the order of the sweep, and how it plays them.
+
+    A mark is the set of columns in which a move is played.
     """
 
     tiles: NDArray[Any]
     outer: NDArray[np.uint32]  # the row that a move reaches × SLOTS + the slot that it is from
-    inner: NDArray[np.uint8]  # slots × INNER_MOVES
-    averages: bool
-    outer_marks: NDArray[np.uint16]
-    inner_marks: NDArray[np.uint16]
+    inner: NDArray[np.uint8]  # INNER_MOVES for each slot
+    options: NDArray[np.uint8]  # per slot: how many moves it has
+    play: int = BEST
+    outer_marks: NDArray[np.uint16] = _NO_MARKS
+    inner_marks: NDArray[np.uint16] = _NO_MARKS.reshape(0, INNER_MOVES)
 
 
-def list_moves(
-    rules: Rules, index: Index, boards: Ints, off: int, first_rows: Ints, averages: bool
-) -> Moves:
+def list_moves(rules: Rules, index: Index, boards: Ints, off: int, first_rows: Ints) -> Moves:
     """The moves of the side that has each board's first pattern and `off` pieces borne off.
 
     `first_rows[sheet, mine, theirs]` is where a group starts among the stage's values.
     """
     left = rules.pieces - off
     slots = MAX_ROLL * int(ENTRY_COUNTS[left - np.bitwise_count(boards[:, 0])].sum())
-    tiles = np.empty(len(boards), TILE)
-    # Room for every piece to move. Pages that stay untouched cost nothing.
-    outer = np.empty(slots * left, np.uint32)
-    inner = np.full((slots, INNER_MOVES), NO_MOVE, np.uint8)
-    outer = outer[: _fill(rules, index, boards, left, first_rows, tiles, outer, inner)]
-    outer_marks = np.empty(len(outer) * averages, np.uint16)
-    inner_marks = np.empty((slots * averages, INNER_MOVES), np.uint16)
-    return Moves(tiles, outer, inner, averages, outer_marks, inner_marks)
+    moves = Moves(
+        tiles=np.empty(len(boards), TILE),
+        # Room for every piece to move. Pages that stay untouched cost nothing.
+        outer=np.empty(slots * left, np.uint32),
+        inner=np.full(slots * INNER_MOVES, NO_MOVE, np.uint8),
+        options=np.empty(slots, np.uint8),
+    )
+    listed = _fill(rules, index, boards, left, first_rows, moves)
+    return moves._replace(outer=moves.outer[:listed])
 
 
 @kernel
 def _fill(
-    rules: Rules,
-    index: Index,
-    boards: Ints,
-    left: int,
-    first_rows: Ints,
-    tiles: NDArray[Any],
-    outer: NDArray[np.uint32],
-    inner: NDArray[np.uint8],
+    rules: Rules, index: Index, boards: Ints, left: int, first_rows: Ints, into: Moves
 ) -> int:
+    tiles, outer, inner = into.tiles, into.outer, into.inner
     slots = moves = 0
     for board in range(len(boards)):
         pattern, theirs, tile = boards[board, 0], boards[board, 1], tiles[board]
@@ -102,14 +101,16 @@ def _fill(
             entry, roll = ENTRIES[slot // MAX_ROLL], slot % MAX_ROLL + 1
             mine = all_home + entry - count(entry) * ONE_AT_HOME
             legal = ur.landings(rules, mine, theirs, roll) or 1 << PASS
-            inner_moves = 0
+            into.options[slots], inner_moves = count(legal), 0
             while legal:
                 landing = lowest(legal)
                 legal &= legal - 1
                 moved, other, again = ur.move(rules, mine, theirs, roll, landing)
                 sheet = BORNE_OFF if landing == rules.goal else ROLLING if again else WAITING
                 if landing <= ENTRY_STEPS:
-                    inner[slots, inner_moves] = sheet * LANES + layout.entry_rank(moved)
+                    inner[slots * INNER_MOVES + inner_moves] = sheet * LANES + layout.entry_rank(
+                        moved
+                    )
                     inner_moves += 1
                 else:
                     outer[moves] = _row(index, first_rows, sheet, moved, other) * SLOTS + slot

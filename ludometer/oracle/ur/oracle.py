@@ -1,11 +1,12 @@
 """The oracle for Ur: look-ups in the solved table."""
 
-from typing import Final
+from typing import Final, cast
 
 import numpy as np
 
 from ludometer.arrays import Codes, Floats, Ints
-from ludometer.envs.compiled import compiler
+from ludometer.envs.engines.compiled import compiler
+from ludometer.envs.prepared import PreparedGame
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.bits import lowest
 from ludometer.envs.ur.engine import UrEngine, as_ints
@@ -52,6 +53,11 @@ class UrOracle(Oracle):
     def known_floor(self, player: int) -> Floor | None:
         quick = len(self._table) <= _SMALL_TABLE or all(map(self._cache.known_floors, OPPONENTS))
         return self.floor(player) if quick else None
+
+
+def solve(prepared: PreparedGame) -> UrOracle:
+    """The registry's way in."""
+    return UrOracle(cast(Ur, prepared.game))
 
 
 @kernel

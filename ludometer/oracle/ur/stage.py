@@ -13,7 +13,7 @@ from ludometer.envs.ur.rules import THROWS
 from ludometer.oracle.ur import sweep
 from ludometer.oracle.ur.lanes import ROW_BYTES, Rows, blank_rows
 from ludometer.oracle.ur.layout import Group, Layout
-from ludometer.oracle.ur.moves import BORNE_OFF, ROLLING, WAITING, Moves, list_moves
+from ludometer.oracle.ur.moves import BORNE_OFF, RANDOM, ROLLING, WAITING, Moves, list_moves
 
 # Sweeps follow the lead's progress, so only hits on the lead read values from the sweep before.
 LEAD, RIVAL = SIDES = (0, 1)
@@ -38,15 +38,8 @@ def memory_needed(layout: Layout, off: Counts) -> int:
 class Stage:
     """Both sides' values, with tiles padded to sixteen columns, and their moves."""
 
-    def __init__(
-        self,
-        layout: Layout,
-        off: Counts,
-        averaging: tuple[bool, bool],
-        pool: Executor,
-        threads: int,
-    ) -> None:
-        self.off, self._layout, self._pool = off, layout, pool
+    def __init__(self, layout: Layout, off: Counts, pool: Executor, threads: int) -> None:
+        self.off, self._layout, self._pool, self._threads = off, layout, pool, threads
         size = layout.rules.pieces + 1
         self._first_rows = np.zeros((len(SIDES), BORNE_OFF + 1, size, size), np.int64)
         rows = 0
@@ -61,17 +54,12 @@ class Stage:
 
         def moves_of(side: int) -> Moves:
             seen = boards if side == LEAD else boards[:, ::-1].copy()
-            first_rows = self._first_rows[side]
-            return list_moves(
-                layout.rules, layout.index, seen, off[side], first_rows, averaging[side]
-            )
+            return list_moves(layout.rules, layout.index, seen, off[side], self._first_rows[side])
 
-        lead, rival = pool.map(moves_of, SIDES)
-        self._moves = lead, rival
+        lead, rival = self._listed = list(pool.map(moves_of, SIDES))
+        self._moves = [lead, rival]
         work = lead.tiles["height"].astype(np.int64) + rival.tiles["height"]
         self._schedule = _schedule(layout.levels[fits], boards[:, 0], work, threads)
-        chances = [ways / THROWS for ways in layout.rules.ways]
-        self._desks = [(sweep.new_desk(chances), sweep.new_desk(chances)) for _ in range(threads)]
 
     def set_rolling(self, side: int, sheet: Sheet) -> None:
         """Fill in the positions where `side` is to roll."""
@@ -93,19 +81,35 @@ class Stage:
         for _, tiles in self._tiles(side, BORNE_OFF):
             tiles[:] = payoff
 
-    def clear(self) -> None:
-        """Set every value to zero, as at first."""
-        self._values[:] = 0
+    def clear(self, side: int) -> None:
+        """Set all the side's values to zero, as at first."""
+        first = self._first_rows[:, ROLLING, 0, 0]
+        np.split(self._values, first[1:])[side][:] = 0
 
-    def mark_best(self, side: int, tolerance: float) -> None:
-        """Fix an averaging side's moves: those within `tolerance` of the best by the values now."""
-        sweep.mark_best(self._values, self._moves[side], self._desks[0][side], tolerance)
+    def play_best(self, side: int) -> None:
+        """Have `side` take its best move, as at first."""
+        self._moves[side] = self._listed[side]
 
-    def sweep(self) -> float:
+    def play_at_random(self, side: int) -> None:
+        """Have `side` pick uniformly among all its moves."""
+        self._moves[side] = self._listed[side]._replace(play=RANDOM)
+
+    def play_as_now(self, side: int, tolerance: float) -> None:
+        """Have `side` pick uniformly among the moves within `tolerance` of the best just now."""
+        own, other = self._listed[side], self._listed[1 - side]
+        self._moves[side] = sweep.mark_best(self._values, own, other, tolerance)
+
+    def sweep(self, overshoot: float = 0.0) -> float:
         """Update every position once, and return the largest change."""
+        chances = [ways / THROWS for ways in self._layout.rules.ways]
+        lead, rival = self._moves
+        desks = [
+            (sweep.new_desk(chances, lead.play), sweep.new_desk(chances, rival.play))
+            for _ in range(self._threads)
+        ]
 
         def run(thread: int, start: int, end: int) -> None:
-            sweep.sweep(self._values, *self._moves, *self._desks[thread], start, end)
+            sweep.sweep(self._values, lead, rival, *desks[thread], start, end, overshoot)
 
         for own, *others in self._schedule:
             jobs = [
@@ -114,7 +118,7 @@ class Stage:
             run(0, *own)
             for job in jobs:
                 job.result()
-        return max(sweep.take_change(desk) for desks in self._desks for desk in desks)
+        return max(sweep.largest_change(desk) for pair in desks for desk in pair)
 
     def rolling(self, side: int) -> Sheet:
         """The sheet of the positions where `side` is to roll."""

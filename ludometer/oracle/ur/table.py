@@ -1,39 +1,41 @@
 """Solved values on disk: `NAME.f32` holds them, and `NAME.json` records which stages are finished.
 
 The values are little-endian float32 sheets in the order of solving, so a file cut short at any
-point, by a kill or otherwise, is still good up to its last whole stage.
+point, by a kill or otherwise, is still good up to its last whole stage. So is a damaged one, up to
+the first stage whose checksum fails.
 """
 
-import json
 import os
+import zlib
+from contextlib import suppress
 from itertools import product
 from pathlib import Path
-from typing import Any, Final
 
 import numpy as np
 
 from ludometer.errors import InputError
-from ludometer.files import write_text, writing
 from ludometer.oracle.ur.layout import Layout
+from ludometer.oracle.ur.records import read_record, write_record
 from ludometer.oracle.ur.stage import LEAD, SIDES, Counts, Sheet, Stage
-
-# Raise it with any change to the files or to the numbering of positions.
-FORMAT: Final = 1
+from ludometer.storage.files import writing
+from ludometer.terminal import notify
 
 _VALUE = np.dtype("<f4")
+_CHUNK_BYTES = 1 << 20
 
 
-class Table:
+class ValueTable:
     """Each unfinished position's payoff to the side that is to roll.
 
-    In a `symmetric` table both sides play alike, so one sheet serves for either.
+    In a `symmetric` table both sides play alike, so one sheet serves for either. A table that is
+    not `kept` does not wait for the disk: after a power cut, its checksums tell what was lost.
     """
 
-    def __init__(self, layout: Layout, stem: Path, *, symmetric: bool) -> None:
+    def __init__(self, layout: Layout, stem: Path, *, symmetric: bool, kept: bool = True) -> None:
         self.layout = layout
         self.path = stem.with_suffix(".f32")
         self._record = stem.with_suffix(".json")
-        self._symmetric = symmetric
+        self._symmetric, self._kept = symmetric, kept
         counts = range(layout.rules.pieces - 1, -1, -1)
         self.stages: list[Counts] = [
             (lead, rival)
@@ -51,13 +53,31 @@ class Table:
 
     def residuals(self) -> list[float]:
         """The last sweep's largest change, for each stage that is safely on disk."""
-        recorded = read_numbers(self._record, "residuals")
+        recorded = self._recorded("residuals")
         written = self._bytes_written()
         return [value for value, end in zip(recorded, self._ends, strict=False) if end <= written]
 
-    def is_finished(self) -> bool:
-        """Whether every stage is there."""
-        return len(self.residuals()) == len(self.stages)
+    def is_ready(self) -> bool:
+        """Whether every stage is there, as it was written."""
+        if len(residuals := self.residuals()) < len(self.stages):
+            return False
+        if not self._recorded("checksums"):
+            # The first release kept none. A cache that cannot be written stays unchecked.
+            with suppress(InputError):
+                self._record_stages(residuals)
+            return True
+        return self._sound_stages() == len(self.stages)
+
+    def drop_damaged_stages(self) -> None:
+        """Forget the first stage whose checksum fails, and those that were solved from it."""
+        residuals, sound = self.residuals(), self._sound_stages()
+        if sound < len(residuals):
+            notify(f"{self.path} is damaged, so part of it is being solved again.")
+            self._record_stages(residuals[:sound])
+
+    def has(self, off: Counts) -> bool:
+        """Whether a stage is safely on disk."""
+        return self.stages.index(off) < len(self.residuals())
 
     def bytes_to_write(self) -> int:
         """How much the file has yet to grow."""
@@ -69,16 +89,17 @@ class Table:
         if self.stages.index(off) != len(residuals):
             raise InputError(f"{self.path} was changed while it was being solved. Run again.")
         # The record may claim more than a truncated file holds, and the file is about to grow.
-        write_numbers(self._record, "residuals", residuals)
+        self._record_stages(residuals)
         with writing(self.path):
             self.path.touch()
             with self.path.open("rb+") as file:
                 file.seek(self.start(LEAD, *off) * _VALUE.itemsize)
                 for side in self._stored_sides(off):
                     file.write(stage.rolling(side).astype(_VALUE, copy=False).data)
-                file.flush()
-                os.fsync(file.fileno())
-        write_numbers(self._record, "residuals", [*residuals, residual])
+                if self._kept:
+                    file.flush()
+                    os.fsync(file.fileno())
+        self._record_stages([*residuals, residual])
 
     def start(self, side: int, my_off: int, their_off: int) -> int:
         """How many values precede the sheet in which `side` is to roll."""
@@ -99,6 +120,29 @@ class Table:
             self._record.unlink(missing_ok=True)
             self.path.unlink(missing_ok=True)
 
+    def _recorded(self, name: str) -> list[float]:
+        return list(read_record(self._record, "residuals").get(name, []))
+
+    def _record_stages(self, residuals: list[float]) -> None:
+        checksums = self._recorded("checksums")[: len(residuals)]
+        checksums += map(self._checksum, range(len(checksums), len(residuals)))
+        write_record(self._record, residuals=residuals, checksums=checksums)
+
+    def _sound_stages(self) -> int:
+        finished = len(self.residuals())
+        checksums = enumerate(self._recorded("checksums")[:finished])
+        return next((n for n, stored in checksums if stored != self._checksum(n)), finished)
+
+    def _checksum(self, stage: int) -> int:
+        """The stage's CRC-32. It is read in chunks, since a map would stay in memory."""
+        start, end = [0, *self._ends][stage : stage + 2]
+        checksum = 0
+        with self.path.open("rb") as file:
+            file.seek(start)
+            for at in range(start, end, _CHUNK_BYTES):
+                checksum = zlib.crc32(file.read(min(_CHUNK_BYTES, end - at)), checksum)
+        return checksum
+
     def _map(self, start: int, count: int) -> Sheet:
         return np.asarray(np.memmap(self.path, _VALUE, "r", start * _VALUE.itemsize, count))
 
@@ -110,19 +154,3 @@ class Table:
 
     def _bytes_written(self) -> int:
         return self.path.stat().st_size if self.path.is_file() else 0
-
-
-def write_numbers(path: Path, key: str, numbers: list[float]) -> None:
-    """Write a small record atomically."""
-    write_text(path, json.dumps({"format": FORMAT, key: numbers}) + "\n")
-
-
-def read_numbers(path: Path, key: str) -> list[float]:
-    """A record's numbers, all from 0 to 1. A missing or damaged record has none."""
-    try:
-        record: Any = json.loads(path.read_bytes())
-        numbers = [float(number) for number in record[key]]
-        sound = record["format"] == FORMAT and all(0 <= number <= 1 for number in numbers)
-    except (OSError, ValueError, KeyError, TypeError):
-        return []
-    return numbers if sound else []

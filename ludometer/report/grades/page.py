@@ -1,12 +1,11 @@
 """The grades as one web page, with a chart."""
 
-import warnings
 from pathlib import Path
 
 from ludometer.analysis.grading.grades import Grades
-from ludometer.analysis.grading.sections import sections
-from ludometer.analysis.html import write_page
-from ludometer.analysis.plots import BLUE, GREY, inline_svg, new_chart
+from ludometer.report.grades.sections import sections
+from ludometer.report.html import write_page
+from ludometer.report.plots.style import BLUE, GREY, inline_svg, new_chart
 from ludometer.text import printable
 
 _MOST_CHARTED = 60
@@ -31,9 +30,7 @@ def _chart(grades: Grades) -> str:
     graded = {name: player.grade for name, player in grades.players.items() if player.grade}
     busiest = set(sorted(graded, key=lambda name: -grades.players[name].games)[:_MOST_CHARTED])
     shown = {name: figure for name, figure in graded.items() if name in busiest}
-    with new_chart(7.5, 0.9 + 0.3 * max(len(shown), 1)) as chart, warnings.catch_warnings():
-        # The browser draws the names, with its own fonts.
-        warnings.filterwarnings("ignore", "Glyph|Matplotlib currently does not support")
+    with new_chart(7.5, 0.9 + 0.3 * max(len(shown), 1)) as chart:
         axes = chart.add_subplot()
         places, figures = range(len(shown)), shown.values()
         axes.axvline(1, color=GREY, linewidth=1)

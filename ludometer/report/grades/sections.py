@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 from ludometer.analysis.grading.grades import Grades
 from ludometer.analysis.grading.shares import WinRates
-from ludometer.analysis.html import Section
-from ludometer.analysis.tables.cells import counted
+from ludometer.report.html import Section
+from ludometer.text import counted
 
 if TYPE_CHECKING:
     from ludometer.analysis.grading.adjusted import Effect, LogLoss
@@ -38,7 +38,8 @@ def csv_rows(grades: Grades) -> Iterator[list[object]]:
 def sections(grades: Grades) -> Iterator[Section]:
     """The ranking first, then the win rates, then what the adjusted model found."""
     yield _ranking(grades)
-    yield _win_rates("Win rates by team and player count", grades.win_rates)
+    if grades.win_rates:
+        yield _win_rates("Win rates by team and player count", grades.win_rates)
     if grades.win_rates_renegades_as_law:
         yield _win_rates(
             "The same, with Renegades counted as Law", grades.win_rates_renegades_as_law

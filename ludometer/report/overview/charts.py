@@ -11,17 +11,18 @@ from matplotlib.figure import Figure as Chart
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from ludometer.analysis.plots import BLUE, COLOURS, GREY, ORANGE
-from ludometer.analysis.report.games import MEASURES, Reading, Standing
-from ludometer.analysis.report.learning import Race
-from ludometer.analysis.report.popularity import Popularity
-from ludometer.analysis.skill_curve_plot import draw_curve, label_axes
-from ludometer.analysis.skill_curve_records import Curve
+from ludometer.arrays import Floats
+from ludometer.measure.curves import SHORTFALLS
+from ludometer.measure.skill_curve.records import Curve
+from ludometer.report.overview.games import MEASURES, Reading, Standing
+from ludometer.report.overview.learning import Band, Race
+from ludometer.report.overview.popularity import Popularity
+from ludometer.report.plots.skill_curve import draw_curve, label_axes
+from ludometer.report.plots.style import BLUE, COLOURS, GREY, ORANGE, label_levels, scale_regret
 from ludometer.text import printable
 
-# Regret is drawn on a log scale down to here, and linearly below, so that exactly 0 shows.
-_SMALL_REGRET = 1e-3
 _LEVEL_DASHES = {"optimal": "--", "random": ":"}
+_STAGE_ENDS = {"imitation": ("s", "imitation ends"), "selfplay": ("o", "self-play ends")}
 _MOST_NAMED_POINTS = 30
 # A bad agent's score has no lower limit. Below this it is an arrow at the chart's edge.
 _LOWEST_SKILL = -0.5
@@ -35,36 +36,45 @@ _MARKS: dict[bool, tuple[str, dict[str, Any]]] = {
 
 
 def draw_race(chart: Chart, race: Race) -> None:
-    """Win rates between the reference levels and, with an oracle, regret."""
-    names = ["agent", "regret"] if all("regret" in b.series for b in race.bands) else ["agent"]
+    """Win rates between the reference levels and, with an oracle, regret and exploitability."""
+    names = ["agent", *(n for n in SHORTFALLS if all(n in band.series for band in race.bands))]
     panels = chart.subplots(1, len(names), squeeze=False)[0]
     for name, axes in zip(names, panels, strict=True):
         for band, colour in zip(race.bands, cycle(COLOURS)):
             value, low, high = band.series[name]
             axes.fill_between(band.steps, low, high, color=colour, alpha=0.15, linewidth=0)
             axes.plot(band.steps, value, color=colour)
+            _mark_stages(axes, band, value, colour)
         axes.xaxis.set_major_formatter(EngFormatter(sep=""))
         axes.set(xlabel="learner's steps", title=name)
-    panels[0].set_title(_fitted(f"win rate{race.against}", 90))
+    panels[0].set_title(_fitted(race.scale.reword("win rate") + race.against, 90))
     for name, level in race.levels.items():
         panels[0].axhline(level, color=GREY, linestyle=_LEVEL_DASHES.get(name, "-."))
     # The band of two or three seeds can be far wider than everything else on the chart.
     drawn = [*race.levels.values(), *(v for b in race.bands for v in b.series["agent"][0])]
-    margin = 0.1 * (max(drawn) - min(drawn)) + 0.005
-    panels[0].set_ylim(max(min(drawn) - margin, 0), max(drawn) + margin)
-    panels[0].yaxis.set_major_formatter(PercentFormatter(1))
+    margin = 0.1 * (max(drawn) - min(drawn)) + 0.005 * race.scale.span
+    panels[0].set_ylim(max(min(drawn) - margin, race.scale.low), max(drawn) + margin)
+    label_levels(panels[0], race.scale)
     for axes in panels[1:]:
-        axes.set_yscale("symlog", linthresh=_SMALL_REGRET, linscale=0.4)
-        axes.set_ylim(-_SMALL_REGRET / 10, 1)
-        axes.yaxis.set_major_formatter("{x:g}")
-    _legend(chart, panels[0].lines, [*(band.label for band in race.bands), *race.levels])
+        scale_regret(axes, race.scale)
+    stages = [stage for stage in _STAGE_ENDS if any(stage in b.stage_ends for b in race.bands)]
+    marks = [Line2D([], [], marker=_STAGE_ENDS[s][0], color=GREY, linestyle="") for s in stages]
+    labels = [*(b.label for b in race.bands), *race.levels, *(_STAGE_ENDS[s][1] for s in stages)]
+    _legend(chart, [*panels[0].lines, *marks], labels)
+
+
+def _mark_stages(axes: Axes, band: Band, values: Floats, colour: str) -> None:
+    """On each line, since groups' stages may differ in length."""
+    for stage, (marker, _) in _STAGE_ENDS.items():
+        at = band.steps == band.stage_ends.get(stage)
+        axes.scatter(band.steps[at], values[at], 24, colour, marker=marker, zorder=3)
 
 
 def draw_games(chart: Chart, standings: Sequence[Standing], measures: Sequence[str]) -> None:
     """A row for each role of each game, and a panel for each of these `MEASURES`."""
     panels = chart.subplots(1, len(measures), squeeze=False)[0]
     for measure, axes in zip(measures, panels, strict=True):
-        rows = [(s.readings.get(measure), row) for row, s in enumerate(standings)]
+        rows = [(s.comparable.get(measure), row) for row, s in enumerate(standings)]
         _mark(axes, [(reading, row) for reading, row in rows if reading])
         for row in range(0, len(standings), 2):
             axes.axhspan(row - 0.5, row + 0.5, color=GREY, alpha=0.07, linewidth=0)

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ludometer.analysis.report.games import Standing, skill_curves, standings
-from ludometer.analysis.report.groups import Group, group_runs
-from ludometer.analysis.report.popularity import Popularity, relate
-from ludometer.analysis.report.popularity_file import Ratings
-from ludometer.analysis.report.runs import Run, find_runs
-from ludometer.analysis.skill_curve_records import Curve, SkillCurves
+from ludometer.measure.skill_curve.records import Curve, SkillCurves
+from ludometer.report.overview.games import Standing, skill_curves, standings
+from ludometer.report.overview.groups import Group, group_runs
+from ludometer.report.overview.popularity import Popularity, relate
+from ludometer.report.overview.popularity_file import Ratings
+from ludometer.report.overview.runs import Run, find_runs
+from ludometer.report.overview.variants import Sweep, find_sweeps
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,7 @@ class Report:
     standings: list[Standing]
     skill_curves: dict[str, SkillCurves]
     popularity: Popularity | None
+    sweeps: list[Sweep]
 
     @property
     def role_curves(self) -> dict[str, Curve]:
@@ -30,9 +32,11 @@ class Report:
         }
 
 
-def compile_report(folders: Sequence[Path], ratings: Ratings | None = None) -> Report:
+def compile_report(
+    folders: Sequence[Path], ratings: Ratings | None = None, pairs: Sequence[str] = ()
+) -> Report:
     """Read and sum up every run in or below these folders."""
     groups, runs = group_runs(find_runs(folders))
     games = standings(groups)
-    popularity = relate(ratings, games) if ratings else None
-    return Report(runs, groups, games, skill_curves(groups), popularity)
+    popularity = relate(ratings, games, pairs) if ratings else None
+    return Report(runs, groups, games, skill_curves(groups), popularity, find_sweeps(groups))

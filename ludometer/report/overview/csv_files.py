@@ -4,12 +4,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ludometer.analysis.report.groups import Group, as_typed, gather
-from ludometer.analysis.report.runs import Run
 from ludometer.errors import InputError
 from ludometer.figure import Figure
-from ludometer.files import write_csv
+from ludometer.report.overview.groups import Group, as_typed, gather
+from ludometer.report.overview.runs import Run
+from ludometer.storage.files import write_csv
 
+_OF_THE_GAME = ("game_length", "game_turns")
 _RUN_COLUMNS = ["run", "status", "problem", "command", "game", "group", "seed", "role"]
 _GROUP_COLUMNS = [
     *("game", "group", "command", "role", "figure", "runs", "not_finished"),
@@ -42,6 +43,8 @@ def write_runs(path: Path, runs: Sequence[Run], groups: Sequence[Group]) -> None
     keys = [k for k, pairs in values.items() if k != "seed" and any(p != pairs[0] for p in pairs)]
     names = dict.fromkeys(n for run in runs for own in run.record.roles.values() for n in own)
     names["game_length"] = None
+    if any(run.record.game_turns for run in runs):
+        names["game_turns"] = None
 
     rows = []
     for run in runs:
@@ -50,7 +53,7 @@ def write_runs(path: Path, runs: Sequence[Run], groups: Sequence[Group]) -> None
         start += [group.game, group.label] if group else ["", ""]
         seed, *settings = (_setting(run.settings.get(key, "")) for key in ("seed", *keys))
         for role, own in (run.record.roles or {"": {}}).items():
-            figures = own | {"game_length": run.record.game_length}
+            figures = own | {name: getattr(run.record, name) for name in _OF_THE_GAME}
             cells = [cell for name in names for cell in _cells(figures.get(name))]
             rows.append([*start, seed, role, *settings, *cells])
     # The prefix keeps a setting such as `agent.name` apart from the figure `agent`.

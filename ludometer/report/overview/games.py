@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from math import hypot
 
 from ludometer.analysis.logistic import convert
-from ludometer.analysis.report.groups import Group, Typed, game_of, gather, typed_settings
-from ludometer.analysis.report.statistics import summarise
-from ludometer.analysis.skill_curve_records import SkillCurves
-from ludometer.analysis.tables.cells import counted
 from ludometer.figure import Figure
+from ludometer.measure.skill_curve.records import SkillCurves
+from ludometer.report.overview.groups import Group, Typed, game_of, gather, typed_settings
+from ludometer.report.overview.statistics import summarise
+from ludometer.scale import Scale
+from ludometer.text import counted
 
 MEASURES = {
     "floor": "floor",
@@ -19,8 +20,19 @@ MEASURES = {
     "elo_span": "Elo span",
     "length": "moves per game",
 }
-_BY_ORACLE = {"floor": "random", "ceiling": "optimal", "skill": "skill", "elo_span": "elo_span"}
-_BY_AGENTS = {"floor": "agent_random", "ceiling": "agent", "skill": "agent_skill"}
+BY_ORACLE = {
+    "edge": "edge",
+    "floor": "random",
+    "ceiling": "optimal",
+    "skill": "skill",
+    "elo_span": "elo_span",
+}
+_BY_AGENTS = {
+    "edge": "agent_edge",
+    "floor": "agent_random",
+    "ceiling": "agent",
+    "skill": "agent_skill",
+}
 
 
 @dataclass(frozen=True)
@@ -41,6 +53,13 @@ class Standing:
     source: str
     # The game's title and all its own settings, by which a user may name it.
     identity: tuple[str, Typed]
+    scale: Scale
+
+    @property
+    def comparable(self) -> dict[str, Reading]:
+        """The readings that can share an axis with other games', as points cannot."""
+        own_units = ("edge", "floor", "ceiling") if self.scale.in_points else ()
+        return {name: reading for name, reading in self.readings.items() if name not in own_units}
 
 
 def by_game(groups: Sequence[Group]) -> dict[str, list[Group]]:
@@ -72,17 +91,34 @@ def _standing(groups: list[Group], role: str) -> Standing | None:
     witness = max(having("agent", _speaks_for_game), key=_effort, default=None)
     solved = having("skill") or ([] if witness else having("optimal"))
     if solved:
-        readings, source = _readings(solved[0], role, _BY_ORACLE, exact=True), "oracle"
+        exact, effort = trust(best := max(solved, key=trust))
+        readings = _readings(best, role, BY_ORACLE, exact)
+        source = "oracle" if exact else f"analyse effort={effort:g}"
     elif witness:
         readings = _readings(witness, role, _BY_AGENTS, exact=False) | _elo_span(witness, role)
         source = f"{witness.label}, {counted(len(witness.runs), 'run')}"
     else:
         return None
-    timed = next((group for group in groups if group.command == "solve"), witness)
+    timed = max(filter(_times_best_play, groups), key=trust, default=witness)
     readings |= _length(timed) if timed else {}
     return Standing(
-        groups[0].game, role, readings, source, game_of(typed_settings(groups[0].runs[0]))
+        groups[0].game,
+        role,
+        readings,
+        source,
+        game_of(typed_settings(groups[0].runs[0])),
+        groups[0].scale,
     )
+
+
+def trust(group: Group) -> tuple[bool, float]:
+    """Whether a group's figures of optimal play were solved for, and the effort that it took."""
+    analysis, effort = group.runs[0].analysis, group.settings.get("effort")
+    return not analysis or analysis.play.solved, effort if isinstance(effort, float) else 0
+
+
+def _times_best_play(group: Group) -> bool:
+    return group.command in ("solve", "analyse")
 
 
 def _speaks_for_game(group: Group) -> bool:
@@ -107,10 +143,12 @@ def _length(group: Group) -> dict[str, Reading]:
     if not lengths:
         return {}
     length = summarise("game_length", lengths).iqm
-    return {"length": Reading(length, group.command == "solve" and length.method == "exact")}
+    return {"length": Reading(length, _times_best_play(group) and length.method == "exact")}
 
 
 def _elo_span(group: Group, role: str) -> dict[str, Reading]:
+    if group.scale.in_points:
+        return {}
     spans = []
     for run in group.runs:
         figures = run.record.roles.get(role, {})

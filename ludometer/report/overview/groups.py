@@ -7,10 +7,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from ludometer.analysis.report.runs import Run
-from ludometer.analysis.report.statistics import Summary, summarise
 from ludometer.figure import Figure
-from ludometer.runs import PLACEMENT_KEYS
+from ludometer.report.overview.runs import Run
+from ludometer.report.overview.statistics import Summary, summarise
+from ludometer.scale import Scale
+from ludometer.storage.runs import PLACEMENT_KEYS
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -38,6 +39,10 @@ class Group:
     def settings(self) -> dict[str, Any]:
         return self.runs[0].settings
 
+    @property
+    def scale(self) -> Scale:
+        return self.runs[0].record.outcome_bounds
+
     @cached_property
     def roles(self) -> dict[str, dict[str, Summary | None]]:
         """Each role's figures over the runs. None is a figure that no run defines."""
@@ -47,7 +52,10 @@ class Group:
                 for name, figure in figures.items():
                     found[role][name] += [figure] if figure else []
         return {
-            role: {name: summarise(name, seen) if seen else None for name, seen in own.items()}
+            role: {
+                name: summarise(name, seen, self.scale) if seen else None
+                for name, seen in own.items()
+            }
             for role, own in found.items()
         }
 
@@ -67,7 +75,9 @@ def as_typed(value: Any) -> str:
 
 def typed_settings(run: Run) -> Typed:
     """The settings that make a run's group."""
-    return {key: as_typed(v) for key, v in run.settings.items() if key not in _NOT_GROUPED_BY}
+    # Runs from before `start_from` lack it, and belong with those that do not use it.
+    ignored = (*_NOT_GROUPED_BY, *(() if run.settings.get("start_from") else ("start_from",)))
+    return {key: as_typed(v) for key, v in run.settings.items() if key not in ignored}
 
 
 def differing(all_settings: Sequence[Mapping[str, str]]) -> list[str]:
@@ -137,18 +147,23 @@ def _game_labels(all_settings: Sequence[Typed]) -> list[str]:
     return labels
 
 
+def _learner_of(settings: Typed) -> str:
+    """A user's own learner goes by its class."""
+    return settings.get("agent.path", settings.get("agent.name", "")).rpartition(":")[2]
+
+
 def _group_labels(examples: Sequence[Run]) -> list[str]:
     """Labels for groups of one game and command. Learners' own settings compare only in kind."""
     all_settings = [typed_settings(run) for run in examples]
     shared = [key for key in differing(all_settings) if not key.startswith("agent.")]
     within = {
         learner: [key for key in differing(kind) if key.startswith("agent.")]
-        for learner, kind in gather(all_settings, lambda own: own.get("agent.name")).items()
+        for learner, kind in gather(all_settings, _learner_of).items()
     }
     labels = []
     for run, own in zip(examples, all_settings, strict=True):
-        player = next((own[key] for key in _PLAYER_KEYS if key in own), run.record.command)
-        keys = [*within[own.get("agent.name")], *shared]
+        player = _learner_of(own) or own.get("policy", run.record.command)
+        keys = [*within[_learner_of(own)], *shared]
         details = [f"{key}={own[key]}" for key in keys if key in own and key not in _PLAYER_KEYS]
         labels.append(" ".join([player, *details]))
     return labels

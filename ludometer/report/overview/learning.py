@@ -5,19 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ludometer.analysis.report.curve_file import CURVE_FILE, Trace, read_traces
-from ludometer.analysis.report.games import by_game
-from ludometer.analysis.report.groups import Group, as_typed, gather
-from ludometer.analysis.report.statistics import interquartile_band
-from ludometer.analysis.tables.cells import listed
 from ludometer.arrays import Floats
+from ludometer.measure.curves import SHORTFALLS
+from ludometer.report.overview.curve_file import Trace, read_traces
+from ludometer.report.overview.games import by_game
+from ludometer.report.overview.groups import Group, as_typed, gather
+from ludometer.report.overview.statistics import interquartile_band
+from ludometer.scale import Scale
+from ludometer.storage.runs import CURVE_FILE
+from ludometer.text import listed
 
 MOST_CHARTS = 12
 MOST_GROUPS = 6
 
 _HEADLINES = ("regret", "vs_baseline", "agent")
 # Every other figure in a curve is a level to compare with: optimal, random or a scripted player.
-_LEARNERS_OWN = ("agent", "regret")
+_LEARNERS_OWN = ("agent", *SHORTFALLS)
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,7 @@ class Band:
     label: str
     steps: Floats
     series: dict[str, Floats]
+    stage_ends: dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Race:
     bands: list[Band]
     levels: dict[str, float]
     remark: str
+    scale: Scale
 
 
 def headline(group: Group, role: str) -> str:
@@ -94,19 +99,21 @@ def _race(game: str, role: str, against: str, groups: list[Group], unread: dict[
         names = {run.name for run, _ in whole}
         unread |= {run.name: None for run in group.runs if run.name not in names}
         if whole:
-            bands.append(_across_seeds(group.label, [curve for _, curve in whole]))
+            bands.append(_across_seeds(group, [curve for _, curve in whole]))
     names = {name for band in bands for name in band.series} - set(_LEARNERS_OWN)
     levels = {
         name: float(np.mean([band.series[name][0, 0] for band in bands if name in band.series]))
         for name in sorted(names)
     }
     remark = f"The best {MOST_GROUPS} of {len(groups)} groups." if len(groups) > MOST_GROUPS else ""
-    return Race(f"{game}: {role}", against, bands, levels, remark)
+    return Race(f"{game}: {role}", against, bands, levels, remark, groups[0].scale)
 
 
-def _across_seeds(label: str, curves: list[Trace]) -> Band:
+def _across_seeds(group: Group, curves: list[Trace]) -> Band:
     series = {
-        name: interquartile_band(name, *np.stack([c.series[name] for c in curves], axis=1))
+        name: interquartile_band(
+            name, *np.stack([c.series[name] for c in curves], axis=1), scale=group.scale
+        )
         for name in curves[0].series
     }
-    return Band(label, curves[0].steps, series)
+    return Band(group.label, curves[0].steps, series, curves[0].stage_ends)

@@ -1,21 +1,22 @@
 """The report as one web page, which needs no other file and runs no script."""
 
 import re
-import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import ceil
 from pathlib import Path
 from typing import Any
 
-from ludometer.analysis.html import Section, write_page
-from ludometer.analysis.plots import inline_svg, new_chart
-from ludometer.analysis.report import charts, tables
-from ludometer.analysis.report.contents import Report
-from ludometer.analysis.report.games import MEASURES, by_game
-from ludometer.analysis.report.learning import Race, races
-from ludometer.analysis.skill_curve_tables import fits_table, upsets_table
-from ludometer.analysis.tables.cells import listed
+from ludometer.report.html import Section, write_page
+from ludometer.report.overview import charts, tables
+from ludometer.report.overview.contents import Report
+from ludometer.report.overview.games import MEASURES, by_game
+from ludometer.report.overview.learning import Race, races
+from ludometer.report.overview.regret import losses
+from ludometer.report.overview.variant_charts import variant_charts, variants_table
+from ludometer.report.plots.style import inline_svg, new_chart
+from ludometer.report.skill_curve import fits_table, upsets_table
+from ludometer.text import listed
 
 MOST_GAME_ROWS = 60
 MOST_SKILL_CURVES = 28
@@ -26,6 +27,7 @@ _WIDTH = 11
 def write_report(path: Path, report: Report) -> None:
     """Write the page atomically."""
     drawn, notes = races(report.groups)
+    lost, left_out = losses(report.groups)
     write_page(
         path,
         "report.html.j2",
@@ -35,6 +37,9 @@ def write_report(path: Path, report: Report) -> None:
         agents=[_foldable(table) for table in tables.agents_tables(report.groups)],
         learning=[(race, _race_chart(race)) for race in drawn],
         learning_notes=notes,
+        losses=lost,
+        losses_remark=left_out,
+        sweeps=[(variants_table(sweep), variant_charts(sweep)) for sweep in report.sweeps],
         games=_games(report),
         skill_curves=_skill_curves(report),
         popularity=_popularity(report),
@@ -51,8 +56,9 @@ def _race_chart(race: Race) -> str:
 def _games(report: Report) -> dict[str, Any] | None:
     if not (shown := report.standings[:MOST_GAME_ROWS]):
         return None
+    measures = list(MEASURES) if any(not s.scale.in_points for s in shown) else ["skill", "length"]
     return {
-        "chart": _svg(charts.draw_games, 1.2 + 0.33 * len(shown), shown, list(MEASURES)),
+        "chart": _svg(charts.draw_games, 1.2 + 0.33 * len(shown), shown, measures),
         "remark": _first_of(len(shown), len(report.standings)),
         "table": _foldable(tables.games_table(report.standings)),
     }
@@ -110,8 +116,6 @@ def _legend_height(labels: Sequence[str]) -> float:
 
 
 def _svg(draw: Callable[..., None], height: float, *contents: object) -> str:
-    with new_chart(_WIDTH, height) as chart, warnings.catch_warnings():
-        # The browser draws the text, with fonts of its own.
-        warnings.filterwarnings("ignore", "Glyph .* missing from")
+    with new_chart(_WIDTH, height) as chart:
         draw(chart, *contents)
         return inline_svg(chart)

@@ -1,20 +1,17 @@
 """A user's own figure for each game, such as its rating or its sales, beside the skill score."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from statistics import fmean
 
-from ludometer.analysis.report.games import Reading, Standing
-from ludometer.analysis.report.groups import gather
-from ludometer.analysis.report.popularity_file import Ratings
-from ludometer.analysis.report.statistics import FEWEST_TO_CORRELATE, rank_correlation
-from ludometer.analysis.tables.cells import fold, keyword, listed, quoted
-from ludometer.errors import InputError
 from ludometer.figure import Figure
-
-_SETTING = re.compile(r"(?:game\.)?(?:args\.)?([\w.]+)\s*=\s*([^\s,;()]+)")
+from ludometer.report.overview.games import Reading, Standing
+from ludometer.report.overview.groups import gather
+from ludometer.report.overview.pairing import describe_row, pair_rows
+from ludometer.report.overview.popularity_file import Ratings
+from ludometer.report.overview.statistics import FEWEST_TO_CORRELATE, rank_correlation
+from ludometer.text import listed, quoted
 
 
 @dataclass(frozen=True)
@@ -31,6 +28,7 @@ class Popularity:
     name: str
     points: list[Point]
     correlation: Figure | None
+    read_as: str
     notes: list[str]
 
     def __str__(self) -> str:
@@ -40,24 +38,16 @@ class Popularity:
         return f"{start}: undefined. It needs {FEWEST_TO_CORRELATE} games that differ in both."
 
 
-def relate(ratings: Ratings, standings: Sequence[Standing]) -> Popularity:
-    """Pair the file's games with those of the runs."""
+def relate(ratings: Ratings, standings: Sequence[Standing], chosen: Sequence[str]) -> Popularity:
+    """Pair the file's games with those of the runs. `chosen` settles doubts, as GAME=ROW."""
     games = gather(standings, lambda standing: standing.game)
-    figures: dict[str, float] = {}
-    strangers = []
-    for text, figure in ratings.figures:
-        if (game := _match(text, games, ratings.file)) is None:
-            close = get_close_matches(text.lower(), games, n=1)
-            strangers.append(quoted(text) + (f" (is it {close[0]}?)" if close else ""))
-        elif game in figures:
-            raise InputError(f"{ratings.file} has two rows for {game}. Keep one.")
-        else:
-            figures[game] = figure
-    if not figures:
-        raise InputError(
-            f"{ratings.file} names none of the games in these runs: {listed(list(games))}."
-        )
-
+    rows = pair_rows(ratings, {game: roles[0].identity for game, roles in games.items()}, chosen)
+    figures = {game: ratings.figures[row][1] for game, row in rows.items()}
+    strangers = [
+        quoted(text) + "".join(f" (is it {g}?)" for g in get_close_matches(text.lower(), games, 1))
+        for row, (text, _) in ratings.figures.items()
+        if row not in rows.values()
+    ]
     scores = {game: _score(roles) for game, roles in games.items() if game in figures}
     points = [Point(game, score, figures[game]) for game, score in scores.items() if score]
     left_out = {
@@ -65,30 +55,14 @@ def relate(ratings: Ratings, standings: Sequence[Standing]) -> Popularity:
         f"Without a figure in {ratings.file}": [game for game in games if game not in figures],
         "Without a skill score for each role": [game for game in scores if not scores[game]],
     }
-    notes = [f"{why}, so left out: {listed(names)}." for why, names in left_out.items() if names]
+    notes = [f"Paired {game} with {describe_row(ratings, row)}." for game, row in rows.items()]
+    notes += [f"{why}, so left out: {listed(names)}." for why, names in left_out.items() if names]
+    if in_points := [point.game for point in points if games[point.game][0].scale.in_points]:
+        notes.append(f"In points, so the score moves with the lowest outcome: {listed(in_points)}.")
     # Rounding error must not break a tie.
     skills = [round(point.skill.figure.value, 9) for point in points]
     correlation = rank_correlation(skills, [point.figure for point in points])
-    return Popularity(ratings.name, points, correlation, ratings.notes + notes)
-
-
-def _match(text: str, games: dict[str, list[Standing]], file: str) -> str | None:
-    """The game with this label, or with this title and any settings that follow it."""
-    if text in games:
-        return text
-    title, wanted = keyword(_SETTING.sub("", text)), _SETTING.findall(text)
-    matches = [game for game in games if fold(game) == fold(text)]
-    for game, (standing, *_) in games.items() if not matches else ():
-        own_title, own = standing.identity
-        if keyword(own_title) == title and all(
-            fold(own.get(key.lower(), "")) == fold(value) for key, value in wanted
-        ):
-            matches.append(game)
-    if len(matches) > 1:
-        raise InputError(
-            f"in {file}, {quoted(text)} could be any of {listed(matches)}. Write one of those."
-        )
-    return matches[0] if matches else None
+    return Popularity(ratings.name, points, correlation, ratings.read_as, ratings.notes + notes)
 
 
 def _score(roles: list[Standing]) -> Reading | None:

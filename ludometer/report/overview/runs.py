@@ -3,18 +3,22 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, field_validator
 
-from ludometer.analysis.report.curve_file import read_traces
-from ludometer.analysis.skill_curve_records import SkillCurves
 from ludometer.envs.registry import GAMES
 from ludometer.errors import InputError
 from ludometer.figure import Figure
-from ludometer.results import RESULT_FILE, RESULT_FORMAT, read_document
-from ludometer.runs import CHECKPOINT_FILE, RUN_FILE, RUN_FORMAT, flatten
+from ludometer.measure.regret.records import Breakdown
+from ludometer.measure.skill_curve.records import SkillCurves
+from ludometer.report.analysis.contents import Analysis
+from ludometer.report.overview.curve_file import read_traces
+from ludometer.scale import WINS, Scale
+from ludometer.storage.documents import RESULT_FILE, RESULT_FORMAT, read_document, validated
+from ludometer.storage.runs import CHECKPOINT_FILE, EVENTS_FOLDER, RUN_FILE, RUN_FORMAT, flatten
 
 Status = Literal["finished", "failed", "unfinished", "unreadable", "duplicate"]
 
@@ -27,8 +31,18 @@ class Record(BaseModel):
     error: str | None = None
     notes: list[str] = []
     roles: dict[str, dict[str, Figure | None]] = {}
+    outcome_bounds: Scale = WINS
     game_length: Figure | None = None
+    game_turns: Figure | None = None
     skill_curve: SkillCurves | None = None
+    regret_parts: dict[str, Breakdown] = {}
+
+    @field_validator("outcome_bounds")
+    @classmethod
+    def _is_a_range(cls, bounds: Scale) -> Scale:
+        if not 0 < bounds.span < inf:
+            raise ValueError("not a range")
+        return bounds
 
 
 @dataclass(frozen=True)
@@ -41,6 +55,7 @@ class Run:
     problem: str = ""
     record: Record = field(default_factory=lambda: Record(command="", config={}))
     settings: dict[str, Any] = field(default_factory=dict)
+    analysis: Analysis | None = None
 
 
 def find_runs(folders: Sequence[Path]) -> list[Run]:
@@ -59,7 +74,7 @@ def find_runs(folders: Sequence[Path]) -> list[Run]:
         )
     shared = Path(os.path.commonpath(roots))
     base = shared.parent if shared in found else shared
-    return [_read(folder.relative_to(base).as_posix(), folder) for folder in found]
+    return [read_run(folder.relative_to(base).as_posix(), folder) for folder in found]
 
 
 def _run_folders(root: Path, seen: set[Path]) -> Iterator[Path]:
@@ -74,26 +89,27 @@ def _run_folders(root: Path, seen: set[Path]) -> Iterator[Path]:
         is_run = RESULT_FILE in files or RUN_FILE in files
         if is_run:
             yield folder
-        events = "tensorboard" if is_run else None
+        events = EVENTS_FOLDER if is_run else None
         below[:] = sorted(name for name in below if not name.startswith(".") and name != events)
     yield from (Path(error.filename) for error in closed)
 
 
-def _read(name: str, folder: Path) -> Run:
+def read_run(name: str, folder: Path) -> Run:
+    """The run in a folder, however it ended."""
     finished = os.path.lexists(folder / RESULT_FILE)
     file, newest = (RESULT_FILE, RESULT_FORMAT) if finished else (RUN_FILE, RUN_FORMAT)
     try:
-        record = Record.model_validate(read_document(folder / file, newest))
+        document = read_document(folder / file, newest)
+        record = validated(Record, document, folder / file)
+        analysed = finished and record.command == "analyse"
+        analysis = validated(Analysis, document, folder / file) if analysed else None
     except InputError as error:
         return Run(name, folder, "unreadable", str(error).replace(str(folder / file), file))
-    except ValidationError as error:
-        where = ".".join(map(str, error.errors()[0]["loc"]))
-        return Run(name, folder, "unreadable", f"{file} is damaged: {where} is missing or wrong.")
 
     settings = flatten(record.config)
     if finished:
         _add_baseline_rates(record, settings, folder)
-        return Run(name, folder, "finished", "", record, settings)
+        return Run(name, folder, "finished", "", record, settings, analysis)
     if record.error is not None:
         return Run(name, folder, "failed", record.error, record, settings)
     saved = "a checkpoint" if (folder / CHECKPOINT_FILE).exists() else "no checkpoint"

@@ -12,24 +12,13 @@ from scipy.special import stdtrit
 
 from ludometer.arrays import Floats
 from ludometer.figure import TAILS, Z95, Figure
+from ludometer.glossary import limits
+from ludometer.scale import ROUNDING, WINS, Scale
 from ludometer.seeding import generator
 
 FEWEST_TO_CORRELATE = 4
 
 _RESAMPLES = 2000
-# Runs whose exact values differ by no more than this have found the same value.
-_ROUNDING = 1e-12
-
-# The range of each figure that is not a win rate.
-_LIMITS = {
-    "agent_skill": (-np.inf, 1),
-    "agent_skill_exploited": (-np.inf, 1),
-    "best_response_gain": (-1, 1),
-    "elo_span": (-np.inf, np.inf),
-    "game_length": (0, np.inf),
-    "skill": (-np.inf, 1),
-    "skill_exploited": (-np.inf, 1),
-}
 
 
 @dataclass(frozen=True)
@@ -46,21 +35,31 @@ class Summary:
     sampling_error: float
 
 
-def summarise(name: str, figures: Sequence[Figure]) -> Summary:
+def summarise(name: str, figures: Sequence[Figure], scale: Scale = WINS) -> Summary:
     """The interquartile mean of the named figure. Its interval keeps to that figure's range."""
     values, lows, highs = np.array([(f.value, f.low, f.high) for f in figures]).T
     sampling_variance = float(np.mean(((highs - lows) / (2 * Z95)) ** 2))
     count, sampling_error = len(figures), sqrt(sampling_variance)
     if count == 1:
         return Summary(figures[0], 1, None, sampling_error)
-    if sampling_error == 0 and np.ptp(values) <= _ROUNDING:
+    if sampling_error == 0 and np.ptp(values) <= ROUNDING * max(scale.span, 1):
         return Summary(figures[0], count, 0.0, 0.0)
-    centre, low, high = interquartile_band(name, values, lows, highs)
+    if any(figure.method in ("estimated", "bounded") for figure in figures):
+        return Summary(averaged(figures), count, None, sampling_error)
+    centre, low, high = interquartile_band(name, values, lows, highs, scale=scale)
     spread = sqrt(max(values.var(ddof=1) - sampling_variance, 0))
     return Summary(Figure(centre, low, high, "sampled"), count, spread, sampling_error)
 
 
-def interquartile_band(name: str, values: Floats, lows: Floats, highs: Floats) -> Floats:
+def averaged(figures: Sequence[Figure]) -> Figure:
+    """The mean value and mean ends. An allowance for what all seeds miss does not shrink."""
+    value, low, high = np.mean([(f.value, f.low, f.high) for f in figures], axis=0)
+    return Figure(value, low, high, figures[0].method)
+
+
+def interquartile_band(
+    name: str, values: Floats, lows: Floats, highs: Floats, *, scale: Scale = WINS
+) -> Floats:
     """The interquartile mean over the first axis, which is of runs, and its low and high ends."""
     count = len(values)
     if count == 1:
@@ -74,7 +73,7 @@ def interquartile_band(name: str, values: Floats, lows: Floats, highs: Floats) -
     # Seeds that agree by chance do not make sampling error go away.
     below = np.maximum(reach, (values - lows).mean(axis=0) / sqrt(count))
     above = np.maximum(reach, (highs - values).mean(axis=0) / sqrt(count))
-    low, high = np.clip([centre - below, centre + above], *_LIMITS.get(name, (0, 1)))
+    low, high = np.clip([centre - below, centre + above], *limits(name, scale))
     return np.array([centre, np.minimum(low, centre), np.maximum(high, centre)])
 
 

@@ -3,22 +3,17 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from ludometer.analysis.html import Section
-from ludometer.analysis.report.games import MEASURES, Reading, Standing, by_game
-from ludometer.analysis.report.groups import Group, as_typed, typed_settings
-from ludometer.analysis.report.learning import best_first, headline
-from ludometer.analysis.report.popularity import Popularity
-from ludometer.analysis.report.runs import Run
-from ludometer.analysis.tables.cells import counted
+from ludometer.glossary import FIGURES, label
+from ludometer.report.html import Section
+from ludometer.report.overview.games import BY_ORACLE, MEASURES, Reading, Standing, by_game
+from ludometer.report.overview.groups import Group, as_typed, typed_settings
+from ludometer.report.overview.learning import best_first, headline
+from ludometer.report.overview.popularity import Popularity
+from ludometer.report.overview.runs import Run
+from ludometer.text import counted
 
-_FIGURES = {
-    "agent": "win rate",
-    "vs_optimal": "win rate against optimal play",
-    "vs_baseline": "win rate against the baseline",
-    "regret": "regret",
-    "agent_skill": "agent's skill score",
-}
-_FORMATS = {"elo_span": ".0f", "length": ".1f"}
+_COMPARED = ("agent", "vs_optimal", "vs_baseline", "regret", "agent_skill")
+_OWN = "own self-play"
 
 
 def census(runs: Sequence[Run]) -> str:
@@ -45,10 +40,13 @@ def agents_tables(groups: Sequence[Group]) -> list[Section]:
 
 
 def _agents_table(title: str, role: str, groups: list[Group]) -> Section:
-    names = [name for name in _FIGURES if any(name in group.roles[role] for group in groups)]
+    names = [name for name in _COMPARED if any(name in group.roles[role] for group in groups)]
     if all(group.roles[role].get("vs_optimal") == group.roles[role]["agent"] for group in groups):
         names = [name for name in names if name != "vs_optimal"]
-    main = headline(groups[0], role)
+    main, scale = headline(groups[0], role), groups[0].scale
+    if scale.in_points:
+        names.insert(0, "agent_edge")
+    rivals = any(len(group.roles) > 1 for group in groups)
     rows = []
     for group in groups:
         summary = group.roles[role].get(main)
@@ -57,12 +55,27 @@ def _agents_table(title: str, role: str, groups: list[Group]) -> Section:
             [
                 group.label,
                 _share(len(group.runs), len(group.runs) + len(group.lacking)),
+                *([_opponents(group)] if rivals else []),
                 *(_summary_cell(group, role, name) for name in names),
                 *("" if error is None else f"{error:.4f}" for error in errors),
             ]
         )
-    header = ["group", "runs", *map(_FIGURES.__getitem__, names), "seed SD", "sampling SE"]
-    return Section(title, header, rows, f"Seed SD and sampling SE are of the {_FIGURES[main]}.")
+    header = ["group", "runs", *(["opponents"] if rivals else [])]
+    header += [*(label(name, scale) for name in names), "seed SD", "sampling SE"]
+    remark = f"Seed SD and sampling SE are of the {label(main, scale)}."
+    if rivals and any(_opponents(group) != "oracle" for group in groups):
+        remark += (
+            f" The {label('agent', scale)} is against the opponents named, so it can stand above "
+            "the ceiling, and compares only where they are the same."
+        )
+        if any(_opponents(group) == _OWN for group in groups):
+            remark += " After self-play, it is that of the response stage."
+    return Section(title, header, rows, remark)
+
+
+def _opponents(group: Group) -> str:
+    """Whom the group's own win rate is against."""
+    return as_typed(group.settings.get("opponents") or _OWN)
 
 
 def _summary_cell(group: Group, role: str, name: str) -> str:
@@ -77,26 +90,37 @@ def _share(part: int, whole: int) -> str:
 
 
 def games_table(standings: Sequence[Standing]) -> Section:
-    """Every role of every game."""
+    """Every role of every game. If any is in points, each also has its edge."""
+    in_points = any(standing.scale.in_points for standing in standings)
+    measures = {"edge": "edge"} | MEASURES if in_points else MEASURES
     rows = [
         [
             f"{standing.game}: {standing.role}",
-            *(_reading_cell(standing.readings.get(measure), measure) for measure in MEASURES),
+            *(_standing_cell(standing, measure) for measure in measures),
             standing.source,
         ]
         for standing in standings
     ]
     remark = "~ marks an estimate. A dash is undefined, or not in these runs."
-    return Section("Games", ["game: role", *MEASURES.values(), "from"], rows, remark)
+    if in_points:
+        remark += (
+            " A game in points has its edge, floor and ceiling in its own units, which no chart "
+            "shares. Its skill score is measured from its lowest outcome, low, and moves with it."
+        )
+    return Section("Games", ["game: role", *measures.values(), "from"], rows, remark)
+
+
+def _standing_cell(standing: Standing, measure: str) -> str:
+    cell, scale = _reading_cell(standing.readings.get(measure), measure), standing.scale
+    return cell + scale.origin if measure == "skill" else cell
 
 
 def _reading_cell(reading: Reading | None, measure: str) -> str:
     if reading is None:
         return "-"
     figure = reading.figure
-    text = format(
-        figure if figure.low < figure.high else figure.value, _FORMATS.get(measure, ".4f")
-    )
+    decimals = FIGURES[BY_ORACLE.get(measure, "game_length")].decimals
+    text = format(figure if figure.low < figure.high else figure.value, f".{decimals}f")
     return text if reading.exact else f"~ {text}"
 
 

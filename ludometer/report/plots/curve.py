@@ -6,32 +6,52 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.ticker import EngFormatter, PercentFormatter
+from matplotlib.ticker import EngFormatter
 
-from ludometer.analysis.curves import Point
-from ludometer.analysis.plots import BLUE, GREEN, GREY, PURPLE, RED, SKY, new_chart, save_png
 from ludometer.arrays import Floats
-
-# Regret is drawn on a log scale down to here, and linearly below, so that exactly 0 shows.
-_SMALL_REGRET = 1e-3
+from ludometer.measure.curves import SHORTFALLS, Point, best_possible
+from ludometer.report.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    PURPLE,
+    RED,
+    SKY,
+    label_levels,
+    new_chart,
+    save_png,
+    scale_regret,
+)
+from ludometer.scale import WINS, Scale
 
 
 def plot_curves(
-    path: Path, points: Sequence[Point], title: str, opponents: str | None, baselines: Sequence[str]
+    path: Path,
+    points: Sequence[Point],
+    title: str,
+    opponents: str | None,
+    baselines: Sequence[str],
+    scale: Scale = WINS,
 ) -> None:
-    """Draw each role's win rate, its regret where there is an oracle, and its skill score."""
+    """Draw each role's win rate, its regret and exploitability where known, and its skill score.
+
+    For a game in points the first and last are its mean outcome and its edge.
+    """
     roles = list(dict.fromkeys(point["role"] for point in points))
-    panels = 3 if "regret" in points[0] else 2
+    shortfalls = [name for name in SHORTFALLS if name in points[-1]]
+    panels = 2 + len(shortfalls)
     with new_chart(4.2 * panels, 2.9 * len(roles) + 0.9) as chart:
         chart.suptitle(title, wrap=True)
         grid = chart.subplots(len(roles), panels, squeeze=False)
         for role, row in zip(roles, grid, strict=True):
             own = [point for point in points if point["role"] == role]
-            _win_rates(row[0], own, baselines)
-            row[0].set_title(f"{role}: win rate" + (f" against {opponents}" if opponents else ""))
-            if panels == 3:
-                _regret(row[1], own)
-            _skill(row[-1], own)
+            _levels(row[0], own, baselines)
+            label_levels(row[0], scale)
+            against = f" against {opponents}" if opponents else ""
+            row[0].set_title(f"{role}: {scale.reword('win rate')}{against}")
+            for name, axes in zip(shortfalls, row[1:], strict=False):
+                _shortfall(axes, own, name, scale)
+            (_edge if scale.in_points else _skill)(row[-1], own, best_possible(own[0], scale))
             for axes in row:
                 # A score is undefined until the agent wins, and would span fewer steps.
                 axes.set_xlim(row[0].get_xlim())
@@ -41,7 +61,8 @@ def plot_curves(
 
 
 def _column(points: Sequence[Point], name: str) -> Floats:
-    return np.array([point[name] for point in points], np.float64)
+    """Points from before a figure existed lack it, and leave a gap."""
+    return np.array([point.get(name) for point in points], np.float64)
 
 
 def _series(axes: Axes, points: Sequence[Point], name: str, colour: str, **style: Any) -> None:
@@ -51,7 +72,7 @@ def _series(axes: Axes, points: Sequence[Point], name: str, colour: str, **style
     axes.plot(steps, _column(points, name), color=colour, **style)
 
 
-def _win_rates(axes: Axes, points: Sequence[Point], baselines: Sequence[str]) -> None:
+def _levels(axes: Axes, points: Sequence[Point], baselines: Sequence[str]) -> None:
     _series(axes, points, "agent", BLUE, label="agent", zorder=3)
     if any(point["agent"] != point["agent_sampled"] for point in points):
         _series(axes, points, "agent_sampled", SKY, label="agent, sampled (95%)", linewidth=0.8)
@@ -62,21 +83,26 @@ def _win_rates(axes: Axes, points: Sequence[Point], baselines: Sequence[str]) ->
         _series(axes, points, "random_sampled", GREY, label="random, sampled (95%)", linewidth=0.8)
     for name in baselines:
         _series(axes, points, name, PURPLE, label=name, linestyle="--")
-    axes.yaxis.set_major_formatter(PercentFormatter(1))
 
 
-def _regret(axes: Axes, points: Sequence[Point]) -> None:
-    _series(axes, points, "regret", BLUE, clip_on=False)
-    axes.set_yscale("symlog", linthresh=_SMALL_REGRET, linscale=0.4)
-    axes.set_ylim(min(0, _column(points, "regret_low").min()), 1)
-    axes.yaxis.set_major_formatter("{x:g}")
-    axes.set_title("regret")
+def _shortfall(axes: Axes, points: Sequence[Point], name: str, scale: Scale) -> None:
+    _series(axes, points, name, BLUE, clip_on=False)
+    scale_regret(axes, scale)
+    axes.set_ylim(bottom=min(0, np.nan_to_num(_column(points, f"{name}_low")).min()))
+    axes.set_title(name)
 
 
-def _skill(axes: Axes, points: Sequence[Point]) -> None:
+def _edge(axes: Axes, points: Sequence[Point], best: dict[str, float]) -> None:
+    _series(axes, points, "edge", BLUE)
+    if "edge" in best:
+        axes.axhline(best["edge"], color=GREEN, linestyle="--")
+    axes.set_title("edge over random play")
+
+
+def _skill(axes: Axes, points: Sequence[Point], best: dict[str, float]) -> None:
     _series(axes, points, "skill", BLUE)
-    if optimal := points[0].get("optimal"):
-        axes.axhline(1 - points[0]["random"] / optimal, color=GREEN, linestyle="--")
+    if "skill" in best:
+        axes.axhline(best["skill"], color=GREEN, linestyle="--")
     # An untrained agent can score far below 0, which would flatten the rest.
     scores = np.nan_to_num(_column(points, "skill"))
     axes.set_ylim(max(min(scores.min(), 0), min(scores[-1], 0) - 0.25) - 0.03, 1.03)

@@ -8,7 +8,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ludometer.analysis.dice.comparison import Comparison
-from ludometer.analysis.plots import COLOURS, GREY, new_chart, save_png
+from ludometer.report.plots.style import COLOURS, GREY, new_chart, save_png
 
 _MOST_MARKERS = 60
 _VISIBLE_CHANGE = 1e-5

@@ -6,7 +6,7 @@ from pathlib import Path
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from ludometer.agents.evolution.ladder import Evolution, Leaver
-from ludometer.analysis.plots import BLUE, GREEN, GREY, new_chart, save_png
+from ludometer.report.plots.style import BLUE, GREEN, GREY, new_chart, save_png
 
 
 def plot_evolution(path: Path, evolution: Evolution, generations: int) -> None:

@@ -8,8 +8,8 @@ import numpy as np
 from ludometer.analysis.irt.answers import MISSING, RIGHT, Answers
 from ludometer.analysis.irt.fit import Fit, Item
 from ludometer.analysis.logistic import success_probability
-from ludometer.analysis.plots import BLUE, GREY, new_chart, save_png
 from ludometer.arrays import Floats
+from ludometer.report.plots.style import BLUE, GREY, new_chart, save_png
 from ludometer.text import printable
 
 _ABILITIES = np.linspace(-4, 4, 161)

@@ -8,14 +8,14 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from ludometer.analysis.logistic import success_probability
-from ludometer.analysis.plots import COLOURS, new_chart, save_png
-from ludometer.analysis.skill_curve_records import (
+from ludometer.measure.skill_curve.records import (
     ABILITIES,
     UPSET_ABILITIES,
     Curve,
     SkillCurves,
     Upset,
 )
+from ludometer.report.plots.style import COLOURS, new_chart, save_png
 from ludometer.text import printable
 
 _SMOOTH = np.linspace(ABILITIES[0], ABILITIES[-1], 161)

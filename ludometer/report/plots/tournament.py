@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from matplotlib.ticker import PercentFormatter
 
-from ludometer.analysis.plots import BLUE, GREY, new_chart, save_png
-from ludometer.analysis.tournament import Standings
+from ludometer.measure.tournament import Standings
+from ludometer.report.plots.style import BLUE, GREY, new_chart, save_png
 from ludometer.text import printable
 
 _LONGEST_LABEL = 56

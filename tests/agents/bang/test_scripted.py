@@ -6,17 +6,18 @@ import numpy as np
 import pytest
 
 from ludometer.agents.bang.scripted import load_scripted
-from ludometer.analysis.intervals import win_rate
-from ludometer.analysis.matches import play
 from ludometer.envs.bang import cards
-from ludometer.envs.bang.actions import PASS, USE_ABILITY, USE_BARREL
+from ludometer.envs.bang.actions import GIVE_UP, PASS, TAKE, USE_ABILITY, USE_BARREL
 from ludometer.envs.bang.engine import BangEngine
 from ludometer.envs.bang.game import Bang
+from ludometer.envs.prepared import prepare
 from ludometer.errors import InputError
 from ludometer.game import player_of
+from ludometer.measure.intervals import win_rate
+from ludometer.measure.matches import play
 from ludometer.policy import decisions_at, probabilities, random_policy, substitute
 from support.bang_games import transitions
-from support.bang_scenes import Scene
+from support.bang_scenes import CLUB, HEART, SPARK, Scene
 
 
 def choice(s):
@@ -31,7 +32,7 @@ def test_other_names_are_not_its_own():
 def test_it_refuses_a_table_of_another_size():
     lineup = [load_scripted(Bang(players=8), "scripted")] * 4
     with pytest.raises(InputError, match="loaded for 8 players"):
-        play(Bang(players=4), lineup, 1, np.random.default_rng(0))
+        play(prepare(Bang(players=4)), lineup, 1, np.random.default_rng(0))
 
 
 @pytest.mark.parametrize("role", cards.ROLE_NAMES)
@@ -42,7 +43,9 @@ def test_it_wins_far_more_than_a_random_player_in_every_role(role, among):
     others = [scripted if among == "scripted" else random_policy] * game.players
 
     def rate(policy):
-        played = play(game, substitute(others, player, policy), games, np.random.default_rng(0))
+        played = play(
+            prepare(game), substitute(others, player, policy), games, np.random.default_rng(0)
+        )
         return win_rate(played.outcomes[:, player].sum(), games)
 
     assert rate(scripted).low > rate(random_policy).high
@@ -53,7 +56,7 @@ def test_it_wins_far_more_than_a_random_player_in_every_role(role, among):
 )
 def test_it_finishes_its_games(game):
     lineup = [load_scripted(game, "scripted")] * game.players
-    assert not play(game, lineup, 200, np.random.default_rng(0)).capped.any()
+    assert not play(prepare(game), lineup, 200, np.random.default_rng(0)).capped.any()
 
 
 def test_it_answers_every_decision_from_observations_and_masks_alone():
@@ -119,6 +122,34 @@ def test_sid_discards_beer_that_would_not_save_him():
     hands = {0: ["BANG!"], 4: ["Beer", "Jail"]}
     s = Scene(who={4: cards.SID}, hands=hands, life={4: 1}, dead=[1, 2, 3])
     assert choice(s.play("BANG!", 4).decline()) == USE_ABILITY
+
+
+def test_sid_keeps_his_cards_out_of_turn():
+    s = Scene(who={1: cards.SID}, hands={0: ["BANG!"], 1: ["Beer", "Jail"]})
+    assert s.play("BANG!", 1).decline().allows(USE_ABILITY)
+    assert choice(s) == PASS
+
+
+@pytest.mark.parametrize(("roles", "block"), [("SDORO", TAKE), ("SOORD", GIVE_UP)])
+def test_kit_leaves_a_spark_for_the_sheriffs_dynamite_only_as_an_outlaw(roles, block):
+    deck, front = [SPARK, "A♣", "Wells Fargo"], {0: ["Dynamite"]}
+    s = Scene(roles, turn=3, who={4: cards.KIT}, front=front, deck=deck).decline()
+    assert choice(s) == block + cards.MISSED
+
+
+def test_kit_keeps_a_jailed_foe_in_jail():
+    who, deck = {3: cards.KIT}, [HEART, CLUB, "Wells Fargo"]
+    s = Scene("SOODR", turn=2, who=who, front={4: ["Jail"]}, dead=[1], deck=deck).decline()
+    assert choice(s) == GIVE_UP + cards.BANG
+
+
+@pytest.mark.parametrize(
+    ("roles", "left"), [("SDOOR", cards.WELLS_FARGO), ("SOODR", cards.DYNAMITE)]
+)
+def test_the_eliminated_leave_a_friendly_pedro_the_best_card(roles, left):
+    hands = {2: ["BANG!"], 1: ["Wells Fargo", "Dynamite"]}
+    s = Scene(roles, turn=2, who={0: cards.PEDRO}, hands=hands, life={1: 1})
+    assert choice(s.play("BANG!", 1).decline().decline()) == GIVE_UP + left
 
 
 def test_the_renegade_sides_with_the_law_at_first():

@@ -7,7 +7,7 @@ from scipy.special import expit
 from ludometer.agents.evolution.genomes import all_genomes, mutate, random_genome
 from ludometer.agents.evolution.ladder import choose_rungs
 from ludometer.agents.evolution.pool import Pool
-from ludometer.analysis.intervals import win_rate
+from ludometer.measure.intervals import win_rate
 
 GENOMES = set(all_genomes())
 

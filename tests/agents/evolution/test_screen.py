@@ -6,11 +6,12 @@ from ludometer.agents.evolution.genomes import HELED_CHAMPION, all_genomes, rand
 from ludometer.agents.evolution.screen import sample_positions, screen
 from ludometer.agents.evolution.trials import adjusted_scores
 from ludometer.agents.ur.principles import Filter
-from ludometer.analysis.matches import play
+from ludometer.envs.prepared import prepare
 from ludometer.envs.ur.engine import UrEngine
+from ludometer.measure.matches import play
 from ludometer.oracle.base import Oracle
-from ludometer.oracle.solving import oracle_of
 from ludometer.policy import random_policy, substitute
+from support.games import oracle_of
 
 
 class Arbitrary(Oracle):
@@ -61,7 +62,9 @@ def test_trials_find_a_random_players_exact_win_rate(oracle):
 def test_trials_and_the_screen_agree_with_ordinary_games(oracle):
     genome, rng = ("bear", "frank"), np.random.default_rng(0)
     lineups = [substitute([oracle, oracle], seat, Filter(genome)) for seat in (0, 1)]
-    first, second = (play(oracle.engine.game, both, 4000, rng, oracle).adjusted for both in lineups)
+    first, second = (
+        play(prepare(oracle.engine.game), both, 4000, rng, oracle).adjusted for both in lineups
+    )
     expected = (first[:, 0] + second[:, 1]) / 2
     near = pytest.approx(expected.mean(), abs=3 * 2**0.5 * error_of(expected))
 

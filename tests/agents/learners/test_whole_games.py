@@ -7,9 +7,9 @@ from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 from ludometer import OVER, InputError
 from ludometer.agents.learners.actor_critic import ActorCritic
 from ludometer.agents.learners.whole_games import WholeGames
-from ludometer.envs.seating import Seating
+from ludometer.envs.adapters.seating import Seating
 from ludometer.policy import random_policy
-from support.games import DUEL_ENDS, Drawn, coin_toss
+from support.games import DUEL_ENDS, Drawn, coin_toss, engine_of
 from support.running import ludometer
 
 # Each player chooses twice, and whatever they choose the first wins.
@@ -27,12 +27,13 @@ VALUES = np.array([0.1, 0.2, 0.4, 0.8])
 
 
 def gather(game, shares, steps, opponents=random_policy, players=(0,)):
-    seating = Seating(game, 16, players, opponents)
+    seating = Seating(engine_of(game), 16, players, opponents)
     seating.seed(np.random.default_rng(0))
-    return WholeGames(seating, np.array(shares), gae_lambda=0.25).gather(
+    return WholeGames(seating, np.array(shares)).gather(
         steps,
         lambda decisions, _: (np.zeros(len(decisions), int), np.zeros(len(decisions))),
         lambda seen: VALUES[seen[:, :4].argmax(axis=1)],
+        gae_lambda=0.25,
     )
 
 
@@ -43,6 +44,9 @@ def test_each_seats_returns_follow_its_own_choices():
     assert 1000 <= len(places) < 1100
     assert set(places) == {0, 1, 2, 3}
     assert experience.returns == pytest.approx(by_hand[places])
+    followed = experience.following >= 0
+    assert (followed == (places < 2)).all()
+    assert (places[experience.following[followed]] == places[followed] + 2).all()
     assert experience.values == pytest.approx(VALUES[places])
 
 

@@ -6,10 +6,10 @@ import pytest
 import torch
 from sb3_contrib import MaskablePPO
 
-from ludometer import evaluate, make_game
-from ludometer.agents.config import DQNSettings
+from ludometer import Arena, evaluate, make_game
 from ludometer.agents.learners.dqn import DQNLearner
-from ludometer.envs.seating import Seating
+from ludometer.agents.learners.settings import DQNSettings
+from ludometer.envs.adapters.seating import Seating
 from support.running import TINY, ludometer, read_curve, read_events
 
 QUICK = ["curve.points=2", "curve.games=100", "games=100"]
@@ -42,7 +42,8 @@ def test_the_protocol_for_two_roles(tmp_path):
         assert figures["agent"] == again[role]["agent"].value
         assert figures["agent_random"] == again[role]["agent_random"].value
         gain = figures["agent"] - before[role]["agent"].value
-        assert figures["best_response_gain"] == pytest.approx(gain, abs=1e-12)
+        assert figures["best_response_gain"] == before[role]["best_response_gain"].value
+        assert figures["best_response_gain"] - 0.01 < gain <= figures["best_response_gain"] + 1e-12
         floor = figures["agent_random_exploited"]
         assert floor == pytest.approx(figures["random_exploited"], abs=0.02)
         assert figures["agent_skill_exploited"] == pytest.approx(1 - floor / figures["agent"])
@@ -98,10 +99,11 @@ def test_dqn_never_values_an_illegal_action():
         **{"epsilon": 0.5, "epsilon_final": 0.5, "advantage_scale": 1},
     )
     game = make_game("ur", pieces=3)
-    learner = DQNLearner(Seating.for_role(game, 16, None, "random"), settings, torch.device("cpu"))
-    learner.begin()
-    learner.iterate(0.01, 0)  # an illegal action would raise here
-    following = torch.tensor(learner.snapshot()["buffer/next_observations"]).flatten(0, 1)
+    seating = Seating.for_role(game, 16, None, "random")
+    seating.reset(seating.rows)
+    learner = DQNLearner(Arena(seating, np.ones(2), 64, torch.device("cpu"), 1), settings)
+    learner.learn(0)  # an illegal action would raise here
+    following = torch.tensor(learner.state_dict()["buffer/next_observations"]).flatten(0, 1)
     legal = following[:, -game.num_actions :] > 0
     targets = learner.module.q_net_target(following)
     assert not legal.all()

@@ -7,7 +7,7 @@ from tensorboard.plugins.hparams.metadata import (
     parse_session_start_info_plugin_data,
 )
 
-from ludometer.agents.board import Board
+from ludometer.agents.training.logger import Logger
 from support.running import read_events
 
 POINT = {"role": "player", "step": 5, "agent": 0.375, "optimal": 0.5, "random": 0.25}
@@ -18,8 +18,8 @@ def test_a_sweeps_job_has_its_settings_and_only_the_main_lines(in_sweep, tmp_pat
     if in_sweep:
         (tmp_path / "multirun.yaml").touch()
     run = tmp_path / "seed-3"
-    with closing(Board(run, {"seed": 3, "agent": {"hidden": [64]}}, [])) as board:
-        board.add_point(POINT | {"agent_sampled": 0.4})
+    with closing(Logger(run, {"seed": 3, "agent": {"hidden": [64]}}, [])) as logger:
+        logger.add_points([POINT | {"agent_sampled": 0.4}])
 
     lines = {line for line, tag in read_events(run) if tag == "player/win_rate"}
     assert lines == {"agent", "optimal", "random"} | (set() if in_sweep else {"agent_sampled"})
@@ -37,7 +37,7 @@ def test_starting_again_clears_our_events_and_nobody_elses(tmp_path):
     theirs.parent.mkdir(parents=True)
     theirs.touch()
     for _ in range(2):
-        with closing(Board(tmp_path, {}, [])) as board:
-            board.add_point(POINT)
+        with closing(Logger(tmp_path, {}, [])) as logger:
+            logger.add_points([POINT])
     assert read_events(tmp_path)["agent", "player/win_rate"] == [(5, 0.375)]
     assert theirs.exists()

@@ -9,13 +9,14 @@ import pytest
 import torch
 
 from ludometer import evaluate
-from ludometer.agents.checkpoints import Checkpoint
-from ludometer.agents.stages import StageRun
-from ludometer.scripts.cli import main
+from ludometer.agents.training.checkpoints import Checkpoint
+from ludometer.agents.training.stage import StageRun
+from ludometer.cli.main import main
+from support.games import REINFORCE
 from support.running import TINY, ludometer, read_curve, read_events, read_result, script
 
 BANG_STAGES = ["protocol.imitation_scale=1.5", "protocol.selfplay_scale=2"]
-AGENTS = ["ppo", "dqn", "td"]
+AGENTS = ["ppo", "dqn", "td", "custom"]
 EVERY_STAGE = ["game=blackjack2", "exploit=true", "protocol.pool=2", "checkpoint_seconds=0"]
 
 
@@ -28,6 +29,11 @@ def _ctrl_c_works():
 
 
 def arguments_for(agent):
+    if agent == "regularised":
+        return [*arguments_for("ppo"), "agent.whole_games=true", "agent.magnet=0.05"]
+    if agent == "custom":
+        shared = [key for key in TINY if not key.startswith(("agent.hidden", "agent.batch"))]
+        return ["agent=custom", f"agent.path={REINFORCE}", *shared, *EVERY_STAGE]
     # A small buffer wraps round, and a lookahead reads across its seam.
     extra = ["agent.buffer_size=700", "agent.lookahead=2", "agent.target_interval=384"]
     return [f"agent={agent}", *TINY, *EVERY_STAGE, *(extra if agent == "dqn" else [])]
@@ -50,7 +56,7 @@ def interrupt_every(count, monkeypatch):
     return calls
 
 
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.parametrize("agent", [*AGENTS, pytest.param("regularised", marks=pytest.mark.slow)])
 def test_ctrl_c_saves_first_and_no_step_is_lost_or_repeated(agent, tmp_path, monkeypatch):
     ludometer("train", tmp_path / "whole", *arguments_for(agent))
     calls = interrupt_every(6, monkeypatch)
@@ -66,6 +72,7 @@ def test_ctrl_c_saves_first_and_no_step_is_lost_or_repeated(agent, tmp_path, mon
     assert not (tmp_path / "broken" / "checkpoint.safetensors").exists()
 
 
+@pytest.mark.slow
 def test_a_compiled_game_with_shared_roles_resumes_too(tmp_path, monkeypatch):
     arguments = ["game=bang", "game.players=4", *TINY, "steps=512", *BANG_STAGES]
     ludometer("train", tmp_path / "whole", *arguments, "curve.points=1", "games=20")
@@ -145,7 +152,7 @@ def test_cuda_trains_resumes_and_reloads_on_the_cpu(agent, tmp_path, monkeypatch
     command = ["train", f"out={tmp_path}", *arguments_for(agent)]
     devices = ["cuda", "cuda", "cpu", "cuda"]
     assert [main([*command, f"device={device}"]) for device in devices] == [130, 130, 130, 0]
-    assert next(calls[0].learner.module.parameters()).is_cuda
+    assert next(calls[0].learner.network.parameters()).is_cuda
     monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
     for role, figures in evaluate("blackjack2", str(tmp_path))["roles"].items():
         trained = read_result(tmp_path)["roles"][role]["vs_optimal"]["value"]

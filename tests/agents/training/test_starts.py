@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 
 from ludometer import make_game
-from ludometer.agents.starts import random_starts
-from ludometer.envs.engines import engine_of
-from support.games import DUEL_ENDS, Drawn, coin_toss
+from ludometer.agents.training.starts import random_starts
+from support.games import DUEL_ENDS, Drawn, coin_toss, engine_of
 
 GAMES = 4000
 # Random play reaches "rare" a quarter as often as "start", after one move.

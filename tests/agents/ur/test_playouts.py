@@ -4,8 +4,9 @@ import pytest
 
 from ludometer.agents.ur.playouts import play_compiled
 from ludometer.agents.ur.principles import load_filter
-from ludometer.analysis.matches import play
+from ludometer.envs.prepared import prepare
 from ludometer.envs.ur.game import Ur, UrMasters
+from ludometer.measure.matches import play
 from ludometer.policy import random_policy, with_noise
 from support.ur import PUBLISHED_WIN_RATES, label
 
@@ -29,7 +30,7 @@ def test_compiled_games_are_like_stepped_ones(game):
     lineup, rng = [load_filter(game, "hit+frank"), random_policy], np.random.default_rng(8)
     outcomes, lengths = play_compiled(game, lineup, 10_001, rng)
     disguised = [lambda decisions, policy=policy: policy(decisions) for policy in lineup]
-    stepped = play(game, disguised, 5_000, rng)
+    stepped = play(prepare(game), disguised, 5_000, rng)
     assert np.all(outcomes.sum(axis=1) == 1)
     for ours, theirs in ((outcomes[:, 0], stepped.outcomes[:, 0]), (lengths, stepped.lengths)):
         error = np.sqrt(ours.var() / len(ours) + theirs.var() / len(theirs))

@@ -3,7 +3,7 @@ import pytest
 
 from ludometer import InputError
 from ludometer.agents.ur.principles import ILLEGAL, PRINCIPLES, Filter, load_filter, move_scores
-from ludometer.envs.loop import LoopEngine
+from ludometer.envs.engines.loop import LoopEngine
 from ludometer.envs.ur.engine import UrEngine
 from ludometer.envs.ur.game import Ur, UrBlitz
 from ludometer.policy import decisions_at, uniform

@@ -35,9 +35,9 @@ def test_the_choice_model_matches_a_general_optimiser(monkeypatch):
 
     matrix = csr_array(design.reshape(-1, 4).astype(float))
     choice = Choice(matrix, np.arange(50).repeat(3), won, spreads)
-    best = choice.fit()
+    best = choice.fit(print)
     fewer = choice.only(choice.game >= 10)
-    assert fewer.refit(best) == pytest.approx(fewer.fit().point, abs=2e-3)
+    assert fewer.refit(best, print) == pytest.approx(fewer.fit(print).point, abs=2e-3)
     assert best.point == pytest.approx(minimize(loss, np.zeros(4)).x, abs=1e-4)
     step = np.array([1, -2, 3, 1]) * 1e-3
     bend = loss(best.point + step) + loss(best.point - step) - 2 * loss(best.point)

@@ -137,8 +137,8 @@ def test_faults_of_the_player_a_row_form(tmp_path):
         ("6", "D", "no winner"),
         ("9", "D", "differs from a teammate's in row 8"),
         ("11", "D", '"maybe" is not a yes or a no'),
-        ("13", "A", "names no game"),
-        ("14", "A", "only one team"),
+        ("13", "A", "it is empty"),
+        ("14", "D", "only one team"),
     ]
     found = problems(tmp_path, [LONG, *lines])
     assert [problem[:2] for problem in found] == [problem[:2] for problem in expected]

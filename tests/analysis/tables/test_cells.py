@@ -1,11 +1,12 @@
 import pytest
 
-from ludometer.analysis.tables.cells import CellError, count, fold, is_empty, listed, truth
+from ludometer.analysis.tables.cells import CellError, count, fold, is_empty, truth
 from ludometer.analysis.tables.table import column_letters
+from ludometer.text import listed
 
 
 @pytest.mark.parametrize(
-    "text", ["1200", "1200.0", "1200,00", "1.2e3", "1\u00a0200", "\uff11200", "+1200"]
+    "text", ["1200", "1200.0", "1200,00", "1.2e3", "1.200E+03", "1\u00a0200", "\uff11200", "+1200"]
 )
 def test_ways_of_writing_a_count(text):
     assert count(text) == 1200

@@ -5,10 +5,10 @@ import openpyxl
 import pytest
 
 from ludometer import InputError
-from ludometer.analysis.tables import Form, Source, read_form, sheets
+from ludometer.analysis.tables import Form, Source, read_form, read_names, sheets
 from ludometer.analysis.tables.cells import count
 
-FORM = Form("name and score", ["name", "score"], ["nickname"], {"score": ["points"]})
+FORM = Form("name and score", {"name": "", "score": "points"}, {"nickname": ""})
 CLEAN = "name,score\nJosé,1\nZoë O’Neill,2\n"  # noqa: RUF001
 EXPECTED = [("José", 1), ("Zoë O’Neill", 2)]  # noqa: RUF001
 
@@ -19,9 +19,10 @@ def path(tmp_path):
 
 
 def read(path, **options):
-    table, _, columns = read_form(Source(path, **options), [FORM])
-    scores = table.codes(columns["score"], count)
-    rows = zip(table.cells(columns["name"]), scores, table.settle(), strict=True)
+    table = read_form(Source(path, **options), [FORM])
+    read_names(table, ["name"])
+    scores = table.codes("score", count)
+    rows = zip(table.cells("name"), scores, table.settle(), strict=True)
     return [(name, score) for name, score, kept in rows if kept]
 
 
@@ -75,6 +76,7 @@ def test_encodings(path, encoding):
     [
         ("cp1252", "Søren Åsa Jürgen François Iñigo Þórður Gößl"),
         ("cp1250", "Łukasz Paweł Małgorzata Michał Błażej"),
+        ("cp1252", "Hélène Inès Iñigo £5 ¿Qué? m³"),
         ("cp1251", "Владимир Наталья Сергей Ольга Дмитрий"),
         ("cp1253", "Γιώργος Μαρία Δημήτρης Ελένη Κώστας"),
         ("cp932", "たなか すずき さとう 山田 高橋"),
@@ -83,12 +85,36 @@ def test_encodings(path, encoding):
 def test_windows_code_pages_are_guessed_and_the_guess_is_stated(path, encoding, names):
     path.write_bytes(("name,score\n" + "".join(f"{n},1\n" for n in names.split())).encode(encoding))
     assert [name for name, _ in read(path)] == names.split()
-    assert "--encoding" in read_form(Source(path), [FORM])[0].notes[0]
+    assert "--encoding" in read_form(Source(path), [FORM]).notes[0]
+
+
+def test_a_doubtful_code_page_is_stated_in_a_refusal_too(path):
+    path.write_bytes("name,Zwycięstwa\nJózef,1".encode("cp1250"))
+    columns = [("score", "Zwycięstwa")]
+    with pytest.raises(InputError, match=r"(?s)Zwyciêstwa.*Read as cp1252.*--encoding"):
+        read(path, columns=columns)
+    assert read(path, columns=columns, encoding="cp1250") == [("Józef", 1)]
+
+
+@pytest.mark.parametrize(
+    "name", ["\x1b[32mAsh\x1b[0m", "🎲🤠№\u200d" * 9, "Ash🎲", "✓✗✓", "सचिन"], ids=range(5)
+)
+def test_odd_characters_do_not_make_utf_8_another_encoding(path, name):
+    path.write_bytes(f"name,score\n{name},1\nBo,2\n".encode())
+    assert read(path) == [(name, 1), ("Bo", 2)]
+
+
+def test_a_file_in_two_encodings_does_not_split_a_player(path):
+    path.write_bytes("name,score\nJosé,1\nZoë,2\n".encode() + b"Jos\xe9,3")
+    with pytest.raises(InputError, match="Use one encoding"):
+        read(path)
 
 
 def test_columns_that_are_not_used_are_named(path):
     path.write_text("Date,name,score,,Bonus\n1 May,a,1,,2")
-    assert read_form(Source(path), [FORM])[0].notes == ["Columns not used: A (Date) and E (Bonus)."]
+    table = read_form(Source(path), [FORM])
+    table.settle()
+    assert table.notes == ["Columns not used: A (Date) and E (Bonus)."]
 
 
 def test_an_encoding_can_be_named(path):
@@ -102,6 +128,22 @@ def test_a_workbook_is_known_by_its_content(path):
     rows = [["Fridays"], [], [None, "When", "Name", "Score"]]
     rows += [[None, datetime(2024, 5, 1), name, float(score)] for name, score in EXPECTED]
     assert read(save_workbook(path, notes=[["Rules"]], scores=rows)) == EXPECTED
+
+
+def test_a_failed_formula_is_not_an_empty_cell(path):
+    with pytest.raises(InputError, match="a formula's error"):
+        read(save_workbook(path, scores=[["name", "score"], ["#REF!", 1]]))
+
+
+def test_an_opendocument_workbook(path):
+    cell = '<table:table-cell office:value-type="string"><text:p>{}</text:p></table:table-cell>'
+    lines = [("name", "score"), *EXPECTED]
+    rows = "".join(f"<table:table-row>{(cell * 2).format(*r)}</table:table-row>" for r in lines)
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="May">{rows}</table:table>')
+    assert read(path) == EXPECTED
 
 
 def test_two_fitting_sheets_need_a_choice(path):
@@ -121,16 +163,15 @@ def test_two_fitting_sheets_need_a_choice(path):
         (b"", "is empty"),
         (b"name,score\n", "no rows under them"),
         (b"name,marks\na,1", 'no column for "score". Row 1 names "name" and "marks"'),
-        (b"a,1\nb,2", "no row of column names"),
+        (b"a,1\nb,2", "put a row of names above"),
         (b"name,score,Score\na,1,2", r"column C \(Score\): column B \(score\) has the same name"),
         (b"name,score,nicknme\na,1,b", 'is this "nickname"'),
-        (b"\xd0\xcf\x11\xe0\xa1\xb1", "old xls"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1", "has a password"),
         (b"PK\x03\x04 and no more", "damaged"),
-        (bytes(range(256)) * 9, "table|column names"),
+        (bytes(range(256)) * 9, "is not a table|has no column"),
         (b"name,score\n" + b"x" * 200_000, "longer than a page"),
-        ("name,score\nJosé,1\nZoë,2\n".encode() + b"Jos\xe9,3", "not a table in utf-8"),
     ],
-    ids=range(11),
+    ids=range(10),
 )
 def test_unreadable_files(path, content, message):
     path.write_bytes(content)
@@ -156,7 +197,7 @@ def test_files_past_the_limits_are_refused_unread(path, monkeypatch):
         read(path)
 
 
-def test_many_alike_problems_share_a_line(path):
+def test_alike_problems_share_a_line(path):
     path.write_text("name,score\n" + "a,x\n" * 200 + "a,1\na,x\n")
     with pytest.raises(InputError, match=r"201 rows to correct:\n  rows 2-201, 203, column B"):
         read(path)

@@ -7,8 +7,8 @@ from ludometer.analysis.tables.names import near_misses
 def test_spellings_merge_and_near_misses_do_not(tmp_path):
     typed = ["mary ann", "Mary Ann", "Mary  Ann", "John", "Jon", "Zoe\u0308", "Zoë"]
     (tmp_path / "names.csv").write_text("\n".join(["name", *typed]), encoding="utf-8")
-    table, _, _ = read_form(Source(tmp_path / "names.csv"), [Form("", ["name"], [], {})])
-    names = Names(table, [0])
+    table = read_form(Source(tmp_path / "names.csv"), [Form("", {"name": ""})])
+    names = Names(table.cells("name"))
     codes = table.codes(0, names.required)
     shown, places = names.renumber(codes)
     assert shown == ["John", "Jon", "Mary Ann", "Zoë"]

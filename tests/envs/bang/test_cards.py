@@ -231,8 +231,9 @@ def test_a_turn_ends_by_discarding_down_to_current_life():
     assert s.hand(0) == ["BANG!", "Beer"]
 
 
-def test_the_discards_are_reshuffled_when_a_card_is_needed_and_not_before():
-    s = Scene(hands={0: ["Stagecoach", "Wells Fargo"]}, deck=["Beer"] * 2, rest=table.DISCARDS)
+def test_version_1_reshuffles_when_a_card_is_needed_and_not_before():
+    hands = {0: ["Stagecoach", "Wells Fargo"]}
+    s = Scene(hands=hands, deck=["Beer"] * 2, rest=table.DISCARDS, rules_version=1)
     assert s.play("Stagecoach").t.count[[table.DECK, table.DISCARDS]].tolist() == [0, 77]
     assert s.play("Wells Fargo").t.count[[table.DECK, table.DISCARDS]].tolist() == [75, 0]
 

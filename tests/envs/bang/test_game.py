@@ -10,7 +10,7 @@ from omegaconf import OmegaConf
 from ludometer.batch import Batch
 from ludometer.envs.bang.engine import BangEngine
 from ludometer.envs.bang.game import Bang, Summary
-from ludometer.envs.loop import LoopEngine
+from ludometer.envs.engines.loop import LoopEngine
 from ludometer.errors import IllegalActionError, InputError, NoOracleError
 from ludometer.game import CHANCE, OVER
 from ludometer.policy import choose, random_policy
@@ -32,7 +32,9 @@ def test_roles(players, counts):
     assert [roles.count(role) for role in ("sheriff", "deputy", "outlaw", "renegade")] == counts
 
 
-@pytest.mark.parametrize("bad", [{"players": 3}, {"players": 9}, {"max_moves": 0}, {"player": 5}])
+@pytest.mark.parametrize(
+    "bad", [{"players": 3}, {"players": 9}, {"max_moves": 0}, {"player": 5}, {"rules_version": 3}]
+)
 def test_bad_settings_are_refused(bad):
     with pytest.raises(InputError, match=next(iter(bad))):
         Bang(**bad)
@@ -116,9 +118,10 @@ def test_summary_tells_seats_characters_and_the_winning_team():
     )
 
 
-def test_recorded_games_play_as_they_did():
+@pytest.mark.parametrize(("version", "recorded"), [(1, 3834858532), (2, 3098760507)])
+def test_recorded_games_play_as_they_did(version, recorded):
     """If this fails after a deliberate change, raise `rules_version` or `layout_version`."""
-    game, checksum = Bang(), 0
+    game, checksum = Bang(rules_version=version), 0
     for deal in range(5):
         state = game.step(game.start(), deal)
         while (player := game.mover(state)) != OVER:
@@ -126,4 +129,4 @@ def test_recorded_games_play_as_they_did():
             checksum = zlib.crc32(seen.tobytes(), checksum)
             legal = game.actions(state)
             state = game.step(state, legal[checksum % len(legal)])
-    assert (game.rules_version, game.layout_version, checksum) == (1, 1, 3834858532)
+    assert (game.layout_version, checksum) == (1, recorded)

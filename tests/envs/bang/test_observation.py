@@ -6,7 +6,7 @@ import pytest
 from ludometer.envs.bang import cards, table
 from ludometer.envs.bang.actions import PASS, PICK_HAND
 from ludometer.envs.bang.game import Bang
-from ludometer.envs.bang.kernels import table_of
+from ludometer.envs.bang.kernels import table_of, tables_in
 from ludometer.envs.bang.observation import pair_part
 from support.bang_games import transitions
 from support.bang_scenes import Scene
@@ -43,10 +43,14 @@ def unseen_cards(t, observer):
 
 
 def samples(game, count):
-    """Random (state, the action played in it, a player) from whole games."""
+    """Random (state, the action played in it, a player) from whole games, rare ones included."""
     rng = np.random.default_rng(game.players)
     codes, actions, _ = transitions(game, 30, seed=game.players)
-    for row in rng.choice(len(codes), count):
+    t = tables_in(codes)
+    is_out = t["alive"][np.arange(len(t)), t["asked"]] == 0
+    rare = (t["phase"] == table.ASK_KIT, t["top_is_known"], t["interrupted"] > 0, is_out)
+    extra = [rng.choice(np.flatnonzero(situation), count // 20) for situation in rare]
+    for row in np.concatenate([rng.choice(len(codes), count), *extra]):
         state = codes[row].tobytes()
         player = game.mover(state) if rng.random() < 0.4 else int(rng.integers(game.players))
         yield state, int(actions[row]), player
@@ -77,7 +81,8 @@ def test_who_is_asked_next_does_not_depend_on_hidden_hands(players):
     for state, action, player in samples(game, 600):
         t, after = table_of(state), game.step(state, action)
         new_events = np.arange(t.events, table_of(after).events) % table.JOURNAL_LENGTH
-        if revealing & set(table_of(after).journal[new_events, table.WHAT]):
+        shows_a_hand = not t.alive[t.asked]  # by discarding it
+        if shows_a_hand or revealing & set(table_of(after).journal[new_events, table.WHAT]):
             continue
         shuffle_cards(t, other_hands(t, t.seat_of[player]), rng)
         shuffle_roles(t, t.seat_of[player], rng)

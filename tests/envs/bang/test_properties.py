@@ -18,6 +18,11 @@ def kinds_in(t, place):
     return np.add.reduceat(t["place"] == place, cards.FIRST_COPY[:-1], axis=1, dtype=int)
 
 
+def is_burial(t):
+    """Whether an eliminated player is choosing the top discard."""
+    return (t["phase"] == table.ASK_DISCARD) & (t["alive"][np.arange(len(t)), t["asked"]] == 0)
+
+
 def check_cards(t):
     assert (t["count"].sum(axis=1) == 80).all()
     for place in range(table.PLACES):
@@ -27,6 +32,7 @@ def check_cards(t):
         listed = np.zeros(t["place"].shape, bool)
         listed[rows, t[order][rows, depths]] = True
         assert (listed == (t["place"] == place)).all()
+    assert t["count"][t["phase"] == table.ASK_PLAY, table.DECK].all()
     has_offer = np.isin(t["phase"], [table.ASK_STORE, table.ASK_KIT])
     assert ((t["count"][:, table.OFFER] > 0) == has_offer).all()
 
@@ -38,7 +44,8 @@ def check_seat(t, seat):
     assert (front[:, cards.FIRST_WEAPON : cards.LAST_WEAPON + 1].sum(axis=1) <= 1).all()
     assert front.sum() == front[:, cards.FIRST_BLUE : cards.LAST_BLUE + 1].sum()
     assert seat != table.SHERIFF_SEAT or not front[:, cards.JAIL].any()
-    assert not (front + hand)[t["alive"][:, seat] == 0].any()
+    assert not front[t["alive"][:, seat] == 0].any()
+    assert not hand[(t["alive"][:, seat] == 0) & ~is_burial(t)].any()
     # Whatever anyone is sure of is true.
     assert (t["known"][:, :, seat] <= hand[:, np.newaxis, : table.REMEMBERED_KINDS]).all()
 
@@ -63,7 +70,8 @@ def expected_winners(roles, alive):
 
 def check_results(game, t, movers, outcomes):
     alive = np.take_along_axis(t["alive"], t["seat_of"][:, : game.players], axis=1)
-    assert alive[np.flatnonzero(movers >= 0), movers[movers >= 0]].all()
+    rows = np.flatnonzero((movers >= 0) & ~is_burial(t))
+    assert alive[rows, movers[rows]].all()
     for row in np.unique(np.column_stack([movers == OVER, alive, outcomes]), axis=0):
         is_over, lives, won = row[0], row[1 : game.players + 1], row[game.players + 1 :]
         expected = expected_winners(game.roles, lives)

@@ -44,7 +44,7 @@ def test_a_players_view():
 
 def test_kit_carlsons_choice_is_described_without_naming_a_card():
     s = Scene(who={1: cards.KIT}, deck=["Duel", "Beer", "Jail"]).decline()
-    assert "On offer: 1. Beer, 2. Jail, 3. Duel" in s.game.render(s.state, s.player(1))
+    assert "1. 6♥ (Beer), 2. 10♠ (Jail), 3. Q♦ (Duel)" in s.game.render(s.state, s.player(1))
     moves = [s.game.describe(s.state, action) for action in s.game.actions(s.state)]
     assert moves == [f"put back card {number} of the three" for number in (1, 2, 3)]
 

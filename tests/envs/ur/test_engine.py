@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ludometer.envs.loop import LoopEngine
+from ludometer.envs.engines.loop import LoopEngine
 from ludometer.envs.ur.engine import UrEngine
 from ludometer.envs.ur.game import Ur, UrBlitz, UrMasters
 from support.ur import label, random_states

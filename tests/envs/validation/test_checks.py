@@ -5,9 +5,9 @@ import pytest
 
 from ludometer import CHANCE, OVER, InputError, check_game, make_game, solve
 from ludometer.batch import Batch
-from ludometer.envs.graph_engine import GraphEngine
-from ludometer.envs.loop import LoopEngine
-from ludometer.envs.tabulation import tabulate
+from ludometer.envs.engines.graph import GraphEngine
+from ludometer.envs.engines.loop import LoopEngine
+from ludometer.envs.engines.tabulation import tabulate
 from support.games import DUEL_ENDS, PIG, Drawn, shootout
 
 
@@ -50,6 +50,7 @@ def broken(**methods):
         (broken(actions=lambda: [0, 2]), "from 0 to 1"),
         (broken(actions=lambda: [0, 0]), "each once"),
         (broken(mover=lambda: 5), "not a player's index"),
+        (broken(mover=lambda: None), "not a player's index"),
         (broken(step=list), "unhashable"),
         (broken(step=random.random), "unequal states"),
         (broken(step=lambda: 1 / 0), r"ZeroDivisionError.*test_checks\.py"),
@@ -66,6 +67,9 @@ def test_a_bug_is_named_with_the_moves_that_reach_it(game, message):
     ("game", "message"),
     [
         (broken(outcome=lambda: [-1]), "from 0 to 1"),
+        (broken(outcome=lambda: {0: 1}), "a list with a number for each player"),
+        (broken(outcome=lambda: 1), "a list with a number for each player"),
+        (shootout(chances=lambda _: {0: 0.5, 1: 0.5}), r"\(move, probability\) pairs"),
         (Drawn({0: (CHANCE, [("first wins", 0.5), ("second wins", 0.4)])} | DUEL_ENDS), "0.9, not"),
         (Drawn({0: (0, ["first wins", 1]), 1: (1, [1])} | DUEL_ENDS), r"\[1\].*can never end"),
         (shootout(roles="first"), "a tuple"),

@@ -1,3 +1,4 @@
+import json
 import shutil
 import signal
 import subprocess
@@ -11,9 +12,11 @@ import pytest
 
 from ludometer import InputError
 from ludometer.envs.ur.game import Ur, UrBlitz
-from ludometer.oracle.ur import resources, stage
-from ludometer.oracle.ur.cache import Cache
-from ludometer.oracle.ur.table import Table
+from ludometer.oracle.ur import solver, stage
+from ludometer.oracle.ur.cache import OPPONENTS, Cache
+from ludometer.oracle.ur.records import write_record
+from ludometer.oracle.ur.table import ValueTable
+from support.games import ROOT
 from support.ur import every_rule_set
 
 GAME = Ur(pieces=3)
@@ -25,8 +28,17 @@ def good_bytes():
     return Cache(GAME).optimal().path.read_bytes()
 
 
+def all_floors(cache):
+    return [rate for opponent in OPPONENTS for rate in cache.floors(opponent)]
+
+
+@pytest.fixture(scope="module")
+def good_floors():
+    return all_floors(Cache(GAME))
+
+
 @pytest.fixture
-def cache(good_bytes, tmp_path, monkeypatch):
+def cache(good_bytes, good_floors, tmp_path, monkeypatch):
     monkeypatch.setenv("LUDOMETER_CACHE", str(tmp_path))
     return Cache(GAME)
 
@@ -34,13 +46,13 @@ def cache(good_bytes, tmp_path, monkeypatch):
 @pytest.fixture
 def solved(cache, monkeypatch):
     """The residual of every stage solved during the test."""
-    residuals, append = [], Table.append
+    residuals, append = [], ValueTable.append
 
     def counting(table, stage, residual):
         residuals.append(residual)
         append(table, stage, residual)
 
-    monkeypatch.setattr(Table, "append", counting)
+    monkeypatch.setattr(ValueTable, "append", counting)
     return residuals
 
 
@@ -54,7 +66,7 @@ def test_two_jobs_solve_once(cache, solved):
     with ThreadPoolExecutor(2) as pool:
         rates = list(pool.map(lambda _: Cache(GAME).floors("optimal"), range(2)))
     assert rates[0] == rates[1]
-    assert len(solved) == STAGES + GAME.pieces**2
+    assert len(solved) == STAGES + 2 * GAME.pieces**2
     assert [file.name for file in cache.folder.glob("*.f32")] == ["optimal.f32"]
 
 
@@ -75,13 +87,42 @@ def test_a_damaged_record_is_not_believed(cache, solved, good_bytes, text):
     assert len(solved) == 2 * STAGES
 
 
+def flip_a_bit(path, at):
+    content = bytearray(path.read_bytes())
+    content[at] ^= 1
+    path.write_bytes(content)
+
+
+@pytest.mark.parametrize(("at", "redone"), [(-1, 1), (100_000, 3), (0, STAGES)])
+def test_one_flipped_bit_is_noticed_and_mended(cache, solved, good_bytes, capsys, at, redone):
+    flip_a_bit(cache.optimal().path, at)
+    assert cache.optimal().path.read_bytes() == good_bytes
+    assert len(solved) == STAGES + redone
+    assert "is damaged" in capsys.readouterr().err
+
+
+def test_a_floor_with_a_changed_digit_is_solved_again(cache):
+    rates, record = cache.floors("optimal"), cache.folder / "floor-optimal.json"
+    flip_a_bit(record, record.read_text().index("0.") + 4)
+    assert cache.floors("optimal") == rates
+
+
+def test_a_table_without_checksums_opens_and_gains_them(cache, solved, good_bytes):
+    table, record = cache.optimal(), cache.folder / "optimal.json"
+    record.write_text(json.dumps({"format": 1, "residuals": table.residuals()}))
+    cache.optimal()
+    assert len(solved) == STAGES
+    flip_a_bit(table.path, -1)
+    assert cache.optimal().path.read_bytes() == good_bytes
+
+
 def test_a_table_emptied_while_it_is_solved_keeps_no_wrong_stage(cache, good_bytes, monkeypatch):
     sweep = stage.Stage.sweep
 
-    def emptying(self):
+    def emptying(self, *arguments):
         if self.off == (1, 1):
             (cache.folder / "optimal.f32").unlink(missing_ok=True)
-        return sweep(self)
+        return sweep(self, *arguments)
 
     with monkeypatch.context() as patch:
         patch.setattr(stage.Stage, "sweep", emptying)
@@ -110,10 +151,50 @@ def test_a_killed_solve_resumes(cache, solved, good_bytes):
 
 
 @pytest.mark.parametrize("threads", [1, 5])
-def test_threads_do_not_change_a_bit(cache, good_bytes, monkeypatch, threads):
+def test_threads_do_not_change_a_bit(cache, good_bytes, good_floors, monkeypatch, threads):
     monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
     monkeypatch.setattr(stage, "_MIN_SHARE_ROWS", 100)
     assert cache.optimal().path.read_bytes() == good_bytes
+    assert all_floors(cache) == good_floors
+
+
+def test_a_new_solve_gives_the_first_releases_table_and_floors(cache):
+    fresh = Cache(Ur(pieces=2))
+    stored = ROOT / "tests" / "release" / "stored" / "cache" / fresh.folder.name
+    assert fresh.optimal().path.read_bytes() == (stored / "optimal.f32").read_bytes()
+    for opponent in OPPONENTS:
+        rates = json.loads((stored / f"floor-{opponent}.json").read_text())["win_rates"]
+        assert fresh.floors(opponent) == pytest.approx(rates, abs=1e-7)
+
+
+def test_floors_stopped_between_their_two_tables_resume(cache, solved, good_floors, monkeypatch):
+    append = ValueTable.append
+
+    def stopping(table, stage, residual):
+        if (table.path.stem, stage.off) == ("working-exploiting", (1, 0)):
+            raise KeyboardInterrupt
+        append(table, stage, residual)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(ValueTable, "append", stopping)
+        with pytest.raises(KeyboardInterrupt):
+            cache.floors("optimal")
+    assert all_floors(cache) == good_floors
+    assert len(solved) == STAGES + 2 * GAME.pieces**2
+
+
+def test_a_stored_floor_stays_when_the_other_is_solved(cache, good_floors):
+    cache.optimal()
+    write_record(cache.folder / "floor-optimal.json", win_rates=[0.25, 0.125])
+    assert cache.floors("exploiting") == good_floors[2:]
+    assert cache.floors("optimal") == [0.25, 0.125]
+
+
+@pytest.mark.parametrize("overshoot", [0.0, 1.0])
+def test_floors_do_not_depend_on_the_overshoot(cache, solved, good_floors, monkeypatch, overshoot):
+    monkeypatch.setattr(solver, "_FLOOR", solver._FLOOR._replace(overshoot=overshoot))
+    assert all_floors(cache) == pytest.approx(good_floors, abs=1e-7)
+    assert max(solved) <= solver.RESIDUAL
 
 
 def test_too_little_disk_is_refused_beforehand(cache, solved, monkeypatch):
@@ -128,22 +209,6 @@ def test_too_little_memory_is_refused_beforehand(cache, solved, monkeypatch):
     with pytest.raises(InputError, match=r"of memory, and 1\.0 MB is free"):
         cache.optimal()
     assert not solved
-
-
-@pytest.mark.parametrize(
-    ("line", "file"),
-    [("0::/job/step", "job/memory.max"), ("4:memory:/job", "memory/job/memory.limit_in_bytes")],
-)
-def test_a_jobs_memory_limit_counts(tmp_path, monkeypatch, line, file):
-    monkeypatch.setattr(resources, "_OWN_GROUPS", tmp_path / "own")
-    monkeypatch.setattr(resources, "_ALL_GROUPS", tmp_path)
-    (tmp_path / "own").write_text(line)
-    (tmp_path / file).parent.mkdir(parents=True)
-    (tmp_path / file).write_text("max\n")
-    resources.require_memory(1_000)
-    (tmp_path / file).write_text("999\n")
-    with pytest.raises(InputError, match="of memory"):
-        resources.require_memory(1_000)
 
 
 def test_a_cache_that_cannot_be_written_is_explained(tmp_path, monkeypatch):

@@ -3,9 +3,10 @@
 import numpy as np
 import pytest
 
-from ludometer import load_policy
-from ludometer.analysis.matches import play
+from ludometer.agents.players import load_policy
+from ludometer.envs.prepared import prepare
 from ludometer.envs.ur.game import Ur, UrBlitz, UrMasters
+from ludometer.measure.matches import play
 from ludometer.oracle.ur.cache import Cache
 from ludometer.oracle.ur.oracle import UrOracle
 from ludometer.oracle.ur.solver import RESIDUAL
@@ -46,14 +47,16 @@ def assert_mean(samples, expected):
 
 def test_the_length_of_perfect_games():
     oracle = UrOracle(UR)
-    assert_mean(play(UR, [oracle] * 2, 100_000, np.random.default_rng(10)).lengths, 209.81)
+    assert_mean(play(prepare(UR), [oracle] * 2, 100_000, np.random.default_rng(10)).lengths, 209.81)
 
 
 def test_the_champion_filter_against_perfect_play():
     oracle, champion = UrOracle(UR), load_policy(UR, "hit+safe+extra+bear+frank+donkey")
     rng = np.random.default_rng(11)
     rates = [
-        play(UR, substitute([oracle] * 2, seat, champion), 20_000, rng, oracle).adjusted[:, seat]
+        play(prepare(UR), substitute([oracle] * 2, seat, champion), 20_000, rng, oracle).adjusted[
+            :, seat
+        ]
         for seat in (0, 1)
     ]
     assert np.mean(rates) == pytest.approx(0.265, abs=0.003)
@@ -63,5 +66,5 @@ def test_the_champion_filter_against_perfect_play():
 def test_the_floor_agrees_with_counted_wins(seat):
     oracle = UrOracle(UR)
     lineup = substitute([oracle] * 2, seat, random_policy)
-    wins = play(UR, lineup, 200_000, np.random.default_rng(12)).outcomes[:, seat]
+    wins = play(prepare(UR), lineup, 200_000, np.random.default_rng(12)).outcomes[:, seat]
     assert_mean(wins, oracle.floor(seat).random)

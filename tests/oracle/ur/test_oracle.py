@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from ludometer.envs.prepared import PreparedGame
 from ludometer.envs.ur.game import Ur, UrBlitz, UrMasters
 from ludometer.oracle.graph_oracle import GraphOracle
 from ludometer.oracle.ur import oracle as oracle_module
+from ludometer.oracle.ur.cache import OPPONENTS, Cache
 from ludometer.oracle.ur.layout import layout_of
 from ludometer.oracle.ur.moves import SLOTS
 from ludometer.oracle.ur.oracle import UrOracle
@@ -45,7 +47,7 @@ def test_the_largest_stage_fits_the_listed_moves_row_numbers():
 
 
 def assert_agrees_with_the_generic_oracle(game):
-    tuned, generic = UrOracle(game), GraphOracle(game)
+    tuned, generic = UrOracle(game), GraphOracle(PreparedGame(game).listed())
     nodes = np.arange(len(generic.engine.graph.states))
     codes = tuned.engine.encode(generic.engine.decode(nodes))
     assert np.abs(tuned.values(codes) - generic.values(nodes)).max() < 5e-7
@@ -72,10 +74,20 @@ def test_values_satisfy_the_bellman_equation(game):
 
 
 def test_without_choices_the_floors_are_the_optimum():
+    game = Ur(pieces=1)
+    oracle = UrOracle(game)
+    # As solved: `floor` caps them at the optimum, which would hide any that came out too high.
+    for opponent in OPPONENTS:
+        assert Cache(game).floors(opponent) == pytest.approx(oracle.optimal(), abs=1e-6)
+
+
+def test_rounding_never_lifts_a_floor_above_the_optimum(monkeypatch):
     oracle = UrOracle(Ur(pieces=1))
+    rounded = {"optimal": oracle.optimal() + 1e-8, "exploiting": oracle.optimal() + 2e-8}
+    monkeypatch.setattr(Cache, "floors", lambda _, opponent: rounded[opponent])
     for player, optimal in enumerate(oracle.optimal()):
         floor = oracle.floor(player)
-        assert optimal - 1e-6 < floor.exploited <= floor.random <= optimal
+        assert floor.exploited == floor.random == optimal
 
 
 def test_a_large_games_floor_is_known_only_once_solved(tmp_path, monkeypatch):

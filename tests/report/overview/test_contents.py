@@ -4,11 +4,11 @@ from math import log10
 
 import pytest
 
-from ludometer.analysis.report.contents import compile_report
-from ludometer.analysis.report.learning import best_first, races
-from ludometer.analysis.report.popularity_file import read_ratings
 from ludometer.analysis.tables import Source
 from ludometer.errors import InputError
+from ludometer.report.overview.contents import compile_report
+from ludometer.report.overview.learning import best_first, races
+from ludometer.report.overview.popularity_file import read_ratings
 from support.run_folders import interrupted, solved, trained
 
 
@@ -151,9 +151,9 @@ def test_popularity_tells_apart_games_named_alike_but_for_case(tmp_path):
     ("text", "message"),
     [
         ("game,sales\nur,1\n", "could be any of"),
-        ("game,sales\nbang,1\nBANG,2\n", "two rows for bang"),
+        ("game,sales\nbang,1\nBANG,2\n", "could be bang"),
         ("game,sales\nchess,1\n", "names none of the games"),
-        ("game,sales,year\nbang,1,2003\n", 'Name the one to plot "popularity"'),
+        ("game,sales,year\nbang,1,2003\n", "--column popularity=NAME"),
         ("game,sales\nbang,many\n", "row 2, column B"),
         ("game;sales\nbang;1.200\nblackjack;950\n", "two ways"),
         ("game,sales\nbang,1,200\n", "more cells"),
@@ -176,4 +176,4 @@ def test_a_doubtful_popularity_file_is_refused(games, tmp_path, text, message):
 )
 def test_a_column_gives_away_how_it_writes_numbers(tmp_path, cells, numbers):
     text = "game\tpopularity\n" + "".join(f"g{i}\t{cell}\n" for i, cell in enumerate(cells))
-    assert [number for _, number in ratings(tmp_path, text).figures] == numbers
+    assert [number for _, number in ratings(tmp_path, text).figures.values()] == numbers

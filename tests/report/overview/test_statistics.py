@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ludometer.analysis.report.statistics import interquartile_band, rank_correlation, summarise
 from ludometer.figure import exact, normal
+from ludometer.report.overview.statistics import interquartile_band, rank_correlation, summarise
 
 
 @pytest.mark.parametrize("count", range(1, 14))

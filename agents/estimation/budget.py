@@ -1,0 +1,110 @@
+"""What an estimate trains and plays, for a given effort. The calibration is of these."""
+
+import time
+from dataclasses import dataclass
+from math import ceil, floor, log2, sqrt
+from typing import Any
+
+import numpy as np
+
+from ludometer.agents.training.plan import plan
+from ludometer.agents.training.settings import TrainSettings
+from ludometer.agents.training.stage import StageRun
+from ludometer.batch import Batch
+from ludometer.envs.prepared import PreparedGame
+from ludometer.game import move_cap
+from ludometer.playout import following, play_out
+from ludometer.policy import random_policy
+
+_NETWORK = {"hidden": [128, 64], "batch_size": 512}
+_PPO = _NETWORK | {"name": "ppo", "whole_games": True, "clip_range": 0.2, "gae_lambda": 0.5}
+_TD = _NETWORK | {"name": "td", "envs": 1024, "n_steps": 2, "lr": 0.003, "batch_size": 128}
+_TD |= {"draws": 16, "epsilon": 0.3, "epsilon_final": 0.1}
+_GREEDY = _PPO | {"envs": 512, "n_steps": 8, "batch_size": 1024, "epochs": 2, "lr": 0.005}
+_GREEDY |= {"greedy": True, "entropy": 0.3, "entropy_final": 0.05}
+_MIXING = _PPO | {"envs": 1024, "n_steps": 16, "epochs": 1, "lr": 0.01, "magnet": 0.05}
+_MIXING |= {"greedy": False, "entropy": 0.003, "entropy_final": 0.0015}
+_AGENTS: dict[str, dict[str, Any]] = {"td": _TD, "ppo": _GREEDY, "ppo A": _MIXING, "ppo B": _MIXING}
+# A short stage takes fewer games at a time, so that it still learns this often.
+_FEWEST_ITERATIONS, _FEWEST_ENVS = 100, 32
+
+# At effort 1: the steps of a full run, and the CPU seconds that it may take at most.
+_STEPS = {"td": 800_000, "ppo": 600_000, "ppo A": 10_000_000, "ppo B": 10_000_000}
+_RUN_SECONDS = 50
+# What all the responses that start from a run take, and all its exploiters, as shares of the run.
+RESPONSE_SHARE, EXPLOIT_SHARE = 0.4, 0.2
+# In a duel of hidden information: its hardening, likewise, and the random player's share of it.
+HARDENING_SHARE, RANDOM_SHARE = 0.4, 0.2
+# At effort 1: the games of each match that the figures rest on, and the CPU seconds for them all.
+_GAMES, _MATCH_SECONDS = 25_000, 80
+# A game is stopped at this many times the longest of random play. With `max_moves` it ends anyway.
+_PATIENCE, _PATIENCE_IF_CAPPED = 10, 100
+
+
+@dataclass(frozen=True)
+class Budget:
+    """`steps` and `seconds` are those of a full run, for each learner that suits the game."""
+
+    steps: dict[str, int]
+    seconds: dict[str, float]
+    games: int
+    match_seconds: float
+    longest: int
+
+    @property
+    def cpu_seconds(self) -> float:
+        """A full run and a half-length one of each learner, their responses, and the matches."""
+        later = 2 * (RESPONSE_SHARE + EXPLOIT_SHARE) + HARDENING_SHARE * ("td" not in self.steps)
+        training = sum(self.seconds.values()) * (1.5 + later)
+        return training + min(self.match_seconds, training / 2)
+
+
+def make_budget(prepared: PreparedGame, effort: float) -> Budget:
+    """Fixed counts of steps, cut down where a short trial shows that the game is too slow."""
+    steps: dict[str, int] = {}
+    seconds = {}
+    twins = not prepared.game.perfect_information
+    for learner in ("ppo A", "ppo B") if twins else ("td", "ppo"):
+        if not (twins and steps):
+            cost = _seconds_per_step(prepared, learner)
+        # In half octaves, so that the noise of a trial seldom changes the plan.
+        affordable = 2 ** (floor(2 * log2(_RUN_SECONDS / cost / _STEPS[learner])) / 2)
+        steps[learner] = ceil(effort * _STEPS[learner] * min(affordable, 1))
+        seconds[learner] = steps[learner] * cost
+    patience = _PATIENCE_IF_CAPPED if move_cap(prepared.game) else _PATIENCE
+    games, longest = max(ceil(effort * _GAMES), 200), patience * _longest_game(prepared) + 100
+    return Budget(steps, seconds, games, effort * _MATCH_SECONDS, longest)
+
+
+def settings_for(learner: str, steps: int, seed: int, starts: float = 0.8) -> TrainSettings:
+    agent = _AGENTS[learner]
+    envs = min(max(steps // (_FEWEST_ITERATIONS * agent["n_steps"]), _FEWEST_ENVS), agent["envs"])
+    batch_size = min(agent["batch_size"], envs * agent["n_steps"] // 2)
+    if agent is _MIXING:
+        # Random starts would teach wrong beliefs, and small iterations are too noisy for its rate.
+        starts, agent = 0, agent | {"lr": agent["lr"] * sqrt(envs / agent["envs"])}
+    protocol = {"imitation_scale": 0, "selfplay_scale": 1, "pool": 0, "later_lr_scale": 0.5}
+    return TrainSettings(
+        agent=agent | {"envs": envs, "batch_size": batch_size},
+        seed=seed,
+        steps=max(steps, 1),
+        protocol=protocol | {"noise": 0, "random_starts": starts},
+        **{"opponents": None, "exploit": True, "games": 2, "curve": {"points": 1, "games": 2}},
+        **{"device": "cpu", "threads": 1, "checkpoint_seconds": 30},
+    )
+
+
+def _seconds_per_step(prepared: PreparedGame, learner: str) -> float:
+    settings = settings_for(learner, _STEPS[learner], seed=0, starts=0)
+    run = StageRun(prepared.engine, settings, plan(prepared.game, settings)[0], {})
+    run.iterate()  # loads the kernels, and learns how many games to deal
+    started = time.process_time()
+    while run.done < 8 and time.process_time() - started < 1:
+        run.iterate()
+    return (time.process_time() - started) / ((run.done - 1) * run.stage.steps_each)
+
+
+def _longest_game(prepared: PreparedGame) -> int:
+    batch = Batch(prepared.engine, 64, rng := np.random.default_rng(0))
+    play_out(batch, following(random_policy, batch, rng))
+    return int(batch.lengths.max())

@@ -1,0 +1,67 @@
+"""The figures of optimal play without an oracle: plan, gather the evidence, and weigh it."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from ludometer.agents.estimation.budget import Budget, make_budget
+from ludometer.agents.estimation.evidence import Investigation
+from ludometer.agents.estimation.guide import Guide
+from ludometer.agents.estimation.journal import Journal
+from ludometer.agents.estimation.parallel import worker_count
+from ludometer.envs.prepared import PreparedGame
+from ludometer.measure.estimates import weigh
+from ludometer.policy import Policy
+from ludometer.result import Figures
+from ludometer.terminal import notify
+from ludometer.text import counted, listed
+
+_MEANING = (
+    "These figures are estimates for optimal play, from independent runs of training, their "
+    "cross-play, and responses to the best. An interval allows for what those may have missed."
+)
+_SEVERAL_EQUILIBRIA = (
+    "With three or more players, or results that do not add up to a constant, a game need not have "
+    "one value. The intervals span the ways of playing that were found."
+)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`roles` are on outcomes from 0 to 1. `best` plays every role."""
+
+    roles: dict[str, Figures]
+    best: Policy
+    guide: Guide
+    settled: bool
+    notes: list[str]
+    evidence: dict[str, Any]
+
+
+def estimate(prepared: PreparedGame, effort: float, seed: int, folder: Path) -> Estimate:
+    """Estimate each role's figures, carrying on from whatever `folder` holds."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)  # the runs go side by side instead
+    try:
+        journal = Journal(folder)
+        budget = Budget(**journal.once("budget", lambda: asdict(make_budget(prepared, effort))))
+        notify(_describe(budget))
+        evidence, best, guide = Investigation(prepared, budget, seed, journal).gather()
+    finally:
+        torch.set_num_threads(threads)
+    roles, settled = weigh(evidence, effort)
+    notes = [_MEANING, *([_SEVERAL_EQUILIBRIA] if evidence.kind == "other" else [])]
+    return Estimate(roles, best, guide, settled, notes, {"steps": budget.steps, **asdict(evidence)})
+
+
+def _describe(budget: Budget) -> str:
+    runs = listed([f"{learner} for {steps:,} steps" for learner, steps in budget.steps.items()])
+    cores = min(worker_count(), 2 * len(budget.steps))
+    minutes = max(round(budget.cpu_seconds / cores / 60), 1)
+    return (
+        f"Plan: train {runs}, and each again for half as long; cross-play them; train responses to "
+        f"the best; and measure them all in fresh games.\n"
+        f"That should take about {counted(minutes, 'minute')} on {counted(cores, 'core')}."
+    )

@@ -1,0 +1,116 @@
+"""Measuring one lineup as sharply as the time allows."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import count
+from math import inf
+
+import numpy as np
+
+from ludometer.agents.estimation.guide import Guide
+from ludometer.arrays import Bools, Floats, Ints
+from ludometer.batch import Batch
+from ludometer.engine import Engine
+from ludometer.game import OVER
+from ludometer.measure.estimates import Score
+from ludometer.measure.intervals import Rate
+from ludometer.playout import turns
+from ludometer.policy import Lineup, choose, codes_in, combine
+from ludometer.scale import Scale, scale_of
+from ludometer.seeding import generator
+
+_FIRST_DEAL, _LARGEST_DEAL = 128, 8192
+_REPLAYS = 4
+_FEWEST_GAMES_TO_ADJUST = 200
+
+
+@dataclass(frozen=True)
+class Sampling:
+    """A match ends after `games` games, or after the deal in which it uses up its CPU `seconds`.
+
+    Every match of one `purpose` gets the same random numbers for chance, and so the same deals.
+    """
+
+    engine: Engine
+    seed: int
+    purpose: str
+    games: int
+    seconds: float
+    # A game that goes on longer is stopped. It counts as a loss for all, but might have been a win.
+    longest: int
+
+    def play(
+        self,
+        lineup: Lineup,
+        guide: Guide | None,
+        advance: Callable[[float], None],
+        patience: float = inf,
+    ) -> list[Score]:
+        """Each player's score. With a guide, the luck that it can see is taken out.
+
+        There are none if the first deal outlasts `patience`, in CPU seconds: the games that have
+        ended by then are the short ones, and no fair sample.
+        """
+        started, played = time.process_time(), 0
+        deals: list[tuple[Floats, Floats, Bools]] = []
+        for number in count():
+            size = min(max(played, _FIRST_DEAL), _LARGEST_DEAL, self.games - played)
+            deal = self._deal(lineup, guide, number, size, inf if deals else started + patience)
+            if deal is None:
+                advance(1)
+                return []
+            deals.append(deal)
+            played, spent = played + size, time.process_time() - started
+            if (
+                played == self.games
+                or spent * (1 + min(1, _LARGEST_DEAL / played) / 2) > self.seconds
+            ):
+                break
+        advance(1)
+        outcomes, luck, stopped = map(np.concatenate, zip(*deals, strict=True))
+        scale = scale_of(self.engine.game)
+        return [_score(*own, stopped.mean(), scale) for own in zip(outcomes.T, luck.T, strict=True)]
+
+    def _deal(
+        self, lineup: Lineup, guide: Guide | None, number: int, size: int, deadline: float
+    ) -> tuple[Floats, Floats, Bools] | None:
+        chance, choices, replays = (
+            generator(self.seed, self.purpose, stream, number)
+            for stream in ("chance", "choices", "replays")
+        )
+        engine, batch, policy = self.engine, Batch(self.engine, size, chance), combine(lineup)
+        luck, moved = np.zeros((size, len(lineup))), np.empty(0, np.int64)
+
+        def decide(rows: Ints) -> Ints:
+            nonlocal moved
+            moved, decisions = rows, batch.decisions(rows)
+            actions = choose(policy, decisions, choices)
+            if guide:
+                # Luck is the value of where chance led, less that of where it led when replayed.
+                # The two are drawn alike, so its mean is 0 however wrong the guide is.
+                after = engine.step(codes_in(engine, decisions), actions).repeat(_REPLAYS, 0)
+                values = guide.values(engine.settle(after, replays))
+                luck[rows] -= values.reshape(len(rows), _REPLAYS, -1).mean(axis=1)
+            return actions
+
+        def endless(rows: Ints) -> Bools:
+            return batch.lengths[rows] >= self.longest
+
+        for _ in turns(batch, decide, pause=endless):
+            if time.process_time() > deadline:
+                return None
+            if guide:
+                luck[moved] += guide.values(codes_in(engine, batch.decisions(moved)))
+        return batch.scaled_outcomes(np.arange(size)), luck, batch.movers != OVER
+
+
+def _score(outcomes: Floats, luck: Floats, stopped: float, scale: Scale) -> Score:
+    figure = Rate.counted(outcomes, scale).figure
+    if len(outcomes) >= _FEWEST_GAMES_TO_ADJUST and luck.std() > 0 and outcomes.std() > 0:
+        slope = np.cov(outcomes, luck)[0, 1] / luck.var(ddof=1)
+        adjusted = Rate.adjusted(outcomes - slope * luck, scale).figure
+        narrower = adjusted.high - adjusted.low < 0.9 * (figure.high - figure.low)
+        figure = adjusted if narrower and 0 <= adjusted.low <= adjusted.high <= 1 else figure
+    high = min(figure.high + float(stopped), 1)
+    return Score(figure.value, figure.low, high, float(outcomes.std()))

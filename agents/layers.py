@@ -1,0 +1,65 @@
+"""A plain stack of layers as JSON, so that a stored network needs none of its author's code."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from ludometer.arrays import Floats, Snapshot
+
+# Each of these is rebuilt from the arguments that torch lists in its `__constants__`.
+_KNOWN = {
+    kind.__name__: kind
+    for kind in (
+        *(nn.Linear, nn.LayerNorm, nn.Identity, nn.Dropout),
+        *(nn.ReLU, nn.LeakyReLU, nn.ELU, nn.GELU, nn.SiLU, nn.Tanh, nn.Hardtanh, nn.Sigmoid),
+    )
+}
+
+Layer = dict[str, Any]
+
+
+def describe_layers(network: nn.Module) -> list[Layer] | None:
+    """The layers of an `nn.Sequential` of common ones, or None for any other network."""
+    if type(network) is not nn.Sequential or any(type(m) not in _KNOWN.values() for m in network):
+        return None
+    layers = []
+    for layer in network:
+        arguments = {name: getattr(layer, name) for name in getattr(layer, "__constants__", ())}
+        if hasattr(layer, "bias"):
+            arguments["bias"] = layer.bias is not None
+        layers.append({"kind": type(layer).__name__, **arguments})
+    return layers
+
+
+def relu_layers(weights: Snapshot) -> list[Layer]:
+    """The layers that format 1 implies: linear ones, with ReLU between them."""
+    layers: list[Layer] = []
+    for index in range(0, len(weights), 2):
+        outputs, inputs = weights[f"{index}.weight"].shape
+        layers.append({"kind": "Linear", "in_features": inputs, "out_features": outputs})
+        layers.append({"kind": "ReLU", "inplace": True})
+    return layers[:-1]
+
+
+def build_layers(layers: Sequence[Layer], weights: Snapshot) -> nn.Sequential:
+    """The inverse of `describe_layers`, with its weights."""
+    # On no device, a layer takes no memory and draws nothing from the global generator.
+    with torch.device("meta"):
+        network = nn.Sequential(*(_build(**layer) for layer in layers))
+    network.load_state_dict({name: torch.tensor(a) for name, a in weights.items()}, assign=True)
+    return network
+
+
+def _build(kind: str, **arguments: Any) -> nn.Module:
+    layer: nn.Module = _KNOWN[kind](**arguments)
+    return layer
+
+
+def fixed_linear(weight: Floats, bias: Floats) -> nn.Module:
+    """A linear layer with these weights."""
+    layer = {"kind": "Linear", "in_features": weight.shape[1], "out_features": len(weight)}
+    weights = {"0.weight": weight.astype(np.float32), "0.bias": bias.astype(np.float32)}
+    return build_layers([layer], weights)[0]

@@ -1,0 +1,117 @@
+"""`agent=custom`: making a user's own learner, and holding it to the protocol."""
+
+from collections.abc import Callable, Mapping
+from copy import deepcopy
+from inspect import signature
+from typing import Any, get_args
+
+import torch
+from torch import Tensor, nn
+
+from ludometer.agents.learners.arena import Arena
+from ludometer.agents.learners.protocol import Learner, breach
+from ludometer.agents.learners.state import load_state, save_state
+from ludometer.agents.network import Reading, set_weights, weights_of
+from ludometer.errors import InputError
+from ludometer.user_code import crash
+
+_METHODS = {"learn": ["progress"], "state_dict": [], "load_state_dict": ["state"]}
+
+
+def make_learner(arena: Arena, learner: Callable[..., Learner], args: Mapping[str, Any]) -> Learner:
+    """An object of the user's class, or an error that names the member which is wrong."""
+    try:
+        signature(learner).bind(arena, **args)
+    except TypeError as error:
+        raise InputError(
+            f"cannot make {learner.__name__}(arena, **{dict(args)}): {error}. A learner's "
+            "`__init__` takes the arena, and then each +agent.args.NAME=VALUE."
+        ) from None
+    made = learner(arena, **args)
+    _require_members(made)
+    _require_player(made, arena)
+    _require_resumable(made, arena)
+    return made
+
+
+def _require_members(learner: Learner) -> None:
+    for member in ("network", "reading", *_METHODS):
+        if not hasattr(learner, member):
+            raise breach(learner, member, "is missing")
+    for method, arguments in _METHODS.items():
+        try:
+            signature(getattr(learner, method)).bind(*arguments)
+        except TypeError:
+            wanted = f"{method}({', '.join(['self', *arguments])})"
+            raise breach(learner, method, f"should be a method, {wanted}") from None
+
+
+def _require_player(learner: Learner, arena: Arena) -> None:
+    network, reading = learner.network, learner.reading
+    if reading not in get_args(Reading):
+        raise breach(learner, "reading", f'is {reading!r}, and should be "greedy" or "softmax"')
+    if not isinstance(network, nn.Module) or not network.state_dict():
+        raise breach(learner, "network", "should be a torch.nn.Module with weights")
+    given = (2, arena.input_size)
+    wanted = (2, 1 if reading == "afterstate" else arena.num_actions)
+    try:
+        scores = deepcopy(network).eval()(torch.zeros(given, device=arena.device))
+    except Exception as error:
+        raise breach(learner, "network", f"fails on inputs of {given}: {crash(error)}") from error
+    if not isinstance(scores, Tensor) or scores.shape != wanted:
+        raise breach(learner, "network", f"should turn inputs of {given} into a tensor of {wanted}")
+
+
+def _require_resumable(learner: Learner, arena: Arena) -> None:
+    """Found after a kill, a fault would cost the run: mending the class changes its digest."""
+    state = save_state(learner)
+    try:
+        copy = deepcopy(learner, {id(arena): arena})
+    except (TypeError, RuntimeError):  # it may hold an open file, and still be a learner
+        return
+    try:
+        with torch.random.fork_rng(devices=[]):
+            load_state(copy, state)
+    except Exception as error:
+        problem = f"fails on what `state_dict` returned: {crash(error)}"
+        raise breach(learner, "load_state_dict", problem) from error
+
+
+class Audit:
+    """Catches what would otherwise give a wrong curve, or a wrong saved policy, without a word."""
+
+    def __init__(self, learner: Learner, arena: Arena) -> None:
+        self._learner, self._arena = learner, arena
+        self._untrained = deepcopy(learner.network)
+
+    def require_one_play(self) -> None:
+        """After each `learn`."""
+        if (plays := self._arena.plays) != 1:
+            raise breach(
+                self._learner,
+                "learn",
+                f"called `arena.play` {plays} times. Call it once, since the curves count steps by "
+                "it. For more games in each call, raise agent.n_steps",
+            )
+
+    def require_weights_suffice(self) -> None:
+        """Only weights reach the saved policy and the next stage, so they must play alike."""
+        network = self._learner.network
+        rebuilt = deepcopy(self._untrained)
+        try:
+            set_weights(rebuilt, weights_of(network))
+            torch.testing.assert_close(
+                self._scores(rebuilt), self._scores(deepcopy(network)), equal_nan=True
+            )
+        except (AssertionError, AttributeError, RuntimeError) as error:
+            raise breach(
+                self._learner,
+                "network",
+                "cannot be rebuilt from its own `state_dict`. Keep all that it learns, a table "
+                "included, in parameters or buffers whose shapes do not change",
+            ) from error
+
+    def _scores(self, network: nn.Module) -> Tensor:
+        with torch.no_grad(), torch.random.fork_rng(devices=[]):
+            scores: Tensor = network.eval()(self._arena.latest_inputs)
+        return scores

@@ -1,0 +1,87 @@
+"""A learner's state and weights as plain arrays, so that saving them needs no pickle."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+
+from ludometer.agents.learners.protocol import Learner, breach
+from ludometer.agents.network import set_weights, weights_of
+from ludometer.arrays import Snapshot, nest, part
+
+_LAYOUT = "layout"
+
+
+def save_state(learner: Learner) -> Snapshot:
+    """The arrays in its `state_dict`, and the nesting and small values around them as JSON."""
+    arrays: Snapshot = {}
+
+    def describe(value: Any) -> Any:
+        if isinstance(value, torch.Tensor):
+            return {"tensor": describe(value.detach().cpu().numpy())}
+        if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+            arrays[name := str(len(arrays))] = value.copy()
+            return {"array": name}
+        if isinstance(value, Mapping):
+            return {"dict": [[describe(key), describe(inner)] for key, inner in value.items()]}
+        if isinstance(value, list | tuple):
+            return {"list" if isinstance(value, list) else "tuple": list(map(describe, value))}
+        if isinstance(value, np.number | np.bool_):
+            return value.item()
+        if value is None or isinstance(value, int | float | str):
+            return value
+        raise breach(
+            learner,
+            "state_dict",
+            f"holds a {type(value).__name__}. Keep to tensors, arrays, numbers, dicts and lists",
+        )
+
+    layout = json.dumps(describe(learner.state_dict()))
+    return arrays | {_LAYOUT: np.frombuffer(layout.encode(), np.uint8)}
+
+
+def load_state(learner: Learner, arrays: Snapshot) -> None:
+    """The inverse of `save_state`. In format 1 the arrays were the state itself."""
+
+    def build(described: Any) -> Any:
+        if not isinstance(described, dict):
+            return described
+        ((kind, inner),) = described.items()
+        match kind:
+            case "tensor":
+                return torch.tensor(build(inner))
+            case "array":
+                return arrays[inner].copy()
+            case "dict":
+                return {build(key): build(value) for key, value in inner}
+        return (list if kind == "list" else tuple)(map(build, inner))
+
+    nested = _LAYOUT in arrays
+    learner.load_state_dict(build(json.loads(arrays[_LAYOUT].tobytes())) if nested else arrays)
+
+
+def save_weights(learner: Learner) -> Snapshot:
+    """What outlives a stage: the weights of every torch module among the learner's attributes."""
+    weights: Snapshot = {}
+    for name, module in _modules(learner).items():
+        weights |= nest(name, weights_of(module))
+    return weights
+
+
+def load_weights(learner: Learner, weights: Snapshot) -> None:
+    """The inverse of `save_weights`."""
+    for name, module in _modules(learner).items():
+        if own := part(name, weights):
+            set_weights(module, own)
+
+
+def _modules(learner: Learner) -> dict[str, nn.Module]:
+    names = (*getattr(learner, "__dict__", ()), *getattr(learner, "__slots__", ()))
+    members = {name: getattr(learner, name, None) for name in names}
+    if isinstance(learner, nn.Module):
+        members = dict(learner.named_children())
+    found = {name: value for name, value in members.items() if isinstance(value, nn.Module)}
+    return found | {"network": learner.network}

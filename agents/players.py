@@ -1,0 +1,179 @@
+"""The POLICY grammar: every command and function turns names into players here."""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from numpy.typing import ArrayLike
+
+from ludometer.agents.search.mcts import MCTS
+from ludometer.agents.search.states import require_perfect_information
+from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
+from ludometer.errors import InputError
+from ludometer.policy import Decisions, Policy, bare, random_policy, samples, with_noise
+from ludometer.storage.runs import POLICY_FILES
+from ludometer.user_code import anchored, load_member
+
+if TYPE_CHECKING:
+    from ludometer.envs.adapters.lineups import Player
+
+_CODE = r"(?:[^:]+\.py|[\w.]+):\w+"
+_DILUTED = re.compile(r"(.+)@([^/:]*)")
+_RUN = re.compile(
+    rf"(?P<folder>.*?)(?::(?P<stage>{'|'.join(filter(None, POLICY_FILES))}))?"
+    rf"(?::(?P<learner>{_CODE}))?"
+)
+
+
+class _Request(NamedTuple):
+    prepared: PreparedGame
+    name: str
+    device: str
+
+
+def load_policy(game: AnyGame, name: "Player", *, device: str = "auto") -> Policy:
+    """The policy itself. The public function of this name, in `loaded`, adds `act` to it."""
+    if callable(name):
+        return bare(name)
+    prepared = prepare(game)
+    if not isinstance(name, str | os.PathLike):
+        from ludometer.agents.sb3.models import model_policy  # imports torch
+
+        return model_policy(prepared, name)
+    request = _Request(prepared, os.fspath(name), device)
+    for kind in _KINDS:
+        if (policy := kind(request)) is not None:
+            return policy
+    raise _unknown(request)
+
+
+def _random(request: _Request) -> Policy | None:
+    return random_policy if request.name == "random" else None
+
+
+def _oracle(request: _Request) -> Policy | None:
+    return request.prepared.require_oracle() if request.name == "oracle" else None
+
+
+def _scripted(request: _Request) -> Policy | None:
+    prepared, loader = request.prepared, request.prepared.registration.scripted
+    policy: Policy | None = resolve_name(loader)(prepared.game, request.name) if loader else None
+    return policy
+
+
+def _trained(request: _Request) -> Policy | None:
+    file, learner = _policy_file(request.name)
+    # os.path answers False, where pathlib raises, for a name too long to be a file's.
+    if not os.path.isfile(file):  # noqa: PTH113
+        return None
+    from ludometer.agents.policy_files import load_policies  # imports torch
+
+    return load_policies(file, request.prepared, request.device, learner)
+
+
+def _lookahead(request: _Request) -> Policy | None:
+    parts = re.fullmatch(r"(.+)(?<!\.py):lookahead(\d*)", request.name)
+    if not parts or os.path.isdir(request.name):  # noqa: PTH112
+        return None
+    game, run = request.prepared.game, request._replace(name=parts[1])
+    require_perfect_information(game, "lookahead")
+    if parts[2] not in ("1", "2"):
+        raise InputError(f"write {run.name}:lookahead1 or {run.name}:lookahead2.")
+    if (trained := _trained(run)) is None:
+        raise InputError(f"lookahead needs a finished `train` run, and {run.name!r} is not one.")
+    from ludometer.agents.search.networks import with_lookahead  # imports torch
+
+    return with_lookahead(game, trained, int(parts[2]))
+
+
+def _mcts(request: _Request) -> Policy | None:
+    kind, _, count = request.name.partition(":")
+    if kind != "mcts":
+        return None
+    return MCTS(request.prepared.game, int(count) if re.fullmatch(r"\d{1,18}", count) else 0)
+
+
+def _diluted(request: _Request) -> Policy | None:
+    if not (parts := _DILUTED.fullmatch(request.name)):
+        return None
+    try:
+        probability = float(parts[2])
+    except ValueError:
+        probability = -1
+    if not 0 <= probability <= 1:
+        raise InputError(f"{request.name!r} needs a probability from 0 to 1, as in {parts[1]}@0.9.")
+    policy = load_policy(request.prepared, parts[1], device=request.device)
+    return with_noise(policy, 1 - probability)
+
+
+def _function(request: _Request) -> Policy | None:
+    source, _, member = request.name.rpartition(":")
+    is_stage = member in POLICY_FILES and not source.endswith(".py")
+    if is_stage or not re.fullmatch(_CODE, request.name):
+        return None
+    return _UsersFunction(request.name)
+
+
+class _UsersFunction:
+    """Remembers its file, which is how another process gets it."""
+
+    def __init__(self, name: str) -> None:
+        function: Policy = load_member(name, "the policy", "mine.py:play")
+        if isinstance(function, type):
+            raise InputError(f"{name} is a class. Name a function of a batch of decisions.")
+        self._function, self._origin = bare(function), anchored(name)
+        self.samples = samples(function)
+
+    def __call__(self, decisions: Decisions) -> ArrayLike:
+        return self._function(decisions)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _UsersFunction, (self._origin,)
+
+
+# Each answers None to a name of another kind. So a bare name means the scripted player even if a
+# folder has it too, and a sweep's folder may have an `@` in its name.
+_KINDS: tuple[Callable[[_Request], Policy | None], ...] = (
+    _random,
+    _oracle,
+    _scripted,
+    _lookahead,
+    _trained,
+    _diluted,
+    _mcts,
+    _function,
+)
+
+
+def _policy_file(name: str) -> tuple[Path, str | None]:
+    """The file that `RUN`, `RUN:STAGE` or either with `:FILE.py:Class` means, and that class."""
+    parts = None if os.path.isdir(name) else _RUN.fullmatch(name)  # noqa: PTH112
+    folder, stage, learner = parts.groups() if parts else (name, None, None)
+    file = Path(os.path.expanduser(folder), POLICY_FILES[stage])  # noqa: PTH111
+    # A run whose policy is its responses has no second copy of them.
+    if stage == "response" and not os.path.exists(file):  # noqa: PTH110
+        file = file.with_name(POLICY_FILES[None])
+    return file, learner
+
+
+def trained_file(name: str) -> Path | None:
+    """The file of the networks that a POLICY plays with, if it has any."""
+    file, _ = _policy_file(name)
+    if os.path.isfile(file):  # noqa: PTH113
+        return file
+    return trained_file(parts[1]) if (parts := _DILUTED.fullmatch(name)) else None
+
+
+def _unknown(request: _Request) -> InputError:
+    file, _ = _policy_file(request.name)
+    if request.name and os.path.isdir(file.parent):  # noqa: PTH112
+        holder = "a finished `train` run" if file.name == POLICY_FILES[None] else "self-play"
+        return InputError(f"{file.parent} has no {file.name}, which only {holder} leaves.")
+    names = ["random", "oracle", "oracle@0.9", *request.prepared.registration.examples]
+    return InputError(
+        f"unknown policy {request.name!r} for {request.prepared.identity.name}. Give a run's "
+        f"folder, FILE.py:function, or a name such as: {', '.join(names)}."
+    )

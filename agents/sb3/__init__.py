@@ -1,0 +1,1 @@
+"""Where ludometer meets Stable-Baselines3."""

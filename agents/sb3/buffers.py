@@ -1,0 +1,79 @@
+"""Experience that stays on the network's device, so that no minibatch has to be copied there.
+
+Each draws the same minibatches as the stock buffer that it stands in for.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from sb3_contrib.common.maskable.buffers import (
+    MaskableRolloutBuffer,
+    MaskableRolloutBufferSamples,
+)
+from stable_baselines3.common.buffers import NStepReplayBuffer, ReplayBuffer
+from torch import Tensor
+
+
+def minibatches(
+    columns: list[Tensor], order: Tensor, size: int
+) -> Iterator[MaskableRolloutBufferSamples]:
+    """The rows in `order`, `size` at a time."""
+    for rows in torch.split(order.to(columns[0].device), size):
+        yield MaskableRolloutBufferSamples(*(column.index_select(0, rows) for column in columns))
+
+
+class DeviceRollouts(MaskableRolloutBuffer):
+    """Moves an iteration's experience once, for all its epochs."""
+
+    def reset(self) -> None:
+        self._columns: list[Tensor] = []
+        super().reset()
+
+    def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:  # type: ignore[override]
+        if not self._columns:
+            targets = (self.values, self.log_probs, self.advantages, self.returns)
+            columns = (
+                self.swap_and_flatten(self.observations),
+                self.swap_and_flatten(self.actions),
+                *(self.swap_and_flatten(target).flatten() for target in targets),
+                self.swap_and_flatten(self.action_masks),
+            )
+            self._columns = [self.to_torch(column, copy=False) for column in columns]
+        order = np.random.permutation(self.buffer_size * self.n_envs)  # noqa: NPY002
+        return minibatches(self._columns, torch.from_numpy(order), batch_size)
+
+
+class _DeviceArray:
+    """Takes rows as NumPy arrays, and gives them back as tensors."""
+
+    def __init__(self, shape: tuple[int, ...], device: torch.device) -> None:
+        self._tensor = torch.empty(shape, device=device)
+
+    def __setitem__(self, rows: Any, values: np.ndarray) -> None:
+        self._tensor[rows] = torch.tensor(values, device=self._tensor.device)
+
+    def __getitem__(self, rows: Any) -> Tensor:
+        return self._tensor[rows]
+
+
+class DeviceReplay(ReplayBuffer):
+    """Its observations are on the device. A step's other few numbers stay where SB3 sums them."""
+
+    def __init__(self, *arguments: Any, **keywords: Any) -> None:
+        super().__init__(*arguments, **keywords)
+        for name in ("observations", "next_observations"):
+            setattr(self, name, _DeviceArray(getattr(self, name).shape, self.device))
+
+    def to_torch(self, array: Any, copy: bool = True) -> Tensor:
+        """What sampling gathers is already a copy."""
+        return torch.as_tensor(array, device=self.device)
+
+    def filled(self, name: str) -> np.ndarray:
+        """The part of one of its arrays that is in use."""
+        return torch.as_tensor(getattr(self, name)[: self.size()]).cpu().numpy()
+
+
+class DeviceNStepReplay(DeviceReplay, NStepReplayBuffer):
+    pass

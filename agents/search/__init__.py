@@ -1,0 +1,1 @@
+"""Players that search ahead through an engine, in games of perfect information."""

@@ -1,0 +1,1 @@
+"""A training run. Start reading at train.py."""

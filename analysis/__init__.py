@@ -1,1 +1,0 @@
-"""Matches, skill scores, ratings, logistic models, grading and plots."""

@@ -1,0 +1,8 @@
+defaults:
+  - game: blackjack
+  - common
+  - _self_
+  - override hydra/job_logging: none
+
+effort: 1  # scales the time spent; more narrows the intervals
+oracle: true  # false estimates even a game that could be solved

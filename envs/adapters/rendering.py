@@ -1,0 +1,28 @@
+"""The render modes that every adapter offers."""
+
+from typing import Any
+
+from ludometer.batch import Batch
+from ludometer.errors import unknown
+from ludometer.game import Game, render
+
+RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 1}
+
+
+def checked_render_mode(mode: str | None) -> str | None:
+    """The mode, if it is one of ours."""
+    if mode is not None and mode not in RENDER_METADATA["render_modes"]:
+        raise unknown("render_mode", mode, RENDER_METADATA["render_modes"])
+    return mode
+
+
+def rendering(mode: str | None, game: Game, batch: Batch, row: int, player: int) -> Any:
+    """One game as `player` sees it: text for "ansi", printed for "human", or a picture."""
+    if mode == "rgb_array":
+        from ludometer.envs.pictures.canvas import picture  # imports Matplotlib
+
+        return picture(game, batch.state(row), player)
+    text = render(game, batch.state(row), player) if mode else None
+    if mode == "human":
+        print(text)
+    return text if mode == "ansi" else None

@@ -1,0 +1,276 @@
+"""Listing every state of a game, once, as a graph."""
+
+import gc
+from array import array
+from bisect import bisect_right
+from collections import deque
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Protocol
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ludometer.arrays import Floats, Ints
+from ludometer.envs.engines.expansion import Expander, Expansion, Key, NodeError
+from ludometer.envs.engines.limits import MOST_STATES, Limits
+from ludometer.envs.engines.sizing import Survey
+from ludometer.envs.engines.stores import (
+    HeldStates,
+    PackedStates,
+    Parcel,
+    UnpackableError,
+    pack,
+    unpack,
+)
+from ludometer.envs.engines.workers import Workers
+from ludometer.envs.validation.contract import rules_error
+from ludometer.envs.validation.stalls import watch_for_stalls
+from ludometer.errors import NoOracleError
+from ludometer.game import OVER, Game, State
+from ludometer.terminal import activity, notify
+
+# Work is counted in states and edges. From this much, states are packed, and listed by workers.
+_LARGE = 2**17
+_WORTH_A_NOTICE = 10**6
+# The game's size is estimated after this much work, and each time that it has grown fourfold.
+_FIRST_ESTIMATE = 2**16
+_FEWEST_STEPS, _WORK_PER_STEP = 2**12, 256
+_CHECK_EVERY = 2**13
+_EDGES_PER_JOB, _FEWEST_NODES_PER_JOB = 2**15, 64
+
+# Whole numbers in as few bytes as will do.
+Narrow = NDArray[np.signedinteger[Any]]
+
+
+class States(Protocol):
+    """Each node's state."""
+
+    def __len__(self) -> int: ...
+
+    def __getitem__(self, node: int, /) -> State: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """States as nodes, numbered breadth first from the start, and moves as edges.
+
+    Node `n` owns the edges `offsets[n]:offsets[n + 1]`. Under `max_moves` a state has a node for
+    each number of moves that reaches it, and a decision at the cap has no edges and scores 0.
+    """
+
+    states: States
+    movers: Narrow
+    outcomes: Floats
+    offsets: Ints
+    targets: NDArray[np.int32]
+    moves: Narrow
+    # Per edge: a chance move's probability, or an action's under uniformly random play.
+    weights: Floats
+
+    @cached_property
+    def degrees(self) -> Narrow:
+        """Each node's number of edges."""
+        return np.diff(self.offsets).astype(np.int32)
+
+    @cached_property
+    def digest(self) -> int:
+        """The same for graphs whose nodes and edges are numbered alike."""
+        return crc32(self.targets.data, crc32(self.offsets.data))
+
+    def follow(self, moves: Iterable[int]) -> int:
+        """The node that these moves reach."""
+        node = 0
+        for move in moves:
+            first, end = self.offsets[node : node + 2]
+            node = self.targets[first + self.moves[first:end].tolist().index(move)]
+        return int(node)
+
+    def route_to(self, node: int) -> list[int]:
+        """The fewest moves that reach a node."""
+        _, first_edges = np.unique(self.targets, return_index=True)
+        # The start may be no edge's target.
+        arrivals = first_edges[len(first_edges) - self.targets.max(initial=0) :]
+        route = []
+        while node:
+            edge = arrivals[node - 1]
+            route.append(int(self.moves[edge]))
+            node = bisect_right(self.offsets, edge) - 1
+        return route[::-1]
+
+
+def tabulate(game: Game, limit: int = MOST_STATES, fewest: int = 1) -> Graph:
+    """Walk the whole game, checking its rules in every state.
+
+    Raises `TooLargeError` once it shows more states than `limit`, or than memory could solve.
+    Knowing that it has at least the `fewest` may spare the walk.
+    """
+    if hasattr(game, "draw"):
+        raise NoOracleError("it draws its chance moves rather than listing them.")
+    limits = Limits(len(game.roles), limit)
+    limits.require_room_for(fewest)
+
+    watch_for_stalls()
+    walk = _Walk(game)
+    next_check, next_estimate = _CHECK_EVERY, _FIRST_ESTIMATE
+    with _no_garbage_collection(), walk.workers, activity() as show:
+        while len(walk.movers) < len(walk.keys):
+            walk.advance()
+            found, edges = len(walk.keys), len(walk.targets)
+            limits.require_within_count(found, edges)
+            if walk.work >= next_check:
+                next_check = walk.work + max(_CHECK_EVERY, walk.work // 64)
+                limits.require_memory(found, edges)
+                show(f"Listing states: {found:,} so far, with room for about {limits.room:,}")
+            if walk.work >= next_estimate and len(walk.movers) < found:
+                next_estimate = 4 * walk.work
+                limits.require_room_for(walk.fewest_states(limits.worth_proving))
+    if found >= _WORTH_A_NOTICE:
+        notify(f"Listed all {found:,} states.")
+    return walk.graph()
+
+
+class _Walk:
+    """A breadth-first search, in compact arrays that grow.
+
+    Workers expand runs of nodes ahead of it, and it takes their answers in order. So nodes are
+    numbered alike however many workers there are.
+    """
+
+    def __init__(self, game: Game) -> None:
+        self._game, self._expander = game, Expander(game)
+        start = game.start()
+        self.keys: HeldStates | PackedStates = HeldStates([(start, 0) if self._capped else start])
+        self.workers = Workers(self._expand_packed)
+        self._may_pack = True
+        # Where each run that the workers have ends.
+        self._ends: deque[int] = deque()
+        self.movers, self._offsets, self._outcomes = array("h"), array("q", [0]), array("d")
+        self.targets, self._moves, self._weights = array("i"), array("h"), array("d")
+
+    @property
+    def _capped(self) -> bool:
+        return bool(self._expander.cap)
+
+    @property
+    def work(self) -> int:
+        return len(self.keys) + len(self.targets)
+
+    def advance(self) -> None:
+        """Expand the next run of nodes."""
+        if self._may_pack and self.work >= _LARGE:
+            self._may_pack = False
+            with suppress(UnpackableError):
+                self.keys = PackedStates(list(self.keys))
+                self.workers.start()
+        self._delegate()
+        if not self._ends:
+            self._expand_here(min(len(self.keys), len(self.movers) + self._run_length()))
+            return
+        end, expansion = self._ends.popleft(), self.workers.collect()
+        if expansion:
+            self._delegate(end)
+            self._absorb(expansion)
+        if not self.workers:
+            self._ends.clear()
+        while len(self.movers) < end:  # the run failed, or had too many edges to finish
+            self._expand_here(end)
+
+    def fewest_states(self, limit: int) -> int:
+        """A number that the game is all but sure to have, and past `limit` if that can be shown."""
+        frontier = range(len(self.movers), len(self.keys))
+        survey = Survey(self._expander, frontier, self.keys.__getitem__, self._route_to)
+        return survey.fewest_states(max(_FEWEST_STEPS, self.work // _WORK_PER_STEP), limit)
+
+    def graph(self) -> Graph:
+        """What has been listed. The arrays cannot grow while it lives."""
+        movers = np.asarray(self.movers)
+        outcomes = np.zeros((len(movers), len(self._game.roles)))
+        outcomes[movers == OVER] = np.asarray(self._outcomes).reshape(-1, outcomes.shape[1])
+        keys = self.keys.states if isinstance(self.keys, HeldStates) else self.keys
+        edges = map(np.asarray, (self._offsets, self.targets, self._moves, self._weights))
+        return Graph(_Uncounted(keys) if self._capped else keys, movers, outcomes, *edges)
+
+    def _route_to(self, node: int) -> list[int]:
+        return self.graph().route_to(node)
+
+    def _run_length(self) -> int:
+        degree = (len(self.targets) + 1) / (len(self.movers) + 1)
+        return max(1, int(_EDGES_PER_JOB / max(degree, 2)))
+
+    def _delegate(self, collected: int = 0) -> None:
+        """Share the nodes that wait, beyond those just `collected`, among the idle workers."""
+        while self.workers.idle and isinstance(self.keys, PackedStates):
+            first = self._ends[-1] if self._ends else max(collected, len(self.movers))
+            share = (len(self.keys) - first) // len(self.workers.idle)
+            if share < _FEWEST_NODES_PER_JOB:
+                return
+            self._ends.append(end := first + min(share, self._run_length()))
+            self.workers.submit(first, self.keys.run(first, end), self.keys.immutable)
+
+    def _expand_packed(self, first: int, data: bytes, immutable: bool) -> Expansion:
+        expansion = self._expander.expand(first, unpack(data), immutable)
+        expansion.reached = pack(expansion.reached)
+        return expansion
+
+    def _expand_here(self, end: int) -> None:
+        first, keys = len(self.movers), self.keys
+        try:
+            if isinstance(keys, HeldStates):
+                expansion = self._expander.expand(first, keys.states[first:end])
+            else:
+                run = unpack(keys.run(first, end))
+                expansion = self._expander.expand(first, run, keys.immutable)
+        except NodeError as failure:
+            key: Key = keys[failure.node]
+            state, cause = key[0] if self._capped else key, failure.__cause__ or failure
+            raise rules_error(cause, state, self._route_to(failure.node)) from cause
+        self._absorb(expansion)
+
+    def _absorb(self, expansion: Expansion) -> None:
+        nodes = self._number(expansion.reached)
+        self.targets.frombytes(nodes.take(expansion.links).tobytes())
+        offsets = np.cumsum(expansion.degrees, dtype=np.int64) + self._offsets[-1]
+        self._offsets.frombytes(offsets.tobytes())
+        self.movers += expansion.movers
+        self._outcomes += expansion.outcomes
+        self._weights.frombytes(expansion.weight_bytes)
+        moves = np.frombuffer(expansion.move_bytes, np.int64)
+        if (moves.astype(self._moves.typecode) != moves).any():
+            self._moves = array("q", self._moves)
+        self._moves.frombytes(moves.astype(self._moves.typecode).tobytes())
+
+    def _number(self, reached: list[Key] | Parcel) -> NDArray[np.int32]:
+        if isinstance(self.keys, PackedStates):
+            with suppress(UnpackableError):
+                return self.keys.add(reached if isinstance(reached, Parcel) else pack(reached))
+            self.keys = HeldStates(self.keys)
+        return self.keys.add(unpack(reached.data) if isinstance(reached, Parcel) else reached)
+
+
+@dataclass(frozen=True)
+class _Uncounted:
+    """The states of a capped game, whose keys also count the moves made."""
+
+    keys: States
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __getitem__(self, node: int) -> State:
+        return self.keys[node][0]
+
+
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """The collector would scan millions of states again and again. `Expander` scans each once."""
+    enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if enabled:
+            gc.enable()

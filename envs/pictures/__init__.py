@@ -1,0 +1,1 @@
+"""Games as pictures, for `render_mode="rgb_array"`."""

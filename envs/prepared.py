@@ -1,0 +1,149 @@
+"""A game whose rules have been checked, with its engine and its oracle, each built once."""
+
+from collections.abc import Callable
+from functools import cached_property, lru_cache, partial
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from ludometer.engine import Engine
+from ludometer.envs.engines.graph import GraphEngine
+from ludometer.envs.engines.limits import (
+    MOST_STATES,
+    OPTIONAL_STATE_LIMIT,
+    QUICK_STATE_LIMIT,
+    TooLargeError,
+)
+from ludometer.envs.engines.loop import LoopEngine
+from ludometer.envs.engines.tabulation import tabulate
+from ludometer.envs.registry import identify, is_fixed, make_game, registration
+from ludometer.envs.validation.checks import check_rules
+from ludometer.errors import NoOracleError
+from ludometer.game import Game
+
+if TYPE_CHECKING:
+    from ludometer.oracle.base import Oracle
+
+
+class PreparedGame:
+    """What `prepare` returns, and what all code behind the public functions is handed."""
+
+    def __init__(self, game: Game) -> None:
+        self.game = game
+        self.registration = registration(game)
+        if self.registration.foreign:
+            check_rules(game)
+        self.identity = identify(game)
+        self._oracle_is_required = self._could_wait_longer = False
+        # A game may count some of its own states, and a refused listing raises the count.
+        self._fewest_states: int = getattr(game, "_fewest_states", 1)
+        self._listed: GraphEngine | None = None
+        self._oracles_engine: Engine | None = None
+        self._whole: PreparedGame | None = None  # set by `without_oracle`
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process lists and solves the game again, or opens its table from the cache."""
+        if self._whole:
+            return PreparedGame.without_oracle, (self._whole,)
+        return prepare, (self.game,)
+
+    @property
+    def engine(self) -> Engine:
+        """The oracle's once there is one. Else compiled, or a graph if it is small, or a loop."""
+        return self._oracles_engine or self._listed or self._quick_engine
+
+    @property
+    def listed_states(self) -> int | None:
+        """The number of states, if they have all been listed."""
+        return len(self._listed.graph.states) if self._listed else None
+
+    @property
+    def looks_listable(self) -> bool:
+        """Whether nothing so far has shown that a listing for `oracle` would be refused."""
+        return not hasattr(self.game, "draw") and self._fewest_states <= OPTIONAL_STATE_LIMIT
+
+    def listed(self, limit: int | None = None) -> GraphEngine:
+        """The game with every state listed. Raises `NoOracleError` if there are too many.
+
+        Once `require_oracle` has been called, memory is the only default limit.
+        """
+        if limit is None:
+            limit = MOST_STATES if self._oracle_is_required else OPTIONAL_STATE_LIMIT
+        if not self._listed:
+            try:
+                graph = tabulate(self.game, limit, self._fewest_states)
+            except TooLargeError as error:
+                self._fewest_states = max(self._fewest_states, error.states)
+                raise
+            self._listed = GraphEngine(self.game, graph)
+        self._listed.recipe = self._listed.recipe or partial(self.listed, limit)
+        return self._listed
+
+    @cached_property
+    def solution(self) -> "Oracle | str":
+        """The oracle, or a sentence on why there is none."""
+        try:
+            oracle: Oracle = resolve_name(self.registration.oracle)(self)
+        except NoOracleError as error:
+            self._could_wait_longer = isinstance(error, TooLargeError)
+            return f"{self.identity} has no oracle: {error}"
+        self._oracles_engine = oracle.engine
+        oracle.recipe = self.require_oracle
+        if isinstance(oracle.engine, GraphEngine):
+            oracle.engine.recipe = oracle.engine.recipe or self._engine_once_solved
+        return oracle
+
+    @property
+    def oracle(self) -> "Oracle | None":
+        return None if isinstance(self.solution, str) else self.solution
+
+    def without_oracle(self) -> "PreparedGame":
+        """The same game, as if it could not be solved."""
+        unsolved = object.__new__(PreparedGame)  # `copy` would hand back the shared one
+        vars(unsolved).update(vars(self))
+        unsolved.solution = f"{self.identity} was not solved, as oracle=false."
+        unsolved._whole = self
+        unsolved._oracles_engine, unsolved._could_wait_longer = None, False
+        return unsolved
+
+    def require_oracle(self) -> "Oracle":
+        """The oracle, or a refusal that points to what still works."""
+        if self._could_wait_longer and not self._oracle_is_required:
+            del self.solution
+        self._oracle_is_required = True
+        if isinstance(self.solution, str):
+            raise NoOracleError(
+                f"{self.solution} `analyse` estimates the skill score without one, and `evaluate` "
+                "takes other opponents, such as opponents=random."
+            )
+        return self.solution
+
+    def _engine_once_solved(self) -> Engine:
+        return self.require_oracle().engine
+
+    @cached_property
+    def _quick_engine(self) -> Engine:
+        if self.registration.engine:
+            compiled: Engine = resolve_name(self.registration.engine)(self.game)
+            return compiled
+        try:
+            return self.listed(QUICK_STATE_LIMIT)
+        except NoOracleError:
+            return LoopEngine(self.game)
+
+
+AnyGame: TypeAlias = Game | str | PreparedGame
+
+
+def prepare(game: AnyGame) -> PreparedGame:
+    """Check a game's rules. Pass the result in the game's place, and it is solved only once.
+
+    Every public function calls this. Your own game object may change between calls, so it is
+    prepared afresh each time. What `make_game` returns cannot, so the latest few are kept.
+    """
+    if isinstance(game, PreparedGame):
+        return game
+    game = make_game(game) if isinstance(game, str) else game
+    return _prepare_fixed(game) if is_fixed(game) else PreparedGame(game)
+
+
+_prepare_fixed: Callable[[Any], PreparedGame] = lru_cache(maxsize=4)(PreparedGame)

@@ -1,0 +1,16 @@
+"""Bang!'s observation hides the state, and shows the observer's role."""
+
+import numpy as np
+
+from ludometer.arrays import Bools, Observations
+from ludometer.engine import Engine
+from ludometer.envs.bang.cards import ROLE_NAMES
+from ludometer.envs.bang.observation import seat_part
+from ludometer.envs.recognition.general import Observed
+from ludometer.policy import Decisions
+
+
+def recognise(engine: Engine, observation: Observations, mask: Bools, player: int) -> Decisions:
+    roles, role = engine.game.roles, ROLE_NAMES[seat_part(observation, 0)["role"].argmax()]
+    player = roles.index(role) if role in roles else player
+    return Observed(engine, observation[None], np.array([player]), mask[None])

@@ -1,0 +1,1 @@
+"""Finding bugs in a user's rules."""

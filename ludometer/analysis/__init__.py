@@ -1,0 +1,1 @@
+"""Models of people's own data: tables, grading, IRT, dice and the logistic model."""

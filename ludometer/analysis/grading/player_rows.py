@@ -1,0 +1,98 @@
+"""The log of any game, with a row for each player in each game."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ludometer.analysis import player_rows
+from ludometer.analysis.grading import bang
+from ludometer.analysis.grading.entries import Entries, unknown_winners
+from ludometer.analysis.tables import BAD, EMPTY, Table, read_names
+from ludometer.analysis.tables.cells import fold, truth
+from ludometer.arrays import Bools, Ints, firsts, numbered
+from ludometer.envs.bang.cards import DEPUTY, OUTLAW, RENEGADE, SHERIFF
+from ludometer.text import counted, listed, quoted
+
+FORMS = player_rows.forms(
+    "playername name",
+    {
+        "team": "side faction teamname alignment",
+        "role": "roles",
+        "seat": "seats seatnumber seatno",
+        "character": "characters char",
+    },
+)
+_USUAL_ROLE = np.array([DEPUTY, OUTLAW, RENEGADE])
+
+
+def read_player_rows(table: Table, any_winners: bool) -> Entries:
+    """An entry for each row."""
+    player, at = read_names(table, ["player"], required=1), table.place("player")
+    game, named_game = player_rows.read_games(table)
+    is_bang = bang.is_bang(table.cells("team"))
+    team = player.beside({at: "team"}, bang.parse_team if is_bang else None)
+    if "team" in table.roles:
+        table.complain(np.flatnonzero(team.codes == EMPTY), "team", "it names no team.")
+    unused_roles = None if is_bang else table.roles.pop("role", None)
+    if unused_roles and "team" not in table.roles:
+        table.notes.append("Every role is taken to win as often. If not, use --column team=NAME.")
+    result = np.full(len(table), table.place(list(table.roles)[2]))
+    entries = Entries(
+        game=game,
+        won=replace(player, column=result, codes=_winners(table, game)),
+        player=player,
+        team=team,
+        seat=player.beside({at: "seat"}, bang.parse_seat if is_bang else None),
+        character=player.beside({at: "character"}),
+        role=table.codes("role", bang.parse_role),
+        is_bang=is_bang,
+    )
+    # One unreadable cell should not be reported again as a fault of its whole game.
+    sound = ~entries.in_games_with((named_game == BAD) | (team.codes == BAD))
+    entries.check_results(sound, any_winners)
+    if is_bang:
+        _check_roles(entries, sound & ~entries.in_games_with(entries.role == BAD))
+    return entries
+
+
+def _winners(table: Table, game: Ints) -> Ints:
+    """From yes and no, the winner's name on each of a game's rows, or the best place or score."""
+    if "won" not in table.roles:
+        standing, best = player_rows.read_standings(table, game), np.full(len(table), -np.inf)
+        np.maximum.at(best, game, standing)
+        return np.asarray(standing == best[game])
+    said = np.array([*map(fold, table.cells("won"))], object)
+    for role in ("team", "player") if any(truth(text) is None for text in set(said)) else ():
+        own = (said == [*map(fold, table.cells(role))]) & (said != "")
+        if (said == said[firsts(game)]).all() and own.any():
+            unknown = unknown_winners(table, table.place("won"), ~np.isin(game, game[own]))
+            return np.where(unknown, BAD, own)
+    return player_rows.read_standings(table, game).astype(np.int64)
+
+
+def _check_roles(entries: Entries, sound: Bools) -> None:
+    """Refuse impossible roles where they are logged. Elsewhere, point out unusual teams."""
+    table, given, team = entries.team.table, entries.role, np.maximum(entries.team.codes, 0)
+    role = np.where(given >= 0, given, _USUAL_ROLE[team])
+    misplaced = sound & (bang.TEAM_OF_ROLE[role] != team)
+    for row in np.flatnonzero(misplaced):
+        title, side = bang.ROLE_TITLES[role[row]], bang.TEAMS[team[row]]
+        table.complain([row], "role", f"the role {title} is not on the team {side}.")
+
+    logged = entries.in_games_with((given >= 0) & (team == bang.LAW))
+    first_of_team = firsts(numbered(entries.game, team)) == entries.team.row
+    role[~logged & first_of_team & (team == bang.LAW)] = SHERIFF
+    openers = np.unique(entries.game, return_index=True)[1]
+    checked = sound & ~entries.in_games_with(misplaced)
+    titles, unusual = table.cells("game"), []
+    for game, (_, problem) in bang.role_problems(entries.game, role, len(openers)).items():
+        row = openers[game]
+        if checked[row] and logged[row]:
+            table.complain([row], "role", f"in game {quoted(titles[row])}, {problem}")
+        elif checked[row]:
+            unusual.append(quoted(titles[row]))
+    if unusual:
+        table.notes.append(
+            f"Bang!'s rules never deal the teams of {counted(len(unusual), 'game')}: "
+            f"{listed(unusual)}. Check that no player is missing."
+        )

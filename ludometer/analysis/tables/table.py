@@ -1,0 +1,154 @@
+"""A table under its header, and everything that is wrong with its rows."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from itertools import groupby
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ludometer.analysis.tables.cells import BAD, CellError, is_empty, keyword, tidy
+from ludometer.analysis.tables.sheets import Row, Sheet, Source
+from ludometer.arrays import Bools, Ints
+from ludometer.errors import InputError
+from ludometer.text import counted, listed, quoted
+
+# The title of a column that --column has set aside. No keyword is like it.
+IGNORED = "-"
+
+# A column's place, or its role. A role that the table lacks is a column of empty cells.
+Column = int | np.integer | str
+Parser = Callable[[str], float]
+
+
+class Table:
+    """Rows are known by their index here, and reported by the number that a spreadsheet shows."""
+
+    def __init__(self, source: Source, sheet: Sheet, header: Row) -> None:
+        self.source = source
+        self.name = str(source.path) + (f" (sheet {quoted(sheet.title)})" if sheet.title else "")
+        self.header_number, self.header = header[0], [tidy(cell) for cell in header[1]]
+        # The header after --column has renamed it, the places that it chose, and each role's.
+        self.titles, self.chosen, self.roles = self.header, set[int](), dict[str, list[int]]()
+        self.layout, self.notes = "", list(sheet.notes)
+        # Logs that were pasted together repeat their header.
+        body = [row for row in sheet.rows(None) if row[0] > header[0] and row[1] != header[1]]
+        if not body:
+            raise InputError(f"{self.name} has column names but no rows under them.")
+        self.numbers, self._rows = zip(*body, strict=True)
+        self._is_text = sheet.title is None
+        # The numbers of the rows at fault, by column and problem.
+        self._problems: dict[tuple[int, str], set[int]] = defaultdict(set)
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    def place(self, column: Column) -> int:
+        """A column's place, counted from 0."""
+        return self.roles[column][0] if isinstance(column, str) else int(column)
+
+    def unused(self) -> list[int]:
+        """The places of the columns that have no role."""
+        return sorted(set(range(len(self.header))).difference(*self.roles.values()))
+
+    def spare(self) -> list[int]:
+        """The unused columns that the user has not set aside."""
+        return [at for at in self.unused() if self.titles[at] != IGNORED]
+
+    def word(self, column: Column) -> str:
+        """The keyword of a column's title."""
+        return keyword(self.titles[self.place(column)])
+
+    def cells(self, column: Column) -> list[str]:
+        """One column's text. A row that stops short is blank there."""
+        if isinstance(column, str) and column not in self.roles:
+            return [""] * len(self)
+        at = self.place(column)
+        return [cells[at] if at < len(cells) else "" for cells in self._rows]
+
+    def codes(self, column: Column, parse: Parser, blank: float | None = None) -> NDArray[Any]:
+        """A column as numbers, with `BAD` where `parse` objects. Empty cells may be `blank`."""
+        cells = self.cells(column)
+        known, objections = {}, {}
+        for text in dict.fromkeys(cells):
+            try:
+                known[text] = blank if blank is not None and is_empty(text) else parse(text)
+            except CellError as error:
+                known[text], objections[text] = BAD, str(error)
+        for index, text in enumerate(cells if objections else ()):
+            if text in objections:
+                self.complain([index], column, objections[text])
+        return np.array([known[text] for text in cells])
+
+    def complain(self, rows: Iterable[int | np.integer], column: Column, problem: str) -> None:
+        """Record a problem in these rows, to be reported with all the others by `settle`."""
+        for row in rows:
+            self._problems[self.place(column), problem].add(self.numbers[row])
+
+    def settle(self, units: Ints | None = None) -> Bools:
+        """Report every problem at once, or return the rows to keep if the user asked to skip.
+
+        Rows with the same number in `units` are kept or left out together.
+        """
+        width = len(self.header)
+        # An unquoted separator pushes cells along, which may show only past the last column.
+        if self._is_text and width - 1 not in self.unused():
+            self.complain(
+                (index for index, cells in enumerate(self._rows) if any(cells[width:])),
+                width,
+                "the row has more cells than there are column names. Name the extra column, or "
+                "put quotation marks around a cell that holds a comma.",
+            )
+        if unused := [self.label(place) for place in self.unused() if self.header[place]]:
+            self.notes.append(f"Columns not used: {listed(unused)}.")
+        faulty = np.isin(self.numbers, [row for rows in self._problems.values() for row in rows])
+        kept = ~faulty if units is None else ~np.isin(units, units[faulty])
+        if not self._problems:
+            return kept
+        found = sorted((sorted(rows), *problem) for problem, rows in self._problems.items())
+        lines = "\n".join(
+            f"  {_row_list(rows)}, column {self.label(at)}: {what}" for rows, at, what in found
+        )
+        if self.source.skip_bad_rows and kept.any():
+            self.notes.append(f"Left out {counted(int((~kept).sum()), 'row')}, as asked:\n{lines}")
+            return kept
+        skip = ", or add --skip-bad-rows to go on without these rows" if kept.any() else ""
+        raise InputError(
+            f"{self.name} has {counted(int(faulty.sum()), 'row')} to correct:\n{lines}\n"
+            f"{self.read_as} If that is wrong, use --column ROLE=NAME.\n"
+            f"Correct the file and run again{skip}."
+        )
+
+    @property
+    def read_as(self) -> str:
+        """How the file was read, in a line."""
+        uses = (
+            f"{role} = {listed([self.header[at] or self.label(at) for at in places], most=6)}"
+            for role, places in self.roles.items()
+        )
+        return f"Read {self.name} as {self.layout}: {'; '.join(uses)}."
+
+    def column_error(self, column: Column, problem: str) -> InputError:
+        """The error for a column's name."""
+        where = f"row {self.header_number}, column {self.label(column)}"
+        return InputError(f"{self.name}, {where}: {problem}")
+
+    def label(self, column: Column) -> str:
+        """A column as its owner would find it: `C (Deputy 1)`."""
+        at = self.place(column)
+        name = self.header[at] if at < len(self.header) else ""
+        return column_letters(at) + (f" ({name})" if name else "")
+
+
+def column_letters(column: int) -> str:
+    """A, B, … Z, AA, as a spreadsheet names its columns."""
+    before, last = divmod(column, len(ascii_uppercase))
+    return (column_letters(before - 1) if before else "") + ascii_uppercase[last]
+
+
+def _row_list(numbers: list[int]) -> str:
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda p: p[1] - p[0])]
+    spans = ", ".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"rows {spans}" if len(numbers) > 1 else f"row {spans}"

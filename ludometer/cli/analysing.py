@@ -1,0 +1,122 @@
+"""The two doors to an analysis: the `analyse` command's job, and `ludometer.analyse`."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+from pydantic import Field
+
+from ludometer.cli.analysis_plan import check_words, find_oracle
+from ludometer.cli.hydra_app import default_config
+from ludometer.cli.jobs import Job
+from ludometer.engine import Engine
+from ludometer.envs.prepared import AnyGame, prepare
+from ludometer.figure import Figure
+from ludometer.game import move_cap
+from ludometer.glossary import in_own_units
+from ludometer.measure.play_statistics.findings import find_flaws
+from ludometer.measure.play_statistics.records import PlayStatistics
+from ludometer.measure.play_statistics.study import play_statistics
+from ludometer.measure.scores import is_settled, undefined_notes
+from ludometer.measure.skill import solve
+from ludometer.measure.turns import turns_per_game
+from ludometer.oracle.base import Oracle
+from ludometer.policy import Policy
+from ludometer.report.analysis.contents import read_analysis
+from ludometer.report.analysis.page import PAGE_FILE, write_analysis
+from ludometer.result import Result
+from ludometer.scale import scale_of
+from ludometer.seeding import generator
+from ludometer.settings import Settings
+from ludometer.storage.documents import RESULT_FILE, read_result
+from ludometer.storage.runs import CHECKPOINT_FILE
+from ludometer.terminal import notify
+
+# Turns are counted in games of their own: one for this many that the statistics had.
+_GAMES_PER_COUNT_OF_TURNS = 4
+
+
+class AnalyseSettings(Settings):
+    effort: float = Field(gt=0, le=1000)
+    oracle: bool
+    seed: int = Field(ge=0)
+
+
+def analyse(
+    game: AnyGame,
+    *,
+    effort: float = 1,
+    oracle: bool = True,
+    seed: int = 0,
+    out: str | os.PathLike[str] | None = None,
+) -> Result:
+    """Analyse a game as the command does. The result's `out` is the folder with report.html.
+
+    `effort` scales the time spent. With `oracle=False`, even a game that could be solved is
+    estimated.
+    """
+    settings = AnalyseSettings(effort=effort, oracle=oracle, seed=seed)
+    folder = Path(default_config("analyse", []).out if out is None else out).expanduser()
+    job = Job("analyse", prepare(game), settings, folder)
+    with job.claim():
+        run_analysis(job)
+        return Result(read_result(folder), out=str(folder))
+
+
+def run_analysis(job: Job[AnalyseSettings]) -> None:
+    """Leave a result and its page in the job's folder, unless they are there."""
+    folder, page = job.folder, job.folder / PAGE_FILE
+    if finished := (folder / RESULT_FILE).exists():
+        notify("This run has already finished.")
+    else:
+        check_words(job.prepared)
+        # Only an estimate leaves a checkpoint, so solving has been tried.
+        solving = job.settings.oracle and not (folder / CHECKPOINT_FILE).exists()
+        oracle = find_oracle(job.prepared) if solving else None
+        body = _solved(job, oracle) if oracle else _estimated(job)
+        findings = find_flaws(body["play"], scale_of(job.prepared.game), body["settled"])
+        job.finish(body | {"findings": findings})
+    if not (finished and page.exists()):
+        write_analysis(page, read_analysis(folder))
+    (folder / CHECKPOINT_FILE).unlink(missing_ok=True)
+
+
+def _solved(job: Job[AnalyseSettings], oracle: Oracle) -> dict[str, Any]:
+    effort, seed = job.settings.effort, job.settings.seed
+    result = solve(job.prepared, seed=seed)
+    play = play_statistics(oracle, oracle, {}, effort, seed)
+    gains = (figures.get("best_response_gain") for figures in result.roles.values())
+    # Wins and losses have a spread of a half, and points are judged as if they had too.
+    return result | {"settled": is_settled(gains, 0.5 / (play.spread or 1)), "play": play}
+
+
+def _estimated(job: Job[AnalyseSettings]) -> dict[str, Any]:
+    from ludometer.agents.estimation.estimate import estimate  # imports torch
+
+    effort, seed, game = job.settings.effort, job.settings.seed, job.prepared.game
+    found, scale = estimate(job.prepared.without_oracle(), effort, seed, job.folder), scale_of(game)
+    optimal = {role: figures["optimal"] for role, figures in found.roles.items()}
+    play = play_statistics(found.guide, found.best, optimal, effort, seed)
+    roles = {role: in_own_units(figures, scale) for role, figures in found.roles.items()}
+    optional = {
+        "game_turns": _turns(found.guide.engine, found.best, play, seed),
+        "capped_rate": play.capped if move_cap(game) else None,
+    }
+    return {
+        **job.prepared.identity.header,
+        "outcome_bounds": [*scale],
+        "notes": found.notes + undefined_notes(roles, scale),
+        "roles": roles,
+        "game_length": play.moves.mean,
+        **{name: figure for name, figure in optional.items() if figure},
+        "settled": found.settled,
+        "evidence": found.evidence,
+        "play": play,
+    }
+
+
+def _turns(engine: Engine, best: Policy, play: PlayStatistics, seed: int) -> Figure | None:
+    if play.capped.value and not move_cap(engine.game):
+        return None
+    lineup, games = [best] * len(play.seats), play.games // _GAMES_PER_COUNT_OF_TURNS
+    return turns_per_game(engine, lineup, games, play.moves.mean.value, generator(seed, "turns"))

@@ -1,0 +1,150 @@
+"""Running a command under Hydra, with one clear message for whatever Hydra refuses.
+
+`hydra.main` reads only `sys.argv`, prints errors itself and drops the task's value. So this file,
+and no other, drives the application object behind it; pyproject.toml bounds Hydra's minor version.
+"""
+
+import inspect
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NoReturn, cast
+
+from hydra import version
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.hydra import Hydra
+from hydra._internal.utils import (
+    create_automatic_config_search_path,
+    create_config_search_path,
+    get_args_parser,
+)
+from hydra.core.config_search_path import SearchPathQuery
+from hydra.core.global_hydra import GlobalHydra
+from hydra.core.utils import setup_globals
+from hydra.errors import HydraException
+from hydra.types import RunMode
+from omegaconf import DictConfig, OmegaConf
+from omegaconf.errors import OmegaConfBaseException
+
+from ludometer.cli.launchers import Task, explaining_failures, guarded, require_usable_launcher
+from ludometer.cli.local_stops import stopping_together
+from ludometer.cli.overrides import CONFIGS, explain, in_quotes, quoted, read_overrides
+from ludometer.cli.shell import usage_error
+from ludometer.errors import InputError
+from ludometer.storage.files import set_aside, writing
+
+
+class _Parser(ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise usage_error(self.prog, f"{message}. Settings are written as key=value")
+
+
+def launch(command: str, task: Task, arguments: list[str]) -> Any:
+    """Compose `conf/COMMAND.yaml` with the arguments, and run `task` once or as a sweep.
+
+    What `task` returns goes to Hydra's sweeper. What a single run or the sweeper returns is
+    returned.
+    """
+    parser = _Parser(f"ludometer {command}", parents=[get_args_parser()], add_help=False)
+    flags = parser.parse_intermixed_args(arguments)
+    flags.overrides = list(map(quoted, flags.overrides))
+    _require_flags_that_agree(flags)
+    name = flags.config_name or command
+    with _application(flags, task) as app:
+        overrides = read_overrides(flags.overrides, app.config_loader)
+        try:
+            if _answered_without_running(app, name, parser, flags):
+                return None
+            return _run(app, name, task, flags, any(o.is_sweep_override() for o in overrides))
+        except (HydraException, OmegaConfBaseException) as error:
+            raise explain(error, name, overrides, app.config_loader) from error
+
+
+def default_config(command: str, choices: list[str]) -> DictConfig:
+    """`conf/COMMAND.yaml` for these groups. The caller's own Hydra, if any, is left alone."""
+    setup_globals()
+    loader = ConfigLoaderImpl(create_config_search_path(f"pkg://{CONFIGS}"))
+    overrides = read_overrides(choices, loader)
+    try:
+        config = loader.load_configuration(command, choices, RunMode.RUN)
+    except HydraException as error:
+        raise explain(error, command, overrides, loader) from error
+    return OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
+
+
+def _require_flags_that_agree(flags: Namespace) -> None:
+    if flags.experimental_rerun:
+        raise InputError("--experimental-rerun would load a pickle. Repeat the command instead.")
+    if flags.resolve and not (flags.cfg or flags.help):
+        raise InputError("--resolve goes with --cfg or --help.")
+    actions = (flags.run, flags.multirun, flags.cfg, flags.info, flags.shell_completion)
+    if sum(map(bool, actions)) > 1 and not flags.help:
+        raise InputError("give only one of --run, -m, --cfg, --info and --shell-completion.")
+
+
+@contextmanager
+def _application(flags: Namespace, task: Task) -> Iterator[Hydra]:
+    version.setbase("1.3")
+    configs = flags.config_path or f"pkg://{CONFIGS}"
+    search_path = create_automatic_config_search_path(inspect.getfile(task), None, configs)
+    if flags.config_dir:
+        if not (folder := Path(flags.config_dir).absolute()).is_dir():
+            raise InputError(f"--config-dir {flags.config_dir} is not a folder.")
+        search_path.prepend("command-line", f"file://{folder}", SearchPathQuery(provider="schema"))
+    try:
+        yield Hydra.create_main_hydra2("ludometer", search_path)
+    finally:
+        GlobalHydra.instance().clear()
+
+
+def _answered_without_running(
+    app: Hydra, name: str, parser: ArgumentParser, flags: Namespace
+) -> bool:
+    if flags.help:
+        app.app_help(name, parser, flags)
+    elif flags.hydra_help:
+        app.hydra_help(name, parser, flags)
+    elif flags.cfg:
+        app.show_cfg(name, flags.overrides, flags.cfg, flags.package, flags.resolve)
+    elif flags.info:
+        app.show_info(flags.info, name, flags.overrides)
+    elif flags.shell_completion:
+        app.shell_completion(name, flags.overrides)
+    else:
+        return False
+    return True
+
+
+def _run(app: Hydra, name: str, task: Task, flags: Namespace, several_values: bool) -> Any:
+    config = app.compose_config(name, flags.overrides, RunMode.MULTIRUN)
+    hydra = config.hydra
+    sweeping = flags.multirun or hydra.mode == RunMode.MULTIRUN
+    if several_values and not sweeping:
+        raise InputError(
+            "a setting has several values. To sweep over them, add -m; for a list, write key=[a,b]."
+        )
+    require_usable_launcher(hydra, sweeping)
+    with explaining_failures():
+        if not sweeping:
+            return app.run(name, guarded(task), flags.overrides).return_value
+        overrides = [*flags.overrides, *_homes_expanded(config), "hydra.mode=MULTIRUN"]
+        _keep_foreign_record(Path(hydra.sweep.dir).expanduser() / "multirun.yaml")
+        with stopping_together(hydra.launcher):
+            return app.multirun(name, guarded(task), overrides)
+
+
+def _homes_expanded(config: DictConfig) -> Iterator[str]:
+    """Hydra and its launchers would make a folder called `~`."""
+    written = cast(dict[str, Any], OmegaConf.to_container(config))
+    folders = {"out": written.get("out"), "hydra.sweep.dir": written["hydra"]["sweep"]["dir"]}
+    for key, folder in folders.items():
+        if isinstance(folder, str) and folder.startswith("~"):
+            yield f"{key}={in_quotes(str(Path(folder).expanduser()))}"
+
+
+def _keep_foreign_record(path: Path) -> None:
+    """Hydra itself writes this file, over that of any other program's sweep."""
+    with writing(path):
+        if path.is_file() and b"name: ludometer" not in path.read_bytes():
+            set_aside(path)

@@ -1,0 +1,154 @@
+"""The two doors to training: the `train` command's job, and `ludometer.train`."""
+
+import json
+import os
+from collections.abc import Mapping
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from omegaconf import OmegaConf
+
+from ludometer.agents.training.settings import TrainSettings
+from ludometer.cli.hydra_app import default_config
+from ludometer.cli.jobs import Job, parse_settings
+from ludometer.cli.overrides import CONFIGS
+from ludometer.envs.engines.loop import LoopEngine
+from ludometer.envs.prepared import AnyGame, PreparedGame
+from ludometer.envs.recorded_rules import prepare_for
+from ludometer.envs.registry import GAMES
+from ludometer.errors import InputError
+from ludometer.game import may_need_mixing
+from ludometer.measure.curves import Callback
+from ludometer.report.overview.objective import objective
+from ludometer.result import Result
+from ludometer.storage.documents import RESULT_FILE, read_result, to_json
+from ludometer.storage.runs import CHECKPOINT_FILE, flatten, inherited_config, keep_stored
+from ludometer.terminal import notify
+
+
+def run_training(job: Job[TrainSettings], callback: Callback | None = None) -> Result:
+    """Train in the job's folder, unless that has been done. The result gains its `objective`."""
+    folder, prepared, settings = job.folder, job.prepared, job.settings
+    if (folder / RESULT_FILE).exists():
+        notify("This run has already finished.")
+        try:
+            result = read_result(folder)
+        except InputError as error:
+            raise InputError(f"{error} Restore it, or delete it to train again.") from error
+    else:
+        from ludometer.agents.training.train import train  # imports torch
+        from ludometer.report.plots.curve import plot_curves
+
+        notify(f"Training in {folder}\nWatch with: tensorboard --logdir {folder}")
+        result, points = train(prepared, settings, folder, job.config, callback)
+        title = f"{settings.agent.label} on {prepared.identity}, seed {settings.seed}"
+        rivals = len(prepared.game.roles) > 1
+        against = Path(settings.curve_opponent(prepared)).name if rivals else None
+        plot_curves(
+            folder / "curve.png",
+            points,
+            title,
+            against,
+            prepared.registration.baselines,
+            result.scale,
+        )
+        result = job.finish(result)
+    (folder / CHECKPOINT_FILE).unlink(missing_ok=True)
+    return Result(result, objective=objective(folder, may_need_mixing(prepared.game)))
+
+
+def train(
+    game: AnyGame,
+    agent: str | type = "ppo",
+    *,
+    args: Mapping[str, Any] | None = None,
+    out: str | os.PathLike[str] | None = None,
+    callback: Callback | None = None,
+    **settings: Any,
+) -> Result:
+    """Train as the command does. The result's `out` is the run's folder, which is a POLICY.
+
+    `agent` is "ppo", "dqn", "td", a `Learner` class or "FILE.py:Class". `args` are that agent's own
+    settings, or that class's arguments. Other settings have the command's names, and a section is
+    a dict: `train("blackjack", steps=100_000, curve={"points": 5})`.
+
+    `callback` is given each row of curve.csv as it is measured, and may raise to stop the run. The
+    result's `objective` is a number for a tuner to minimise.
+    """
+    prepared = prepare_for(game, settings.get("start_from"), settings.get("opponents"))
+    values, typed = _compose(prepared, agent, args, settings)
+    fresh = values.pop("out")
+    folder = Path(fresh if out is None else out).expanduser()
+    if stored := inherited_config(folder, "train", values):
+        values = keep_stored(stored, values, {*typed, "agent.name", "agent.path"})
+    job = Job("train", prepared, parse_settings(values, TrainSettings), folder)
+    with job.claim():
+        return Result(run_training(job, callback), out=str(folder))
+
+
+def training_settings(
+    prepared: PreparedGame,
+    agent: str | type = "ppo",
+    args: Mapping[str, Any] | None = None,
+    **settings: Any,
+) -> TrainSettings:
+    """What a new run of `train` would use, given the same arguments."""
+    values, _ = _compose(prepared, agent, args, settings)
+    del values["out"]
+    return parse_settings(values, TrainSettings)
+
+
+def fit_defaults(prepared: PreparedGame, values: dict[str, Any], typed: set[str]) -> dict[str, Any]:
+    """The config, with the defaults for hidden information wherever nothing was typed.
+
+    Hydra chooses a built-in game's tuned settings by its name. What a user's game hides is known
+    only once it is loaded.
+    """
+    applies = prepared.registration.foreign and may_need_mixing(prepared.game)
+    if not applies or values["agent"]["name"] != "ppo" or "tuned.name" in typed:
+        return values
+    # An oracle lists games that are too large to be listed merely for stepping.
+    unlisted = isinstance(prepared.engine, LoopEngine) and not prepared.oracle
+    for name in ("hidden_ppo", *(["hidden_unlisted_ppo"] if unlisted else [])):
+        text = (files(CONFIGS) / "tuned" / f"{name}.yaml").read_text(encoding="utf-8")
+        defaults: Any = OmegaConf.to_container(OmegaConf.create(text))
+        values = keep_stored(values, defaults, flatten(defaults).keys() - typed)
+    return values
+
+
+def _compose(
+    prepared: PreparedGame,
+    agent: str | type,
+    args: Mapping[str, Any] | None,
+    settings: Mapping[str, Any],
+) -> tuple[dict[str, Any], set[str]]:
+    """A new run's config, and the dotted keys that the caller chose."""
+    custom = not isinstance(agent, str) or ":" in agent
+    name = prepared.identity.name if prepared.identity.name in GAMES else "custom"
+    config = default_config("train", [f"game={name}", f"agent={'custom' if custom else agent}"])
+    typed = flatten(settings) | ({} if custom else flatten(args or {}, "agent."))
+    for key, value in typed.items():
+        if key.startswith("game."):
+            raise InputError(f"{key} belongs to the game. Give it to `ludometer.make_game`.")
+        OmegaConf.update(config, key, _as_setting(key, value), force_add=True)
+
+    values: Any = OmegaConf.to_container(config, resolve=True)
+    if custom:
+        # Not through OmegaConf, which would read dots and `${` in what is the class's own.
+        own = {key: _as_setting(key, value) for key, value in (args or {}).items()}
+        values["agent"] |= {"path": agent, "args": values["agent"]["args"] | own}
+        typed |= {f"agent.args.{key}": value for key, value in own.items()}
+    return fit_defaults(prepared, values, set(typed)), set(typed)
+
+
+def _as_setting(key: str, value: object) -> Any:
+    """A run records its settings, so that it can resume."""
+    if isinstance(value, Mapping):
+        if not all(isinstance(name, str) for name in value):
+            raise InputError(f"{key}={value!r} is not valid: its keys should be text.")
+        return {name: _as_setting(f"{key}.{name}", inner) for name, inner in value.items()}
+    try:
+        return json.loads(to_json(os.fspath(value) if isinstance(value, os.PathLike) else value))
+    except (TypeError, ValueError):
+        raise InputError(f"{key}={value!r} is not valid: give text, a number or a list.") from None

@@ -1,0 +1,1 @@
+"""Matches, intervals, skill scores, tournaments and ratings."""

@@ -1,0 +1,233 @@
+"""From the evidence of training to intervals for optimal play.
+
+docs/reference/estimates.md gives the reasons. A change here needs `make calibration`.
+"""
+
+from dataclasses import dataclass, field
+from math import hypot, sqrt
+from statistics import mean
+from typing import Final, Literal
+
+import numpy as np
+
+from ludometer.arrays import Floats
+from ludometer.figure import Figure
+from ludometer.measure.intervals import Rate
+from ludometer.measure.scores import SETTLED_WITHIN, elo_span
+from ludometer.result import Figures
+from ludometer.scale import ROUNDING
+
+# The player that is uniform over the moves that a network can hardly tell apart.
+OVER_TIES: Final = "td over near ties"
+
+# These three are in units of the game's spread.
+# What every run may have missed alike, at effort 1.
+_MARGIN = 0.004
+# A doubt of this size counts double, and one of twice the size triple.
+_ALARMING = 0.04
+# A run that falls no further short of the champion is as good a witness.
+_COMPETENT = 0.02
+
+# Of what opponents gain by retraining against a random player, the share that optimal ones might.
+_EXPLOITED = 0.1
+# Of what hardening took from a random player, the share that it might yet take again.
+_UNFINISHED = 1 / 3
+# A result this near the worst may only mean that the way to win was never found.
+_NEXT_TO_NOTHING = 0.02
+
+Kind = Literal["duel", "team", "other"]
+
+
+@dataclass(frozen=True)
+class Score:
+    """One player's mean result in a match, its 95% interval, and the deviation of one game's."""
+
+    value: float
+    low: float
+    high: float
+    deviation: float
+
+    def lead_over(self, other: "Score") -> float:
+        """The difference, less any uncertainty beyond the other's, as from a slow search."""
+        excess = (self.high - self.low - (other.high - other.low)) / 2
+        return self.value - other.value - max(excess, 0)
+
+
+@dataclass(frozen=True)
+class RoleEvidence:
+    """A role's scores in fresh games, by the name of the player that was tried."""
+
+    # With one player in every seat.
+    levels: dict[str, Score]
+    # Among champions: each other independent run, and then each response and search player.
+    rivals: dict[str, Score]
+    challengers: dict[str, Score]
+    # A random player's: against each player of `levels`, and against those trained to beat it.
+    floors: dict[str, Score]
+    exploited: dict[str, Score]
+    # And against runs that went on with self-play, but sometimes met a random player.
+    hardened: dict[str, Score] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A "duel" has two players and a constant sum, and a "team" has one player or one result."""
+
+    kind: Kind
+    hidden: bool
+    champion: str
+    roles: dict[str, RoleEvidence]
+
+
+def weigh(evidence: Evidence, effort: float) -> tuple[dict[str, Figures], bool]:
+    """Each role's figures, and whether training had settled."""
+    scales = _Scales(evidence, effort)
+    roles = {
+        role: _figures(scales.optimal(role), scales.random(role), scales.settled)
+        for role in evidence.roles
+    }
+    return roles, scales.settled
+
+
+class _Scales:
+    def __init__(self, evidence: Evidence, effort: float) -> None:
+        self._kind, self._hidden, self._roles = evidence.kind, evidence.hidden, evidence.roles
+        self._champion = evidence.champion
+        self._level = {role: own.levels[self._champion] for role, own in self._roles.items()}
+        scores = [
+            s for own in self._roles.values() for s in (*own.levels.values(), *own.floors.values())
+        ]
+        # 1 in an even game of wins. Points may use only a small part of their range.
+        self._spread = max(2 * max(score.deviation for score in scores), ROUNDING)
+        self._margin = _MARGIN * self._spread / sqrt(effort)
+
+    @property
+    def settled(self) -> bool:
+        return max(map(self._doubt, self._roles)) <= SETTLED_WITHIN * self._spread
+
+    def optimal(self, role: str) -> Figure:
+        level, high = self._level[role], self._most(role)
+        if self._kind == "team":
+            best = max(self._tried(role), key=lambda score: score.low)
+            return _estimated(best.value, best.low, high)
+        if self._kind == "duel":
+            # Where both seats have one role, the first seat's evidence stands for both.
+            other = next((name for name in self._roles if name != role), role)
+            low = level.value - (self._most(other) - self._level[other].value)
+            return _estimated(level.value, low, high)
+        levels = [self._roles[role].levels[name] for name in self._witnesses()]
+        reach = max(self._gain(name) + self._slack(name) for name in self._roles)
+        low, high = min(s.low for s in levels), max(s.high for s in levels)
+        return _widened(level.value, low, high, reach, reach)
+
+    def random(self, role: str) -> Figure:
+        own = self._roles[role]
+        floors = [own.floors[name] for name in self._witnesses() if name in own.floors]
+        value = own.floors[self._champion].value
+        if not own.exploited:
+            return _estimated(value, floors[0].low, floors[0].high)
+        # What the opponents may have missed moves the floor about in proportion to its height.
+        share = min(value / max(self._level[role].value, ROUNDING), 1)
+        slack = self._margin + share * max(self._slack(name) - self._margin for name in self._roles)
+        lowest = min(score.low for score in own.floors.values())
+        exploited = min(lowest, *(score.low for score in own.exploited.values()))
+        if self._hidden and self._kind == "duel":
+            low = self._hardest(own, lowest, exploited) - (self._margin + slack) / 2
+            high = max(score.high for score in floors) + slack
+            return _estimated((low + high) / 2, low, high)
+        # Ties that the network missed may move the floor as far again as those that it saw.
+        ties = own.floors.get(OVER_TIES, own.floors[self._champion]).value
+        high = max(score.high for score in floors) + max(ties - value, 0)
+        low = lowest - _EXPLOITED * (lowest - exploited)
+        return _widened(ties if self._is_competent("td") else value, low, high, slack, self._margin)
+
+    def _hardest(self, own: RoleEvidence, lowest: float, exploited: float) -> float:
+        """No equilibrium is harder than the exploiters. Settled runs, once hardened, show more."""
+        if not (self.settled and own.hardened):
+            return exploited
+        hardened = min(lowest, *(score.low for score in own.hardened.values()))
+        beyond = _UNFINISHED * (lowest - hardened) + _EXPLOITED * (hardened - exploited)
+        return min(max(hardened - beyond, exploited), hardened)
+
+    def _tried(self, role: str) -> list[Score]:
+        own = self._roles[role]
+        return [self._level[role], *own.rivals.values(), *own.challengers.values()]
+
+    def _gain(self, role: str) -> float:
+        """The most that any player gained on the champion by taking its seat."""
+        return max(score.lead_over(self._level[role]) for score in self._tried(role))
+
+    def _shortfall(self, name: str) -> float:
+        """What an independent run loses by taking a champion's seat, on average."""
+        roles = self._roles.items()
+        return mean(self._level[role].value - own.rivals[name].value for role, own in roles)
+
+    def _doubt(self, role: str) -> float:
+        """Training is done when nothing beats the champion, and another run has matched it."""
+        if self._kind == "team" and self._found_nothing(role):
+            return 1
+        runner_up = min(map(self._shortfall, self._roles[role].rivals))
+        return self._gain(role) + max(runner_up, 0) / 2
+
+    def _found_nothing(self, role: str) -> bool:
+        best, floor = (
+            max(s.low for s in self._tried(role)),
+            self._roles[role].floors[self._champion],
+        )
+        return best < min(floor.high, _NEXT_TO_NOTHING)
+
+    def _slack(self, role: str) -> float:
+        """What a true best response may gain beyond the best that was found."""
+        doubt = self._doubt(role)
+        return self._margin + doubt * (1 + doubt / (_ALARMING * self._spread))
+
+    def _most(self, role: str) -> float:
+        return self._level[role].high + self._gain(role) + self._slack(role)
+
+    def _is_competent(self, name: str) -> bool:
+        ran = all(name in own.rivals for own in self._roles.values())
+        return name == self._champion or (
+            ran and self._shortfall(name) <= _COMPETENT * self._spread
+        )
+
+    def _witnesses(self) -> list[str]:
+        """The players that stand for optimal play."""
+        names = next(iter(self._roles.values())).levels
+        return [name for name in names if name == OVER_TIES or self._is_competent(name)]
+
+
+def _figures(optimal: Figure, random: Figure, settled: bool) -> Figures:
+    """Random play cannot beat optimal play, which trims the floor and all that follows from it."""
+    random = _estimated(random.value, random.low, random.high, at_most=optimal.high)
+    span = elo_span(Rate.within(random), Rate.within(optimal))
+    # Small errors are seldom both at their worst, so they go round an ellipse. Large ones may be.
+    angles = np.linspace(0, 2 * np.pi, 73)
+    shares = np.array([np.cos(angles), np.sin(angles)])
+    floors, ceilings = map(_reaching, (random, optimal), shares if settled else np.sign(shares))
+    edges, skills = ceilings - floors, 1 - floors / ceilings.clip(min=ROUNDING)
+    skill = None
+    if optimal.value > ROUNDING or optimal.high > 2 * _NEXT_TO_NOTHING:
+        value = 1 - random.value / (optimal.value or optimal.high)
+        skill = _estimated(value, skills.min(), skills.max())
+    return {
+        "optimal": optimal,
+        "random": random,
+        "edge": _estimated(optimal.value - random.value, edges.min(), edges.max()),
+        "skill": skill,
+        "elo_span": span and _estimated(span.value, span.low, span.high, at_most=np.inf),
+    }
+
+
+def _widened(value: float, low: float, high: float, below: float, above: float) -> Figure:
+    """How runs differ is independent of what they all missed, so the two add in squares."""
+    return _estimated(value, value - hypot(value - low, below), value + hypot(high - value, above))
+
+
+def _reaching(figure: Figure, shares: Floats) -> Floats:
+    """A share of −1 is the low end of the interval, 0 the value, and 1 the high end."""
+    return np.interp(shares, (-1, 0, 1), (figure.low, figure.value, figure.high))
+
+
+def _estimated(value: float, low: float, high: float, at_most: float = 1) -> Figure:
+    value, low, high = np.clip([value, min(low, value), max(high, value)], 0, at_most).tolist()
+    return Figure(value, low, high, "estimated")

@@ -1,0 +1,143 @@
+"""The play statistics, as result.json holds them. Outcomes are in the game's own units."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from ludometer.figure import Figure
+
+
+@dataclass(frozen=True)
+class Bin:
+    """Values from `low` to `high`, and the share of games that had one."""
+
+    low: float
+    high: float
+    share: Figure
+
+
+@dataclass(frozen=True)
+class Distribution:
+    """A number over `games` games, nine in ten of which lay in `usual`."""
+
+    games: int
+    mean: Figure
+    usual: tuple[float, float]
+    bins: list[Bin]
+
+
+@dataclass(frozen=True)
+class Seat:
+    """A player's mean result when all play their best, and when all play at random.
+
+    Players of one `side` had the same outcome in every game. `scores` is for a game in points.
+    """
+
+    name: str
+    role: str
+    side: int
+    best: Figure
+    random: Figure
+    scores: Distribution | None
+
+
+@dataclass(frozen=True)
+class Upset:
+    """How often a player who makes the best move with this probability finishes ahead."""
+
+    accuracy: float
+    rate: Figure
+
+
+@dataclass(frozen=True)
+class Action:
+    """`use` is the share of choices at which the best players take it, of those that allow it.
+
+    In `judged` games it was allowed at a choice that mattered. `right` is the share of those in
+    which it was, at least once, as good as any other. That is none if it has a `better`: an action
+    that an oracle found to be never worse, and sometimes better.
+    """
+
+    name: str
+    offers: int
+    use: Figure
+    judged: int
+    right: Figure | None
+    better: str | None = None
+
+
+@dataclass(frozen=True)
+class Mistake:
+    """A position, and what its mover loses by playing `wrong` in place of `right`."""
+
+    seat: str
+    position: str
+    right: str
+    wrong: str
+    cost: Figure
+
+
+@dataclass(frozen=True)
+class Stage:
+    """How often the side that leads, once this share of a game's moves is made, goes on to win."""
+
+    played: float
+    leader_wins: Figure
+
+
+@dataclass(frozen=True)
+class Suspense:
+    """The lead changes once a rival is `clear_lead` ahead. A comeback is from `far_behind`."""
+
+    stages: list[Stage]
+    lead_changes: Figure
+    comebacks: Figure
+    clear_lead: float
+    far_behind: float
+
+    @property
+    def halfway(self) -> Figure:
+        return self.stages[len(self.stages) // 2].leader_wins
+
+
+@dataclass(frozen=True)
+class PlayStatistics:
+    """From `games` games at the best level. One still going after `longest` moves is capped.
+
+    `spread` is the size of a typical difference in outcome, by which others are judged large.
+    `even` is the upset rate of a player who is not weaker at all.
+    """
+
+    solved: bool
+    hidden: bool
+    games: int
+    longest: int
+    spread: float
+    seats: list[Seat]
+    moves: Distribution
+    choices: Distribution
+    draws: Figure | None
+    capped: Figure
+    upsets: list[Upset]
+    even: Figure
+    actions: list[Action]
+    mistakes: list[Mistake]
+    suspense: Suspense | None
+    stats: dict[str, Distribution]
+
+    @property
+    def contested(self) -> bool:
+        """Whether the players compete, as opposed to playing alone or as one team."""
+        return any(seat.side for seat in self.seats)
+
+    @property
+    def level(self) -> str:
+        return "with perfect play" if self.solved else "at the best level"
+
+
+@dataclass(frozen=True)
+class Finding:
+    """A likely flaw in a game: a few words, and then the evidence."""
+
+    kind: Literal["unfair_seat", "dead_action", "decided_early", "many_draws", "many_capped"]
+    headline: str
+    detail: str

@@ -1,0 +1,96 @@
+"""Who is on whose side, who is ahead, and how that changes through a game."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ludometer.arrays import Bools, Floats, Ints
+from ludometer.measure.play_statistics.distributions import average, share
+from ludometer.measure.play_statistics.records import Stage, Suspense
+from ludometer.measure.play_statistics.watching import Games
+from ludometer.scale import Scale
+
+_STAGES = np.arange(10) / 10
+_TIED = 1e-6
+# In units of the spread of outcomes. In a duel these are chances of 55 to 45, and of 25 to 75.
+_CLEAR_LEAD, _FAR_BEHIND = 0.2, 1.0
+
+
+@dataclass(frozen=True)
+class Sides:
+    """Each player's side. A lone side has the game itself for a rival.
+
+    In a game of wins that rival wins what the side loses. In points it always scores `par`.
+    """
+
+    of_player: Ints
+    par: float | None
+
+    @classmethod
+    def seen_in(cls, outcomes: Floats, par: float | None) -> "Sides":
+        """Players are on one side if their outcomes never differed."""
+        alike = [(outcomes == own[:, None]).all(axis=0).argmax() for own in outcomes.T]
+        return cls(np.unique(alike, return_inverse=True)[1], par)
+
+    @property
+    def contested(self) -> bool:
+        return bool(self.of_player.any())
+
+    def standings(self, values: Floats) -> Floats:
+        """Players' values or outcomes as those of at least two sides."""
+        own = values[:, np.unique(self.of_player, return_index=True)[1]]
+        if self.contested:
+            return own
+        return np.hstack([own, 1 - own if self.par is None else np.full_like(own, self.par)])
+
+    def draws(self, games: Games) -> Bools | None:
+        """Which games ended with first place shared. A lone side cannot draw on points."""
+        if not (self.contested or self.par is None):
+            return None
+        drawn: Bools = (first_place(self.standings(games.outcomes)).max(axis=1) < 1) & ~games.capped
+        return drawn
+
+
+def first_place(standings: Floats) -> Floats:
+    """Each side's share of first place."""
+    ahead = standings >= standings.max(axis=1, keepdims=True) - _TIED
+    shares: Floats = ahead / ahead.sum(axis=1, keepdims=True)
+    return shares
+
+
+def suspense(games: Games, sides: Sides, spread: float, scale: Scale) -> Suspense | None:
+    """How open the games that ended stayed. None if there are none.
+
+    The guide only names the leader. Whether that side wins is counted, so a guide's errors make a
+    game look more open than it is, and never less.
+    """
+    starts, lengths = games.starts[~games.capped], games.lengths[~games.capped]
+    if not len(starts):
+        return None
+    standings = sides.standings(games.values)
+    winners = first_place(standings[starts + lengths])
+    stages = []
+    for played in _STAGES.tolist():
+        leaders = first_place(standings[starts + (lengths * played + _TIED).astype(np.int64)])
+        stages.append(Stage(played, share((leaders * winners).sum(axis=1))))
+
+    clear, far = _CLEAR_LEAD * spread, _FAR_BEHIND * spread
+    deficits = standings.max(axis=1, keepdims=True) - standings
+    worst = np.maximum.reduceat(deficits, games.starts)[~games.capped]
+    comebacks = ((winners == 1) & (worst >= max(far - _TIED, _TIED))).any(axis=1)
+    changes = _lead_changes(deficits, starts, lengths, max(clear, _TIED))
+    gaps = (scale.number(gap, "difference") for gap in (clear, far))
+    return Suspense(stages, average(changes), share(comebacks), *gaps)
+
+
+def _lead_changes(deficits: Floats, starts: Ints, lengths: Ints, clear: float) -> Ints:
+    """A side takes the lead by being clear of all the rest, so that noise does not count."""
+    takers = np.where((deficits < clear).sum(axis=1) == 1, deficits.argmin(axis=1), -1)
+    leaders, changes = np.full(len(starts), -1), np.zeros(len(starts), np.int64)
+    live = np.arange(len(starts))
+    for move in range(lengths.max() + 1):
+        live = live[lengths[live] >= move]
+        old, new = leaders[live], takers[starts[live] + move]
+        changes[live] += (old >= 0) & (new >= 0) & (new != old)
+        leaders[live] = np.where(new >= 0, new, old)
+    return changes

@@ -1,0 +1,1 @@
+"""Where a policy loses its points: its regret, split by phase, standing and best move."""

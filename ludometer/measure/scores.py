@@ -1,0 +1,143 @@
+"""The figures reported for a role, on outcomes from 0 to 1. The glossary defines them."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from scipy.special import logit
+
+from ludometer.figure import Figure, exact
+from ludometer.glossary import FIGURES
+from ludometer.measure.evaluator import Evaluator
+from ludometer.measure.intervals import Rate, derive
+from ludometer.measure.logits import ELO_PER_LOGIT
+from ludometer.oracle.base import Floor, Oracle
+from ludometer.policy import Lineup, Policy, random_policy, substitute
+from ludometer.result import Figures
+from ludometer.scale import ROUNDING, Scale
+
+# As a share of the range of outcomes.
+SETTLED_WITHIN = 0.03
+
+
+def skill_score(floor: Rate, ceiling: Rate) -> Figure | None:
+    """1 − floor / ceiling: the share of the ceiling's wins that random play does not get."""
+    if ceiling.figure.value <= ROUNDING:
+        return None
+    return _tidy(derive(lambda low, high: 1 - low / high, floor, ceiling))
+
+
+def difference(first: Rate, second: Rate) -> Figure:
+    """How much more the first wins than the second."""
+    return _tidy(derive(np.subtract, first, second))
+
+
+def elo_span(floor: Rate, ceiling: Rate) -> Figure | None:
+    """The distance from floor to ceiling in Elo."""
+    if not all(ROUNDING < r.figure.low <= r.figure.high < 1 - ROUNDING for r in (floor, ceiling)):
+        return None
+    return _tidy(
+        derive(lambda low, high: ELO_PER_LOGIT * (logit(high) - logit(low)), floor, ceiling)
+    )
+
+
+def _tidy(figure: Figure) -> Figure:
+    return exact(0) if figure.method == "exact" and abs(figure.value) < ROUNDING else figure
+
+
+def oracle_figures(oracle: Oracle, player: int, floor: Floor | None) -> Figures:
+    """The ceiling and, given the floor, the scores that follow from the two."""
+    optimal = Rate.within(oracle.ceiling(player))
+    figures: Figures = {"optimal": optimal.figure}
+    if floor:
+        random = Rate.within(floor.hardest or exact(floor.random))
+        figures |= score_figures(random, optimal)
+    if floor and floor.lenient:
+        figures["random_lenient"] = floor.lenient
+    if floor and floor.exploited is not None:
+        figures["random_exploited"] = exact(floor.exploited)
+        figures["skill_exploited"] = skill_score(Rate.exact(floor.exploited), optimal)
+    return figures
+
+
+def score_figures(random: Rate, optimal: Rate) -> Figures:
+    """The floor, and what follows from it and the ceiling."""
+    return {
+        "random": random.figure,
+        "edge": difference(optimal, random),
+        "skill": skill_score(random, optimal),
+        "elo_span": elo_span(random, optimal),
+    }
+
+
+def agent_figures(
+    evaluator: Evaluator, policy: Policy, opponents: Lineup, player: int, kept: Policy | None = None
+) -> tuple[Rate, Figures]:
+    """A policy's win rate as `player` among `opponents`, and its figures.
+
+    Those against the oracle and against a best response are of `kept`, if that is given.
+    """
+    agent = evaluator.rate(substitute(opponents, player, policy), player)
+    random = evaluator.rate(substitute(opponents, player, random_policy), player)
+    figures: Figures = {
+        "agent": agent.figure,
+        "agent_random": random.figure,
+        "agent_edge": difference(agent, random),
+        "agent_skill": skill_score(random, agent),
+    }
+    if oracle := evaluator.oracle:
+        lineup = substitute([oracle] * len(opponents), player, kept or policy)
+        same = lineup == substitute(opponents, player, policy)
+        vs_optimal = agent if same else evaluator.rate(lineup, player)
+        figures["vs_optimal"] = vs_optimal.figure
+        figures["regret"] = difference(Rate.within(oracle.ceiling(player)), vs_optimal)
+        figures |= exploitability_figures(evaluator, kept or policy, player)
+        figures |= oracle_figures(oracle, player, oracle.known_floor(player))
+    return agent, figures
+
+
+def exploitability_figures(evaluator: Evaluator, policy: Policy, player: int) -> Figures:
+    """How a policy does against a best response, where that can be exact."""
+    if not (evaluator.oracle and (worst := evaluator.worst_case(policy, player))):
+        return {}
+    optimal = Rate.within(evaluator.oracle.ceiling(player))
+    return {"worst_case": worst.figure, "exploitability": difference(optimal, worst)}
+
+
+def response_gain(
+    evaluator: Evaluator, agent: Rate | None, frozen: Lineup, player: int
+) -> Figure | None:
+    """How much more than the frozen policy a response wins: the best if known, else `agent`."""
+    response = len(frozen) > 1 and (evaluator.best_reply(frozen, player) or agent)
+    return difference(response, evaluator.rate(frozen, player)) if response else None
+
+
+def is_settled(shortfalls: Iterable[Figure | None], stretch: float) -> bool:
+    """Whether no role is credibly more than `SETTLED_WITHIN` short of its best response.
+
+    Shortfalls are first multiplied by `stretch`, or loose bounds would make any play look settled.
+    """
+    return not any(figure and figure.low * stretch > SETTLED_WITHIN for figure in shortfalls)
+
+
+def exploited_figures(
+    evaluator: Evaluator, agent: Rate, exploiter: Policy | None, player: int
+) -> Figures:
+    """The floor and score against opponents that were trained to beat a random player."""
+    if exploiter is None:
+        return {"agent_random_exploited": None, "agent_skill_exploited": None}
+    lineup = substitute([exploiter] * len(evaluator.game.roles), player, random_policy)
+    floor = evaluator.rate(lineup, player)
+    return {
+        "agent_random_exploited": floor.figure,
+        "agent_skill_exploited": skill_score(floor, agent),
+    }
+
+
+def undefined_notes(roles: dict[str, Figures], scale: Scale) -> list[str]:
+    """The reason for each figure that is None."""
+    return [
+        f"{role}: {name} is undefined, as {FIGURES[name].why_undefined(scale)}."
+        for role, figures in roles.items()
+        for name, figure in figures.items()
+        if figure is None
+    ]

@@ -1,0 +1,1 @@
+"""Win rate against ability, its fitted logistic, and upset rates."""

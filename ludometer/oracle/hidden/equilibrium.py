@@ -1,0 +1,60 @@
+"""Choosing the equilibrium that the oracle plays, by the best method that the game allows."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ludometer.arrays import Floats
+from ludometer.oracle.hidden.cfr import solve_by_cfr
+from ludometer.oracle.hidden.linear_program import SEQUENCE_LIMIT, Equilibria, UnsolvedError
+from ludometer.oracle.hidden.sequence_form import SequenceForm
+
+# A linear program's answer counts as exact only if best responses gain no more than this from it.
+_EXACT_GAP = 1e-8
+# Rivals are taken to err this often, so that there is a best answer to any move that they make.
+TREMBLE = 1e-6
+
+
+@dataclass(frozen=True)
+class Equilibrium:
+    strategy: Floats
+    method: Literal["exact", "bounded", "estimated"]
+    # Where it is exact: the plan that is easiest on a random rival, found only if asked for.
+    lenient: Callable[[], Floats] | None = None
+
+
+def find_equilibrium(form: SequenceForm, duel: bool) -> Equilibrium:
+    """`duel` says that there are two players, whose results add up to a constant."""
+    if form.players == 1:
+        return Equilibrium(form.respond(form.plan(form.uniform))[1], "exact")
+    if duel and form.size <= SEQUENCE_LIMIT:
+        with suppress(UnsolvedError):
+            return _by_linear_programs(form)
+    return Equilibrium(_completed(form, solve_by_cfr(form)), "bounded" if duel else "estimated")
+
+
+def _by_linear_programs(form: SequenceForm) -> Equilibrium:
+    against_random = form.gains(form.plan(form.uniform))
+
+    def best_for(gains: Floats) -> Floats:
+        with ThreadPoolExecutor() as pool:
+            plan: Floats = np.add(*pool.map(lambda own: own.best_for(gains), equilibria))
+        plan = form.plan(form.strategy(plan, form.uniform))
+        if (form.respond(plan)[0] - form.values(plan)).sum() > _EXACT_GAP:
+            raise UnsolvedError("rounding errors are too large")
+        return plan
+
+    with ThreadPoolExecutor() as pool:
+        equilibria = list(pool.map(lambda player: Equilibria(form, player), range(2)))
+    hardest = _completed(form, best_for(against_random))
+    return Equilibrium(hardest, "exact", lambda: best_for(-against_random))
+
+
+def _completed(form: SequenceForm, plan: Floats) -> Floats:
+    """A plan is silent on sets that it never reaches. There, play the best response."""
+    trembling = (1 - TREMBLE) * plan + TREMBLE * form.plan(form.uniform)
+    return form.strategy(plan, unreached=form.respond(trembling)[1])

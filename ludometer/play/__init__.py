@@ -1,0 +1,1 @@
+"""Playing by hand, in the terminal."""

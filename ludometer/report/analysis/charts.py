@@ -1,0 +1,113 @@
+"""Charts as positions from 0 to 100, which `charts.html.j2` lays out as plain HTML.
+
+Unlike a picture's, their text keeps its size and wraps at a phone's width.
+"""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from math import ceil
+from typing import Literal, NamedTuple
+
+from ludometer.figure import Figure
+from ludometer.measure.play_statistics.records import Distribution
+from ludometer.measure.play_statistics.wording import Writer, interval, number, percent, phrase
+
+Tone = Literal["main", "muted", "flagged"]
+
+_AXIS_LETTERS, _LONGEST_TICK = 40, 12
+
+
+class Row(NamedTuple):
+    label: str
+    figure: Figure
+    tone: Tone = "main"
+    tag: str = ""
+
+
+@dataclass(frozen=True)
+class Bar:
+    """The bar lies from `start` to `end`, and its interval from `low` to `high`."""
+
+    row: Row
+    text: str
+    interval: str
+    start: float
+    end: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Bars:
+    title: str
+    bars: list[Bar]
+    # Where a dashed line is drawn, if anywhere.
+    mark: float | None
+
+
+def extent(figures: Iterable[Figure], *included: float) -> tuple[float, float]:
+    """The least range that holds 0, these numbers, and the figures with their intervals."""
+    ends = [0, *included, *(end for figure in figures for end in (figure.low, figure.high))]
+    return min(ends), max(ends)
+
+
+def bars(
+    title: str,
+    rows: Sequence[Row],
+    write: Writer = percent,
+    axis: tuple[float, float] = (0, 1),
+    mark: float | None = None,
+) -> Bars:
+    """A bar from 0 for each row. What lies beyond `axis` is cut off."""
+
+    def place(value: float) -> float:
+        return round(100 * min(max((value - axis[0]) / (axis[1] - axis[0] or 1), 0), 1), 1)
+
+    def bar(row: Row) -> Bar:
+        figure = row.figure
+        ends = map(place, (*sorted((0, figure.value)), figure.low, figure.high))
+        return Bar(row, write(figure.value), interval(figure, write), *ends)
+
+    return Bars(title, list(map(bar, rows)), None if mark is None else place(mark))
+
+
+@dataclass(frozen=True)
+class Column:
+    tick: str
+    hint: str
+    height: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Shares of games. `levels` are the labels of the vertical axis, with their places."""
+
+    title: str
+    caption: str
+    columns: list[Column]
+    levels: list[tuple[str, float]]
+
+
+def thinned(ticks: Sequence[str]) -> list[str]:
+    """The labels of an axis, with as many left blank as it takes to fit a phone."""
+    room = max(_AXIS_LETTERS // (min(max(map(len, ticks)), _LONGEST_TICK) + 2), 1)
+    every = ceil(len(ticks) / room)
+    return ["" if place % every else tick for place, tick in enumerate(ticks)]
+
+
+def histogram(title: str, found: Distribution) -> Columns:
+    highest = max(one.share.high for one in found.bins)
+    top = next(top for top in (0.1, 0.2, 0.3, 0.4, 0.6, 0.8, 1) if highest <= top)
+    drawn = []
+    for one, tick in zip(found.bins, thinned([number(one.low) for one in found.bins]), strict=True):
+        span = " to ".join(dict.fromkeys(map(number, (one.low, one.high))))
+        heights = (
+            round(100 * n / top, 1) for n in (one.share.value, one.share.low, one.share.high)
+        )
+        drawn.append(Column(tick, f"{span}: {phrase(one.share)}", *heights))
+    caption = f"Mean of {found.games:,} games: {phrase(found.mean, number)}"
+    if any(one.low < one.high for one in found.bins):
+        caption += ". A bar runs from its label up to the next bar."
+    return Columns(title, caption, drawn, [(percent(top * at / 100), at) for at in (0, 50, 100)])

@@ -1,0 +1,147 @@
+"""The page of one analysed game."""
+
+import re
+from pathlib import Path
+
+from ludometer.figure import exact
+from ludometer.measure.play_statistics.wording import number, percent, score
+from ludometer.report.analysis import answers
+from ludometer.report.analysis.charts import Bars, Columns, Row, bars, extent, histogram
+from ludometer.report.analysis.contents import Analysis
+from ludometer.report.analysis.landmarks import landmarks
+from ludometer.report.analysis.lines import Lines, lines
+from ludometer.report.analysis.tiles import tiles
+from ludometer.report.html import write_page
+
+PAGE_FILE = "report.html"
+
+_INTERVAL = re.compile(r"(\[\S{1,20} to \S{1,20}\])")
+_ACTIONS_IN_VIEW, _MOST_ACTIONS = 12, 300
+
+
+def write_analysis(path: Path, analysis: Analysis) -> None:
+    play, (name, settings) = analysis.play, answers.title(analysis)
+    write_page(
+        path,
+        "analysis.html.j2",
+        title=name,
+        settings=settings,
+        analysis=analysis,
+        play=play,
+        unsettled=answers.unsettled(analysis),
+        no_flaw=answers.no_flaw(analysis),
+        basis=answers.basis(analysis),
+        tiles=tiles(analysis),
+        answers=answers.answers(analysis),
+        ladder=_ladder(analysis, name),
+        gains=_gains(analysis),
+        seats=_seats(analysis),
+        point_charts=_points(analysis),
+        lengths=_lengths(analysis),
+        endings=_endings(analysis),
+        upsets=_upsets(analysis),
+        actions=_actions(analysis),
+        mistakes=[(mistake, answers.cost(mistake.cost, analysis)) for mistake in play.mistakes],
+        leader=_leader(analysis),
+        measures=[histogram(measure, found) for measure, found in play.stats.items()],
+        notes=[note for note in analysis.notes if "elo_span" not in note],
+        unnamed=any(re.fullmatch(r"move \d+", action.name) for action in play.actions),
+        number=number,
+        around_intervals=_INTERVAL.split,
+    )
+
+
+def _ladder(analysis: Analysis, name: str) -> Bars:
+    alone = len(analysis.roles) == 1
+    rows = [Row(game, exact(skill), "muted") for game, skill in landmarks().items()]
+    rows += [
+        Row(name if alone else f"{name}: {role}", skill)
+        for role, skill in analysis.figures("skill").items()
+    ]
+    title = f"Skill score{analysis.scale.origin}, beside solved games"
+    return bars(title, sorted(rows, key=lambda row: -row.figure.value), score)
+
+
+def _axis(analysis: Analysis, rows: list[Row]) -> tuple[float, float]:
+    """Points get room for a real difference, or the least of them would fill the chart."""
+    if not analysis.scale.in_points:
+        return (0, 1)
+    low, high = extent(row.figure for row in rows)
+    room = max(analysis.play.spread - (high - low), 0)
+    return (low - room / 2, high + room / 2) if low < 0 else (low, high + room)
+
+
+def _gains(analysis: Analysis) -> Bars:
+    rows, optimal = [], analysis.figures("optimal")
+    for role, random in analysis.figures("random").items():
+        seat = "" if len(optimal) == 1 else f"{role}: "
+        rows += [Row(f"{seat}perfect", optimal[role]), Row(f"{seat}random", random, "muted")]
+    title = f"{analysis.results} of a perfect and a random player"
+    return bars(title, rows, analysis.write, _axis(analysis, rows))
+
+
+def _seats(analysis: Analysis) -> list[Bars]:
+    seats = analysis.play.seats
+    if not analysis.play.contested:
+        return []
+    best = [Row(seat.name, seat.best) for seat in seats]
+    random = [Row(seat.name, seat.random, "muted") for seat in seats]
+    axis = _axis(analysis, best + random)
+    return [
+        bars(title, rows, analysis.write, axis, sum(row.figure.value for row in rows) / len(rows))
+        for title, rows in (
+            (analysis.play.level.capitalize(), best),
+            ("With all at random", random),
+        )
+    ]
+
+
+def _points(analysis: Analysis) -> list[Columns]:
+    sides = {seat.side: seat for seat in reversed(analysis.play.seats)}
+    return [
+        histogram(f"Points of {seat.name}" if len(sides) > 1 else "Points", seat.scores)
+        for _, seat in sorted(sides.items())
+        if seat.scores
+    ]
+
+
+def _lengths(analysis: Analysis) -> list[Columns]:
+    moves, choices = analysis.play.moves, analysis.play.choices
+    real = [] if choices == moves else [histogram("Real choices in a game", choices)]
+    return [histogram("Moves in a game", moves), *real]
+
+
+def _endings(analysis: Analysis) -> Bars:
+    play = analysis.play
+    rates = {"Drawn": play.draws, f"Unfinished after {play.longest:,} moves": play.capped}
+    return bars("Games without a winner", [Row(name, rate) for name, rate in rates.items() if rate])
+
+
+def _upsets(analysis: Analysis) -> Bars:
+    rows = [Row(answers.accuracy_label(upset), upset.rate) for upset in analysis.play.upsets]
+    return bars("", rows, mark=analysis.play.even.value)
+
+
+def _actions(analysis: Analysis) -> list[Bars]:
+    """Those in view, and any others. Of many, the odd ones come first and then the commonest."""
+    actions = analysis.play.actions
+    if len(actions) > _ACTIONS_IN_VIEW:
+        actions = sorted(actions, key=lambda one: (not answers.habit(one, analysis), -one.offers))
+    rows = [
+        Row(action.name, action.use, "flagged" if tag else "main", tag)
+        for action in actions[:_MOST_ACTIONS]
+        for tag in [answers.habit(action, analysis)]
+    ]
+    title = "How often each action is chosen when it is one of several"
+    return [bars(title, rows[:_ACTIONS_IN_VIEW]), bars("", rows[_ACTIONS_IN_VIEW:])]
+
+
+def _leader(analysis: Analysis) -> Lines | None:
+    if not (suspense := analysis.play.suspense):
+        return None
+    what = "the leader goes on to win" if analysis.play.contested else "the outlook proves right"
+    labels = [percent(stage.played) for stage in suspense.stages]
+    chances = {"": [stage.leader_wins for stage in suspense.stages]}
+    return lines(
+        f"How often {what}", "How much of the game has been played", labels, chances, reach=1
+    )

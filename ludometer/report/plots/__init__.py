@@ -1,0 +1,1 @@
+"""Charts, a file for each command that draws."""

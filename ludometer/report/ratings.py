@@ -1,0 +1,47 @@
+"""Ratings fitted to a file of matches, as JSON and in the terminal."""
+
+from collections import Counter
+from typing import Any
+
+from ludometer.measure.ratings import Match, Ratings
+from ludometer.terminal import say, show_table
+
+_RESULTS = ("wins", "draws", "losses")
+
+
+def ratings_document(fit: Ratings, matches: list[Match]) -> dict[str, Any]:
+    """What `--json` says."""
+    records = _records(matches)
+    return {
+        "ratings": fit.ratings,
+        "first_mover": fit.first_mover,
+        "groups": fit.groups,
+        "records": {name: {key: records[name, key] for key in _RESULTS} for name in fit.ratings},
+    }
+
+
+def _records(matches: list[Match]) -> Counter[tuple[str, str]]:
+    records: Counter[tuple[str, str]] = Counter()
+    for a, b, wins_a, wins_b, draws, *_ in matches:
+        for one, other, wins in ((a, b, wins_a), (b, a, wins_b)):
+            if wins:
+                records[one, "wins"] += int(wins)
+                records[other, "losses"] += int(wins)
+            if draws:
+                records[one, "draws"] += int(draws)
+    return records
+
+
+def show_rated_groups(fit: Ratings, records: dict[str, dict[str, int]]) -> None:
+    """A table for each group of players that matches connect."""
+    for number, group in enumerate(fit.groups, start=1):
+        show_table(
+            "Ratings" if len(fit.groups) == 1 else f"Ratings within group {number}",
+            ["player", "Elo [95% interval]", *_RESULTS],
+            (
+                [name, f"{fit.ratings[name]:.0f}", *(f"{records[name][key]:,}" for key in _RESULTS)]
+                for name in group
+            ),
+        )
+    if fit.first_mover:
+        say(f"Moving first is worth {fit.first_mover:+.0f} Elo.")

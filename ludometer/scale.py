@@ -1,0 +1,89 @@
+"""A game's own units: chips, points or a place.
+
+Engines, oracles, learners and measurements all work on shares: outcomes scaled so that the lowest
+is 0 and the highest 1. The game's own units appear only where numbers enter and leave.
+"""
+
+from math import floor, log10
+from typing import Final, Literal, NamedTuple
+
+from ludometer.figure import Figure, exact
+from ludometer.game import Game
+
+# A level is an expected outcome, and a difference is one level less another. A figure of "odds"
+# reads levels as probabilities, so points have none.
+Unit = Literal["level", "difference", "unit-free", "odds"]
+
+# Exact shares carry rounding error: one this near 0 or 1 is that, and so is such a difference.
+ROUNDING: Final = 1e-12
+
+_WORDS_FOR_POINTS: Final = {
+    "win rate": "mean outcome",
+    "never wins": "always gets the lowest outcome",
+    "never won": "always got the lowest outcome",
+}
+
+
+class Scale(NamedTuple):
+    """The lowest and the highest outcome that a game can give."""
+
+    low: float = 0
+    high: float = 1
+
+    @property
+    def in_points(self) -> bool:
+        """Whether outcomes are anything other than wins, draws and losses."""
+        return self != WINS
+
+    @property
+    def span(self) -> float:
+        return self.high - self.low
+
+    @property
+    def origin(self) -> str:
+        """What to print after a skill score, which in points moves with the lowest outcome."""
+        return f" (low = {self.low:.12g})" if self.in_points else ""
+
+    def share(self, outcome: float) -> float:
+        """An outcome, scaled to lie from 0 to 1."""
+        return (float(outcome) - self.low) / self.span
+
+    def number(self, share: float, unit: Unit = "level") -> float:
+        """A level or a difference of shares, in the game's own units."""
+        if not self.in_points or unit == "unit-free":
+            return share
+        return share * self.span + (self.low if unit == "level" else 0)
+
+    def figure(self, shares: Figure | None, unit: Unit) -> Figure | None:
+        """A figure that was worked out on shares, in the game's own units."""
+        if shares is None or not self.in_points or unit == "unit-free":
+            return shares
+        if unit == "odds":
+            return None
+        value, low, high = (self.number(n, unit) for n in (shares.value, shares.low, shares.high))
+        if shares.method == "exact" and abs(value) < ROUNDING * self.span:
+            return exact(0)
+        return Figure(value, low, high, shares.method)
+
+    def show(self, share: float, unit: Unit = "level", decimals: int = 1, sign: str = "") -> str:
+        """A chance as a percentage, or points to about the same part of their range."""
+        if not self.in_points:
+            return f"{share:{sign}z.{decimals}%}"
+        decimals = max(0, decimals + 2 - floor(log10(self.span)))
+        return f"{self.number(share, unit):{sign}z.{decimals}f}"
+
+    def reword(self, text: str) -> str:
+        """A label or a reason that speaks of wins, as it should read for this game."""
+        if self.in_points:
+            for wins, points in _WORDS_FOR_POINTS.items():
+                text = text.replace(wins, points)
+        return text
+
+
+WINS: Final = Scale()
+
+
+def scale_of(game: Game) -> Scale:
+    """The game's `outcome_bounds`, which the checks on its rules have vetted."""
+    bounds = getattr(game, "outcome_bounds", None)
+    return WINS if bounds is None else Scale(float(bounds[0]), float(bounds[1]))

@@ -1,0 +1,216 @@
+"""A run's folder: claiming it, and recording what runs there and how that ended."""
+
+import os
+import re
+import sys
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from ludometer.errors import InputError
+from ludometer.settings import Settings
+from ludometer.storage.array_files import read_arrays
+from ludometer.storage.documents import RESULT_FILE, read_document, to_json
+from ludometer.storage.files import keeping, remove_partial_files, set_aside, write_text
+from ludometer.storage.locks import locked
+from ludometer.terminal import notify
+
+RUN_FORMAT = 1
+RUN_FILE = "run.json"
+CURVE_FILE = "curve.csv"
+EVENTS_FOLDER = "tensorboard"
+WEIGHTS_FILE = "weights.safetensors"
+CHECKPOINT_FILE = "checkpoint.safetensors"
+# By what follows the folder in a POLICY: `RUN`, `RUN:selfplay` or `RUN:response`.
+POLICY_FILES = {
+    None: "policy.safetensors",
+    "selfplay": "selfplay.safetensors",
+    "response": "response.safetensors",
+}
+
+# These say where a run goes, on what, and what it records. So it may change them when it resumes.
+PLACEMENT_KEYS = ("out", "device", "threads", "checkpoint_seconds", "snapshots", "logger")
+
+
+def snapshot_file(folder: Path, stage: str, step: int) -> Path:
+    """Its folder is a POLICY. A stage has a role's name in it, which may be any text."""
+    name = re.sub(r"\W", "_", stage)
+    return folder / "snapshots" / f"{name}-{step}" / POLICY_FILES[None]
+
+
+@contextmanager
+def claim(
+    folder: Path, command: str, config: Mapping[str, Any], at_default: Collection[str] = ()
+) -> Iterator[None]:
+    """Hold the folder for one run, unless it has other work or a live run.
+
+    `run.json` keeps the command and config from the start, and gains `error` if the run fails.
+    It also lists the files that the run has written, which alone the run replaces.
+    An older run may lack the keys `at_default`: see `keys_at_default`.
+    """
+
+    def refuse() -> None:
+        raise InputError(f"a run is live in {folder}. Wait for it, or give another out=.") from None
+
+    with locked(folder / ".lock", refuse):
+        _require_same_run(folder, command, config, at_default)
+        remove_partial_files(folder)
+        record = _Record(folder, command, config)
+        if (folder / RESULT_FILE).exists():
+            _require_whole_policies(folder, record.files)
+        else:
+            record.begin()
+        try:
+            with keeping(record):
+                yield
+        except Exception as error:
+            with suppress(InputError):
+                if not (folder / RESULT_FILE).exists():
+                    record.save(error=_summary(error))
+            raise
+
+
+class _Record:
+    """`run.json`, which is also the ledger of the files that the run has written."""
+
+    def __init__(self, folder: Path, command: str, config: Mapping[str, Any]) -> None:
+        self._folder = folder.absolute()
+        self._header = {"format": RUN_FORMAT, "command": command, "config": dict(config)}
+        self._resumes = stored_config(folder, command) is not None
+        held: dict[str, Any] = {}
+        with suppress(InputError):
+            held = read_document(folder / RUN_FILE, RUN_FORMAT)
+        if not {"command", "config"} <= held.keys() and (folder / RUN_FILE).is_file():
+            set_aside(folder / RUN_FILE)
+        if isinstance(files := held.get("files"), list):
+            self.files = set(map(str, files))
+        else:
+            # A run from before the list was kept takes what lies beside it for its own.
+            self.files = {path.name for path in folder.iterdir()} if self._resumes else set()
+
+    def begin(self) -> None:
+        # Unlike other files in the way, this one would be read before it is written.
+        if not self._resumes and (self._folder / CHECKPOINT_FILE).is_file():
+            set_aside(self._folder / CHECKPOINT_FILE)
+        self.save()
+
+    def save(self, **ending: str) -> None:
+        record = self._header | {"files": sorted(self.files)} | ending
+        write_text(self._folder / RUN_FILE, to_json(record), ours=True)
+
+    def covers(self, path: Path) -> bool:
+        return path.absolute().is_relative_to(self._folder)
+
+    def is_ours(self, path: Path) -> bool:
+        return self._name(path) in self.files
+
+    def record(self, path: Path, content: Path) -> None:
+        if not self.is_ours(path):
+            self.files.add(self._name(path))
+            self.save()
+
+    def _name(self, path: Path) -> str:
+        return path.absolute().relative_to(self._folder).as_posix()
+
+
+def _require_whole_policies(folder: Path, written: Collection[str]) -> None:
+    for path in (folder / name for name in POLICY_FILES.values() if name in written):
+        if not path.exists():
+            notify(f"Warning: this run has finished, but {path} is gone.")
+            continue
+        try:
+            read_arrays(path, newest_format=sys.maxsize)
+        except InputError as error:
+            raise InputError(
+                f"{error} Restore it, or delete {folder / RESULT_FILE} to train again."
+            ) from error
+
+
+def _summary(error: Exception) -> str:
+    return str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+
+
+def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """A nested config under dotted keys, as they are typed on a command line."""
+    flat: dict[str, Any] = {}
+    for key, value in config.items():
+        name = f"{prefix}{key}"
+        flat |= flatten(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
+    return flat
+
+
+def keep_stored(
+    stored: Mapping[str, Any], new: Mapping[str, Any], typed: Collection[str]
+) -> dict[str, Any]:
+    """The config that carries on a stored run: its own, but for the dotted keys that were typed.
+
+    A setting that is neither stored nor typed is left out. It then takes the default declared on
+    its field, which reproduces the behaviour from before it existed; conf/ has today's defaults.
+    `claim` refuses the outcome if a typed setting differs from the run's.
+    """
+    kept = dict(stored)
+    for key, value in new.items():
+        inside = {name.removeprefix(f"{key}.") for name in typed if name.startswith(f"{key}.")}
+        section = stored.get(key, {})
+        if inside and isinstance(value, Mapping) and isinstance(section, Mapping):
+            # Another game or agent shares no settings with the stored one.
+            replaced = "name" in inside and value.get("name") != section.get("name")
+            kept[key] = value if replaced else keep_stored(section, value, inside)
+        elif inside or key in typed:
+            kept[key] = value
+    return kept
+
+
+def keys_at_default(settings: Settings, prefix: str = "") -> set[str]:
+    """The dotted keys whose values are those that a run which never stored them ran with."""
+    changed = flatten(settings.model_dump(exclude_defaults=True), prefix)
+    return flatten(settings.model_dump(), prefix).keys() - changed.keys()
+
+
+def stored_config(folder: Path, command: str) -> dict[str, Any] | None:
+    """The config of the run in the folder, or None if it has no result and no checkpoint."""
+    # Path.exists would raise for a folder that `claim` can explain.
+    has_run, has_result, has_checkpoint = (
+        os.path.exists(folder / name)  # noqa: PTH110
+        for name in (RUN_FILE, RESULT_FILE, CHECKPOINT_FILE)
+    )
+    if not (has_result or (has_run and has_checkpoint)):
+        return None
+    # A result describes itself, so a folder that kept nothing else is still known.
+    source = RUN_FILE if has_run else RESULT_FILE
+    held = read_document(folder / source, RUN_FORMAT)
+    if held.get("command") != command or not isinstance(config := held.get("config"), dict):
+        raise InputError(f"{folder} holds a `{held.get('command')}` run. Give another out=.")
+    return config
+
+
+def inherited_config(folder: Path, command: str, new: Mapping[str, Any]) -> dict[str, Any] | None:
+    """What a run keeps, unless it was typed: its own stored config, or that of its `start_from`."""
+    if (own := stored_config(folder, command)) or not isinstance(new.get("start_from"), str):
+        return own
+    source = Path(new["start_from"]).expanduser()
+    if not os.path.exists(source / POLICY_FILES[None]):  # noqa: PTH110
+        return None
+    return (held := stored_config(source, command)) and held | {"start_from": new["start_from"]}
+
+
+def _require_same_run(
+    folder: Path, command: str, config: Mapping[str, Any], at_default: Collection[str]
+) -> None:
+    if (stored := stored_config(folder, command)) is None:
+        return
+    old, new = flatten(stored), flatten(config)
+    free = {*PLACEMENT_KEYS, *(key for key in at_default if key not in old)}
+    changes = [
+        f"{key}={old.get(key)}, not {new.get(key)}"
+        for key in old | new
+        if old.get(key) != new.get(key) and key not in free
+    ]
+    if changes:
+        shown = "; ".join(changes[:3]) + ("; and more" if len(changes) > 3 else "")
+        can_extend = "start_from" in config and (folder / POLICY_FILES[None]).exists()
+        advice = f", and start_from={folder} if it should train on from this one" * can_extend
+        raise InputError(
+            f"{folder} holds a run with other settings ({shown}). Give another out={advice}."
+        )

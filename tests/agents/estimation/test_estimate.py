@@ -1,0 +1,93 @@
+import numpy as np
+import pytest
+
+from ludometer import OVER, prepare
+from ludometer.agents.estimation import budget, evidence
+from ludometer.agents.estimation.estimate import estimate
+from support.games import Drawn, example, shootout, small_game
+
+EFFORT = 0.01
+
+
+def unsolved(game):
+    return prepare(game).without_oracle()
+
+
+def holds(figure, truth):
+    return figure.method == "estimated" and figure.low <= truth <= figure.high
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _no_clock():
+    """Or a busy machine would cut the steps and the games."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(budget, "_RUN_SECONDS", 1e9)
+        patch.setattr(budget, "_MATCH_SECONDS", 1e9)
+        yield
+
+
+@pytest.fixture(scope="module")
+def duel(tmp_path_factory):
+    return estimate(unsolved(shootout()), EFFORT, 0, tmp_path_factory.mktemp("duel"))
+
+
+def test_a_duel_worked_out_by_hand(duel):
+    """A random first player hits 3 times in 8, and so wins (3/8) / (1 - 5/8 × 1/2) = 6/11."""
+    first, second = duel.roles["first"], duel.roles["second"]
+    assert holds(first["optimal"], 2 / 3)
+    assert holds(first["random"], 6 / 11)
+    assert holds(first["skill"], 1 - (6 / 11) / (2 / 3))
+    assert first["optimal"].high - first["optimal"].low < 0.3
+    assert first["optimal"].low + second["optimal"].high == pytest.approx(1, abs=0.005)
+
+
+@pytest.mark.parametrize(("prize", "kind"), [((1, 0), "duel"), ((1, 1), "team")])
+def test_a_game_that_random_play_always_draws_is_told_by_better_play(prize, kind):
+    corridor = {step: (0, [step + 1, "drawn", "drawn", "drawn"]) for step in range(12)}
+    game = unsolved(Drawn(corridor | {12: (OVER, prize), "drawn": (OVER, (0.5, 0.5))}))
+
+    def onward(decisions):
+        return np.zeros(len(decisions), int)
+
+    assert evidence.Investigation(game, None, 0, None)._kind(onward) == kind
+
+
+def test_search_that_is_too_slow_is_left_out(duel, tmp_path, monkeypatch):
+    monkeypatch.setattr(evidence, "_SEARCHING", 0)
+    found = estimate(unsolved(shootout()), EFFORT, 0, tmp_path)
+    with_search, without = (set(e.evidence["roles"]["first"]["challengers"]) for e in (duel, found))
+    assert with_search - without == {"td with lookahead"}
+    assert holds(found.roles["first"]["optimal"], 2 / 3)
+
+
+@pytest.mark.slow
+def test_an_interrupted_estimate_carries_on_to_the_same_figures(duel, tmp_path, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(evidence.Investigation, "_fit_guide", interrupt)
+        with pytest.raises(KeyboardInterrupt):
+            estimate(unsolved(shootout()), EFFORT, 0, tmp_path)
+    trained = {file: file.stat().st_mtime_ns for file in tmp_path.glob("networks/*/*")}
+    assert estimate(unsolved(shootout()), EFFORT, 0, tmp_path).roles == duel.roles
+    assert trained
+    assert trained == {file: file.stat().st_mtime_ns for file in trained}
+
+
+@pytest.mark.slow
+def test_more_effort_narrows_the_interval(tmp_path_factory):
+    game, widths = unsolved(small_game("blackjack")), []
+    for effort in (0.05, 0.2):
+        skill = estimate(game, effort, 0, tmp_path_factory.mktemp("run")).roles["player"]["skill"]
+        assert holds(skill, 1 - (127 / 672) / (89 / 210))
+        widths.append(skill.high - skill.low)
+    assert widths[1] < widths[0]
+
+
+@pytest.mark.slow
+def test_too_little_effort_is_wide_but_not_wrong(tmp_path):
+    found = estimate(unsolved(example("liars_dice.py:LiarsDice", faces=4)), 0.01, 0, tmp_path)
+    assert not found.settled
+    assert holds(found.roles["first"]["optimal"], 0.53125)
+    assert holds(found.roles["first"]["random"], 0.206073289)

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+
+from ludometer import OVER, prepare
+from ludometer.agents.estimation.guide import Guide
+from ludometer.agents.estimation.matches import Sampling
+from ludometer.policy import random_policy
+from support.games import Drawn, engine_of, small_game
+
+BLACKJACK_AT_RANDOM, BLACKJACK_AT_BEST = 127 / 672, 89 / 210
+
+
+def score(engine, policy, guide, seed, games=2000):
+    sampling = Sampling(engine, seed, "test", games, seconds=np.inf, longest=1000)
+    return sampling.play([policy] * len(engine.game.roles), guide, lambda _: None)[0]
+
+
+@pytest.fixture(scope="module")
+def blackjack():
+    prepared = prepare(small_game("blackjack"))
+    guide = Guide(prepared.engine)
+    guide.fit(prepared.require_oracle(), 10_000, np.random.default_rng(0))
+    return prepared, guide
+
+
+def test_a_fitted_guide_takes_out_much_of_the_luck(blackjack):
+    prepared, guide = blackjack
+    plain, guided = (score(prepared.engine, prepared.solution, g, 0) for g in (None, guide))
+    assert guided.high - guided.low < 0.7 * (plain.high - plain.low)
+    assert guided.value == pytest.approx(BLACKJACK_AT_BEST, abs=guided.high - guided.low)
+
+
+def test_a_guide_to_another_policy_leaves_the_interval_honest(blackjack):
+    prepared, guide = blackjack
+    scores = [score(prepared.engine, random_policy, guide, seed, 500) for seed in range(200)]
+    assert np.mean([s.low <= BLACKJACK_AT_RANDOM <= s.high for s in scores]) >= 0.91
+    assert np.mean([s.value for s in scores]) == pytest.approx(BLACKJACK_AT_RANDOM, abs=0.004)
+
+
+def test_a_stopped_game_is_a_loss_that_might_have_been_a_win():
+    engine = engine_of(Drawn({"here": (0, ["here", "won"]), "won": (OVER, [1])}, roles=("player",)))
+
+    def circling(decisions):
+        return np.eye(4)[np.zeros(len(decisions), int)]
+
+    stopped = score(engine, circling, None, 0, games=10)
+    assert (stopped.value, stopped.low, stopped.high) == (0, 0, 1)
+
+
+def test_a_first_deal_that_outlasts_its_patience_gives_no_score():
+    sampling = Sampling(engine_of(small_game("blackjack")), 0, "test", 200, np.inf, longest=1000)
+    assert sampling.play([random_policy], None, lambda _: None, patience=0) == []
+    assert len(sampling.play([random_policy], None, lambda _: None, patience=1e9)) == 1

@@ -1,0 +1,62 @@
+import numpy as np
+import pytest
+import torch
+from gymnasium import spaces
+from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
+from stable_baselines3.common.buffers import NStepReplayBuffer, ReplayBuffer
+
+from ludometer.agents.sb3.buffers import DeviceNStepReplay, DeviceReplay, DeviceRollouts
+
+SPACES = spaces.Box(0, 1, (5,)), spaces.Discrete(3)
+ENVS, STEPS = 4, 6
+
+
+def rollouts(kind, device="cpu"):
+    rng, buffer = np.random.default_rng(0), kind(STEPS, *SPACES, device, n_envs=ENVS)
+    for _ in range(STEPS):
+        seen, actions, rewards = rng.random((ENVS, 5)), rng.integers(3, size=ENVS), rng.random(ENVS)
+        values, log_chances = torch.tensor(rng.random((2, ENVS)))
+        masks = rng.random((ENVS, 3)) < 0.5
+        buffer.add(seen, actions, rewards, rewards < 0.3, values, log_chances, action_masks=masks)
+    buffer.compute_returns_and_advantage(torch.zeros(ENVS), np.ones(ENVS, bool))
+    np.random.seed(0)  # noqa: NPY002
+    return buffer
+
+
+def replay(kind, device="cpu"):
+    rng, buffer = np.random.default_rng(0), kind(ENVS * STEPS, *SPACES, device, n_envs=ENVS)
+    for _ in range(STEPS + 2):
+        seen, after = rng.random((2, ENVS, 5), np.float32)
+        rewards = rng.random(ENVS)
+        buffer.add(seen, after, rng.integers(3, size=ENVS), rewards, rewards < 0.3, [{}] * ENVS)
+    np.random.seed(0)  # noqa: NPY002
+    return buffer
+
+
+def test_rollouts_give_the_stock_buffers_minibatches():
+    ours = list(rollouts(DeviceRollouts).get(10))
+    torch.testing.assert_close(ours, list(rollouts(MaskableRolloutBuffer).get(10)), rtol=0, atol=0)
+
+
+@pytest.mark.parametrize(
+    ("kind", "stock"), [(DeviceReplay, ReplayBuffer), (DeviceNStepReplay, NStepReplayBuffer)]
+)
+def test_a_replay_gives_the_stock_buffers_minibatches(kind, stock):
+    torch.testing.assert_close(replay(kind).sample(10), replay(stock).sample(10), rtol=0, atol=0)
+
+
+def test_rollouts_are_moved_once_however_many_minibatches_are_drawn(monkeypatch):
+    # Torch's "meta" device stands in for a GPU: it has tensors, and no numbers.
+    buffer, moved = rollouts(DeviceRollouts, "meta"), []
+    move = buffer.to_torch
+    monkeypatch.setattr(buffer, "to_torch", lambda *a, **k: moved.append(a) or move(*a, **k))
+    drawn = [minibatch for _ in range(3) for minibatch in buffer.get(2)]
+    assert {column.device.type for minibatch in drawn for column in minibatch} == {"meta"}
+    assert (len(drawn), len(moved)) == (36, len(drawn[0]))
+
+
+def test_a_replays_observations_are_on_the_device_before_they_are_drawn():
+    buffer = replay(DeviceReplay, "meta")
+    assert buffer.observations[0].is_meta
+    assert buffer.next_observations[0].is_meta
+    assert buffer.sample(3).observations.shape == (3, 5)

@@ -1,0 +1,12 @@
+from support.running import TINY, ludometer, read_events
+
+
+def test_the_plan_gives_the_steps_that_are_then_taken(tmp_path, capsys):
+    settings = ["game=blackjack2", "steps=1000", "protocol.selfplay_scale=3", "exploit=true"]
+    ludometer("train", tmp_path, *TINY, *settings)
+    plan = capsys.readouterr().err.partition("Plan: ")[2].splitlines()[:6]
+    assert plan[0] == "7,168 steps in 5 stages."
+    planned = {line.split()[0]: int(line.split()[1].replace(",", "")) for line in plan[1:]}
+    events = read_events(tmp_path)
+    assert planned == {stage: events["agent", f"train_{stage}/loss"][-1][0] for stage in planned}
+    assert planned["selfplay"] == 3072

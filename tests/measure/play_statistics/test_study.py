@@ -1,0 +1,146 @@
+"""Play statistics against exact counts over every game that can be played."""
+
+from itertools import pairwise
+
+import numpy as np
+import pytest
+
+from ludometer.measure.play_statistics.distributions import distribution
+from ludometer.measure.play_statistics.study import play_statistics
+from support.games import oracle_of
+from support.race import LEAP, WALK, BruteForce, Race
+
+GAME = Race(goal=4, moves=6, head_start=1)
+TRUTH = BruteForce(GAME)
+GAMES = list(TRUTH.games())
+
+
+class Blindfolded:
+    """The oracle's values, without its being known for one."""
+
+    def __init__(self, oracle):
+        self.engine, self.values = oracle.engine, oracle.values
+        self.action_values = oracle.action_values
+
+
+@pytest.fixture(scope="module", params=["solved", "estimated"])
+def play(request):
+    oracle = oracle_of(GAME)
+    guide = oracle if request.param == "solved" else Blindfolded(oracle)
+    return play_statistics(guide, oracle, {}, effort=1, seed=0)
+
+
+def expected(measure, games=GAMES):
+    return sum(chance * measure(moves, end) for chance, moves, end in games)
+
+
+def agrees(figure, truth):
+    """Within 3.5 standard errors, as some seventy figures are checked."""
+    below, above = figure.value - figure.low, figure.high - figure.value
+    assert figure.value - 1.8 * below - 1e-9 <= truth <= figure.value + 1.8 * above + 1e-9
+    assert below + above < 0.07
+
+
+def is_choice(state):
+    return len(GAME.actions(state)) > 1
+
+
+def red_result(_, end):
+    return GAME.outcome(end)[0]
+
+
+def test_seats(play):
+    red, blue = play.seats
+    assert (red.name, blue.name, red.side, blue.side) == ("red", "blue", 0, 1)
+    agrees(red.best, TRUTH.value(GAME.start()))
+    agrees(blue.random, 1 - expected(red_result, TRUTH.games((0, 0))))
+
+
+def test_lengths_and_endings(play):
+    agrees(play.moves.mean, expected(lambda moves, _: len(moves)))
+    agrees(play.choices.mean, expected(lambda moves, _: sum(is_choice(s) for s, _ in moves)))
+    assert play.choices.mean.high < play.moves.mean.low
+    assert len(play.moves.bins) > 2
+    for one in play.moves.bins:
+        agrees(one.share, expected(lambda moves, _, one=one: one.low <= len(moves) <= one.high))
+    agrees(play.draws, expected(lambda *game: red_result(*game) == 0.5))
+    assert play.capped.value == 0
+
+
+def test_upsets(play):
+    for upset in play.upsets:
+        as_red = expected(red_result, TRUTH.games((upset.accuracy, 1)))
+        as_blue = 1 - expected(red_result, TRUTH.games((1, upset.accuracy)))
+        agrees(upset.rate, (as_red + as_blue) / 2)
+    assert play.even.value == 0.5
+
+
+def test_the_use_of_each_action(play):
+    choices = expected(lambda moves, _: sum(is_choice(state) for state, _ in moves))
+    assert [action.name for action in play.actions] == ["walk", "leap"]
+    for number, action in zip((WALK, LEAP), play.actions, strict=True):
+        used = expected(lambda moves, _, n=number: sum(is_choice(s) and a == n for s, a in moves))
+        agrees(action.use, used / choices)
+
+
+def test_the_costliest_mistakes(play):
+    costs = {}
+    for state in {state for _, moves, _ in GAMES for state, _ in moves if is_choice(state)}:
+        walk, leap = (TRUTH.value(GAME.step(state, action)) for action in (WALK, LEAP))
+        costs[GAME.render(state, state[0])] = (GAME.words[TRUTH.best(state)[0]], abs(walk - leap))
+    assert {mistake.right for mistake in play.mistakes} == {w for w, cost in costs.values() if cost}
+    for mistake in play.mistakes:
+        right, cost = costs[mistake.position]
+        assert mistake.right == right
+        assert mistake.cost.low - 0.03 <= cost <= mistake.cost.high + 0.03
+        assert cost == max(other for word, other in costs.values() if word == right)
+
+
+def test_suspense(play):
+    def margins(moves, end):
+        return [2 * TRUTH.value(state) - 1 for state in [*(state for state, _ in moves), end]]
+
+    def leader_wins(played, moves, end):
+        path = np.sign(margins(moves, end))
+        return (1 + path[round(played * 10) * len(moves) // 10] * path[-1]) / 2
+
+    def lead_changes(moves, end):
+        leads = [margin > 0 for margin in margins(moves, end) if abs(margin) >= 0.1]
+        return sum(before != after for before, after in pairwise(leads))
+
+    def comeback(moves, end):
+        path = margins(moves, end)
+        return any(margin * path[-1] <= -0.5 for margin in path)
+
+    for stage in play.suspense.stages:
+        agrees(stage.leader_wins, expected(lambda *game, at=stage.played: leader_wins(at, *game)))
+    agrees(play.suspense.lead_changes, expected(lead_changes))
+    agrees(play.suspense.comebacks, expected(comeback))
+    assert play.suspense.comebacks.low > 0.01
+
+
+def test_the_games_own_measures(play):
+    agrees(play.stats["steps"].mean, expected(lambda _, end: sum(end[2])))
+
+
+def test_points_are_in_the_games_own_units():
+    game = Race(goal=4, moves=6, head_start=1, points=True)
+    oracle, truth = oracle_of(game), BruteForce(game)
+    red = play_statistics(oracle, oracle, {}, effort=1, seed=0).seats[0]
+    assert red.best.value == pytest.approx(truth.value(game.start()))
+    agrees(red.scores.mean, truth.value(game.start()))
+    for one in red.scores.bins:
+        inside = lambda _, end, one=one: one.low <= game.outcome(end)[0] <= one.high  # noqa: E731
+        agrees(one.share, expected(inside, truth.games()))
+
+
+@pytest.mark.parametrize(
+    "values", [[3] * 5, [0, 10, 20, 70], list(range(-7, 300)), [0.25, 0.5, 9.75], [1e20, 3e20]]
+)
+def test_every_value_is_in_the_one_bin_that_counts_it(values):
+    bins = distribution(values).bins
+    assert len(bins) <= 28
+    for one in bins:
+        inside = np.mean([one.low <= value <= one.high for value in values])
+        assert one.share.value == pytest.approx(inside)
+    assert sum(one.share.value for one in bins) == pytest.approx(1)

@@ -1,0 +1,144 @@
+import math
+import operator
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ludometer.measure.estimates import OVER_TIES, Evidence, RoleEvidence, Score, weigh
+
+
+def score(value, error=0.005, deviation=0.5):
+    return Score(value, max(value - error, 0), min(value + error, 1), deviation)
+
+
+def role(level, floor, rival=None, response=None, exploited=None, ties=None, **noise):
+    """The champion is "td". Unless told otherwise, every other player matches it."""
+    rival, response = (level if value is None else value for value in (rival, response))
+    scores = [
+        {"td": level, "ppo": rival},
+        {"ppo": rival},
+        {"response": response},
+        {"td": floor, "ppo": floor},
+        {} if exploited is None else {"exploiter": exploited},
+    ]
+    if ties is not None:
+        scores[0][OVER_TIES], scores[3][OVER_TIES] = level, ties
+    return RoleEvidence(*({n: score(v, **noise) for n, v in own.items()} for own in scores))
+
+
+def solo(*evidence, effort=1, **more):
+    roles, settled = weigh(Evidence("team", False, "td", {"a": role(*evidence, **more)}), effort)
+    return roles["a"], settled
+
+
+def duel(first, second, hidden=False):
+    return weigh(Evidence("duel", hidden, "td", {"first": first, "second": second}), 1)
+
+
+def width(figure):
+    return figure.high - figure.low
+
+
+def test_runs_that_agree_give_a_sharp_answer_that_effort_sharpens():
+    figures, settled = solo(0.4, 0.2)
+    assert settled
+    assert figures["skill"].value == pytest.approx(0.5)
+    assert width(solo(0.4, 0.2, effort=4)[0]["optimal"]) < width(figures["optimal"]) < 0.02
+
+
+def test_small_errors_add_in_squares_and_large_ones_in_full():
+    for response, add in ((0.4, math.hypot), (0.45, operator.add)):
+        figures, settled = solo(0.4, 0.2, response=response)
+        optimal, random, edge = (figures[name] for name in ("optimal", "random", "edge"))
+        assert settled == (add is math.hypot)
+        reach = add(optimal.high - optimal.value, random.value - random.low)
+        assert edge.high - edge.value == pytest.approx(reach, rel=0.01)
+
+
+def test_runs_that_disagree_leave_room_far_above_the_best():
+    """These are from 2048 on a small board, after too little training. The truth is 0.939."""
+    figures, settled = solo(0.078, 0.0005, rival=0.042, response=0.213, deviation=0.27)
+    assert not settled
+    assert 0.2 < figures["optimal"].low < 0.939 < figures["optimal"].high
+
+
+def test_a_win_that_nobody_found_is_not_ruled_out():
+    figures, settled = solo(0, 0, error=0.0002, deviation=0)
+    assert not settled
+    assert figures["optimal"].high == 1
+
+
+def test_pure_luck_is_settled_with_no_skill():
+    figures, settled = solo(0.5, 0.5)
+    assert settled
+    assert figures["skill"].low == figures["edge"].low == 0
+    assert figures["skill"].high < 0.03
+
+
+def test_loose_bounds_change_nothing_but_the_units():
+    tight, loose = (
+        solo(0.4 * k, 0.2 * k, response=0.46 * k, error=0.005 * k, deviation=0.2 * k)
+        for k in (1, 0.01)
+    )
+    assert not tight[1]
+    assert not loose[1]
+    assert loose[0]["optimal"].high == pytest.approx(tight[0]["optimal"].high * 0.01)
+
+
+def test_what_one_role_can_gain_the_other_can_lose():
+    roles, _ = duel(role(0.6, 0.2, exploited=0.2), role(0.4, 0.1, response=0.42, exploited=0.1))
+    first, second = (roles[name]["optimal"] for name in roles)
+    assert first.low < 0.58 < 0.6 < first.high < 0.62
+    assert (first.low + second.high, first.high + second.low) == pytest.approx((1, 1))
+
+
+def test_a_role_that_cannot_win_has_no_score():
+    roles, settled = duel(role(0, 0, exploited=0), role(1, 0.3, exploited=0.3))
+    assert settled
+    assert roles["first"]["skill"] is None
+    assert roles["second"]["skill"].value == pytest.approx(0.7)
+
+
+def test_the_floor_is_that_of_uniform_ties():
+    even = role(0.5, 0.05, exploited=0.04, ties=0.09)
+    floor = duel(even, even)[0]["first"]["random"]
+    assert floor.value == 0.09
+    assert floor.low < 0.05 < 0.12 < floor.high
+
+
+def test_with_hidden_cards_the_floor_reaches_down_to_the_exploiters():
+    even = role(0.5, 0.3, exploited=0.2)
+    hidden, shown = (duel(even, even, hidden)[0]["first"]["random"] for hidden in (True, False))
+    assert hidden.low < 0.2 < shown.low
+
+
+def test_hardened_runs_narrow_the_floor_only_once_training_has_settled():
+    """These are from Leduc poker, where the truth is 0.4665."""
+
+    def floor(response):
+        even = role(0.5, 0.463, response=response, exploited=0.4, error=0.002)
+        even = replace(even, hardened={"ppo": score(0.453, 0.002)})
+        return duel(even, even, hidden=True)[0]["first"]["random"]
+
+    assert 0.43 < floor(0.5).low < 0.45 < 0.4665 < floor(0.5).high
+    assert floor(0.55).low < 0.4
+
+
+def test_a_slow_searchs_few_games_are_not_taken_for_a_gain():
+    assert score(0.53, error=0.04).lead_over(score(0.5)) < 0
+    assert score(0.53).lead_over(score(0.5)) == pytest.approx(0.03)
+
+
+rates = st.floats(0, 1)
+roles = st.builds(role, rates, rates, rates, rates, rates, rates)
+
+
+@given(st.sampled_from(["duel", "team", "other"]), st.booleans(), roles, roles)
+def test_any_evidence_gives_figures_in_range(kind, hidden, first, second):
+    found, _ = weigh(Evidence(kind, hidden, "td", {"first": first, "second": second}), 1)
+    for figures in found.values():
+        for name in ("optimal", "random", "edge", "skill"):
+            if figure := figures[name]:
+                assert 0 <= figure.low <= figure.value <= figure.high <= 1

@@ -1,0 +1,142 @@
+import csv
+import json
+import re
+import shutil
+
+import pytest
+
+from ludometer import analyse
+from ludometer.cli.main import main
+from ludometer.figure import Figure
+from ludometer.measure.play_statistics.wording import number, percent, score
+from ludometer.report.analysis.answers import QUESTIONS, answers
+from ludometer.report.analysis.contents import read_analysis
+from ludometer.report.analysis.lines import lines
+from ludometer.report.analysis.page import write_analysis
+from ludometer.report.analysis.terminal import show_analysis
+from ludometer.report.analysis.tiles import tiles
+from support.chromium import browser_tab
+from support.games import ROOT, coin_toss
+from support.race import Race
+
+ROLES = ("<script>document.title='x'</script>", '"><img src=x>\x1b[31m')
+WORDS = ("<u>walk</u>\nfast", "{{ 7 * 7 }}", "W" * 200, '" onmouseover="<u>')
+
+
+@pytest.fixture(scope="module")
+def hostile(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("hostile")
+    game = Race(goal=5, head_start=2, stumble=True, roles=ROLES, words=WORDS)
+    analyse(game, effort=0.05, out=folder)
+    return folder
+
+
+def test_names_stay_text(hostile, capsys):
+    page = (hostile / "report.html").read_text()
+    show_analysis(read_analysis(hostile), hostile)
+    out = capsys.readouterr().out
+    assert not any(markup in page for markup in ("<script", "<img", "<u>", '" onmouseover="'))
+    assert "&lt;script&gt;" in page
+    assert WORDS[1] in page
+    assert "\x1b" not in page + out
+    assert (out.count("FINDING"), len(out.splitlines())) == (2, 10)
+
+
+def test_an_unsettled_estimate_says_so_first_and_what_to_try(hostile, tmp_path, capsys):
+    result = json.loads((hostile / "result.json").read_text()) | {"settled": False}
+    result["play"]["solved"], result["config"]["effort"] = False, 2
+    (tmp_path / "result.json").write_text(json.dumps(result))
+    write_analysis(tmp_path / "report.html", analysis := read_analysis(tmp_path))
+    show_analysis(analysis, tmp_path)
+    assert "Try effort=8." in capsys.readouterr().out.splitlines()[0]
+    page = (tmp_path / "report.html").read_text()
+    assert page.index("Try effort=8.") < page.index("Skill score")
+    assert "Solved" not in page
+
+
+@pytest.mark.parametrize("solved", [True, False])
+def test_an_estimate_claims_no_more_than_it_knows(hostile, solved, tmp_path, capsys):
+    result = json.loads((hostile / "result.json").read_text()) | {"settled": solved, "findings": []}
+    result["play"] |= {"solved": solved, "hidden": True}
+    (tmp_path / "result.json").write_text(json.dumps(result))
+    write_analysis(tmp_path / "report.html", analysis := read_analysis(tmp_path))
+    show_analysis(analysis, tmp_path)
+    for shown in (capsys.readouterr().out, (tmp_path / "report.html").read_text()):
+        assert ("No flaw found yet" in shown) == ("in hindsight" in shown) == (not solved)
+
+
+def test_points_are_never_called_wins(tmp_path):
+    analyse(Race(goal=4, points=True, head_start=1), effort=0.05, out=tmp_path)
+    page = (tmp_path / "report.html").read_text()
+    assert "Points that skill is worth" in page
+    assert "(low = -8)" in page
+    assert not any(words in page for words in ("Wins", "seat wins", "wins in 100"))
+
+
+def test_draws_are_not_passed_off_as_wins(tmp_path):
+    analyse(Race(goal=3, moves=4, draw_within=1), effort=0.01, out=tmp_path)
+    said = answers(analysis := read_analysis(tmp_path))
+    for key in ("skill", "fairness", "upsets", "openness"):
+        assert "A tie counts" in said[key][1]
+    assert all("ties shared" in tile.hint for tile in tiles(analysis) if "wins" in tile.label)
+
+
+def test_a_lone_players_upsets_are_not_called_wins(tmp_path):
+    analyse("blackjack", effort=0.01, out=tmp_path)
+    assert tiles(read_analysis(tmp_path))[-1].label == "Random play comes out ahead"
+
+
+def test_a_game_without_a_move_has_a_page(tmp_path):
+    result = analyse(coin_toss(), effort=0.01, out=tmp_path)
+    assert result["findings"] == []
+    assert "nobody had a choice" in (tmp_path / "report.html").read_text()
+
+
+def test_a_damaged_result_is_named(hostile, tmp_path, capsys):
+    shutil.copytree(hostile, tmp_path / "run")
+    path = tmp_path / "run" / "result.json"
+    path.write_text(path.read_text().replace('"upsets"', '"surprises"'))
+    assert main(["report", str(tmp_path)]) == 0
+    assert "play.upsets is missing" in capsys.readouterr().out
+
+
+def test_the_landmarks_are_the_documented_scores():
+    results = (ROOT / "docs" / "results.md").read_text()
+    with (ROOT / "ludometer" / "report" / "analysis" / "landmarks.csv").open() as file:
+        for row in csv.DictReader(file):
+            standing, skill = map(re.escape, (row["standing"], row["skill"]))
+            assert re.search(rf"\| {standing} \|[^|]*\|[^|]*\| {skill} \|", results), row
+
+
+def test_rounding_never_makes_a_certainty():
+    shares = [0, 1e-5, 0.004, 0.05, 0.5, 0.996, 0.99999, 1]
+    written = ["0%", "<0.1%", "0.4%", "5%", "50%", "99.6%", ">99.9%", "100%"]
+    assert list(map(percent, shares)) == written
+    assert list(map(number, [0, -0.01234, 7.0, 12345.6])) == ["0", "−0.0123", "7", "12,346"]
+    assert list(map(score, [-0.001, 0.9971, 1])) == ["0.00", "0.997", "1.00"]
+
+
+def test_a_line_is_drawn_against_its_own_axis():
+    figures = [Figure(-2, -3, -1, "sampled"), None, Figure(4, 4, 4, "exact")]
+    chart = lines("", "", ["a", "b", "c"], {"": figures}, number)
+    levels, (first, last) = dict(chart.levels), chart.series[""]
+    assert (first.y, last.y) == (levels["−2"], levels["4"])
+    assert 0 <= first.low < first.y < first.high < levels["0"]
+    assert [first.x, last.x] == [dict(chart.ticks)[label] for label in "ac"]
+
+
+@pytest.mark.browser
+def test_the_page_in_a_browser(hostile):
+    url = (hostile / "report.html").as_uri()
+    with browser_tab() as tab:
+        for width in (1280, 360):
+            tab.open(url, width)
+            assert [r["request"]["url"] for r in tab.announced("Network.requestWillBeSent")] == [
+                url
+            ]
+            assert tab.announced("Log.entryAdded") == []
+            assert tab.evaluate("document.querySelectorAll('script, img, u').length") == 0
+            assert tab.evaluate("document.documentElement.scrollWidth") <= width
+            assert ROLES[0] in tab.evaluate("document.getElementById('fairness').innerText")
+            for key in QUESTIONS:
+                assert tab.evaluate(f"document.querySelector('#{key} .chart').clientHeight") > 40
