@@ -8,11 +8,12 @@ import sys
 import numpy as np
 
 from ludometer import load_policy, make_game
-from ludometer.analysis.intervals import Rate
-from ludometer.analysis.judge import Judge
-from ludometer.analysis.scores import difference
+from ludometer.envs.prepared import prepare
 from ludometer.figure import normal
 from ludometer.game import player_of, role_names
+from ludometer.measure.evaluator import Evaluator
+from ludometer.measure.intervals import Rate
+from ludometer.measure.scores import difference
 from ludometer.policy import substitute
 from ludometer.scripts.train import main as train
 from ludometer.terminal import show_table
@@ -24,10 +25,10 @@ DEFAULT_RUN = "outputs/bang_ppo"
 def main(folder: str) -> None:
     game = make_game("bang")
     agent, table = load_policy(game, folder), [load_policy(game, "scripted")] * len(game.roles)
-    judge = Judge(game, None, GAMES, np.random.default_rng(0))
+    evaluator = Evaluator(prepare(game), GAMES, np.random.default_rng(0))
     players = {role: player_of(game, role) for role in role_names(game)}
-    ours = [judge.rate(substitute(table, p, agent), p) for p in players.values()]
-    theirs = [judge.rate(table, p) for p in players.values()]
+    ours = [evaluator.rate(substitute(table, p, agent), p) for p in players.values()]
+    theirs = [evaluator.rate(table, p) for p in players.values()]
 
     def row(name: str, one: Rate, other: Rate) -> list[str]:
         return [name, *(f"{f:.1%}" for f in (one.figure, other.figure, difference(one, other)))]

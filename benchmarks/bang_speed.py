@@ -13,8 +13,8 @@ import numpy as np
 from pettingzoo.classic import tictactoe_v3
 
 from ludometer.agents.bang.scripted import load_scripted
+from ludometer.envs import make_batch
 from ludometer.envs.bang.game import Bang
-from ludometer.envs.engines import make_batch
 from ludometer.game import OVER
 from ludometer.policy import choose
 from ludometer.terminal import show_table

@@ -5,12 +5,13 @@ import argparse
 import numpy as np
 
 from ludometer.agents.bang.scripted import load_scripted
-from ludometer.analysis.intervals import win_rate
-from ludometer.analysis.matches import play
 from ludometer.arrays import Bools, Floats
 from ludometer.envs.bang.cards import ROLE_COUNTS
 from ludometer.envs.bang.game import TEAM_OF, Bang
+from ludometer.envs.prepared import prepare
 from ludometer.game import player_of, role_names
+from ludometer.measure.intervals import win_rate
+from ludometer.measure.matches import play
 from ludometer.policy import Policy, random_policy, substitute
 from ludometer.seeding import generator
 from ludometer.terminal import show_table
@@ -31,7 +32,7 @@ def scripted(game: Bang) -> Policy:
 
 def team_row(game: Bang, games: int, seed: int) -> list[str]:
     lineup = [scripted(game)] * game.players
-    played = play(game, lineup, games, generator(seed, "teams", game.players))
+    played = play(prepare(game), lineup, games, generator(seed, "teams", game.players))
     teams = np.array([TEAM_OF[role] for role in game.roles])
     rates = [percent(played.outcomes[:, teams == team].any(axis=1)) for team in TEAMS]
     return [str(game.players), *rates, f"{played.lengths.mean():.0f}", str(played.capped.sum())]
@@ -42,7 +43,7 @@ def role_row(game: Bang, role: str, games: int, seed: int) -> list[str]:
     for others in both:
         for policy in both:
             lineup = substitute([others] * game.players, player, policy)
-            played = play(game, lineup, games, generator(seed, "roles", role, len(row)))
+            played = play(prepare(game), lineup, games, generator(seed, "roles", role, len(row)))
             row.append(percent(played.outcomes[:, player]))
     return row
 

@@ -11,13 +11,13 @@ import numpy as np
 
 from ludometer.agents.bang.scripted import scripted_actions
 from ludometer.agents.bang.styles import WEIGHTS, as_styles, shipped_weights
-from ludometer.arrays import Floats
+from ludometer.arrays import Floats, Ints
 from ludometer.batch import Batch
 from ludometer.envs.bang.cards import ROLE_NAMES
 from ludometer.envs.bang.engine import BangEngine
 from ludometer.envs.bang.game import Bang
 from ludometer.figure import normal
-from ludometer.policy import has_choice
+from ludometer.playout import play_out, unless_forced
 from ludometer.seeding import generator
 from ludometer.terminal import progress, say, show_table
 
@@ -35,12 +35,11 @@ def results(game: Bang, weights: Floats, rng: np.random.Generator) -> Floats:
     """Play a game for each set of weights (games × roles × weights). Returns games × roles."""
     styles, everyone = as_styles(weights), np.arange(len(weights))
     batch = Batch(BangEngine(game), len(weights), rng)
-    while len(rows := np.flatnonzero(batch.movers >= 0)):
-        masks = batch.masks[rows]
-        actions, free = masks.argmax(axis=1), has_choice(masks)
-        asked = rows[free]
-        actions[free] = scripted_actions(game.players, batch.decisions(asked), styles, asked)
-        batch.step(rows, actions)
+
+    def decide(rows: Ints) -> Ints:
+        return scripted_actions(game.players, batch.decisions(rows), styles, rows)
+
+    play_out(batch, unless_forced(batch, decide))
     has_role = np.array(game.roles)[:, np.newaxis] == ROLE_NAMES
     by_role: Floats = batch.outcomes(everyone) @ has_role / np.maximum(1, has_role.sum(axis=0))
     return by_role

@@ -13,10 +13,10 @@ import numpy as np
 
 from ludometer.analysis.grading.grades import grade_log
 from ludometer.analysis.grading.reading import read_log
-from ludometer.analysis.grading.simulation import Place, as_game_rows, as_player_rows
+from ludometer.analysis.grading.simulation import Place, as_bang_rows, as_player_rows
 from ludometer.analysis.tables import Source
 from ludometer.envs.bang.cards import DEPUTY, OUTLAW, ROLE_COUNTS, SHERIFF
-from ludometer.files import write_csv
+from ludometer.storage.files import write_csv
 
 PLAYERS, CHARACTERS = 30, 16
 
@@ -39,7 +39,7 @@ def main(counts: list[int]) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for count in counts:
             games = list(draw(count))
-            write_csv(Path(folder, "a game"), *as_game_rows(games))
+            write_csv(Path(folder, "a game"), *as_bang_rows(games))
             write_csv(Path(folder, "a player"), *as_player_rows(games))
             del games
             for path in sorted(Path(folder).iterdir()):

@@ -1,36 +1,52 @@
-"""How much of the gap from random to optimal default training closes, on games not tuned on."""
+"""How much of the gap from random to optimal default training closes, on games not tuned on.
 
+Name games to run only those.
+"""
+
+import sys
 import time
 from pathlib import Path
 
-from ludometer.results import RESULT_FILE, RESULT_FORMAT, read_document
 from ludometer.scripts.train import main as train
+from ludometer.storage.documents import RESULT_FILE, RESULT_FORMAT, read_document
 from ludometer.terminal import show_table
 
 RUNS = Path("outputs/new_games")
+EXAMPLES = Path(__file__).parents[1] / "examples"
+IN_POINTS = Path(__file__).parent / "games" / "points.py"
+
+
+def openspiel(name: str, arguments: str) -> list[str]:
+    return ["game=openspiel", f"game.id={name}", f"+game.args={arguments}"]
+
+
 GAMES = {
-    "clobber": "{rows:3,columns:4}",
-    "breakthrough": "{rows:4,columns:3}",
-    "connect_four": "{rows:4,columns:4}",
+    "clobber": openspiel("clobber", "{rows:3,columns:4}"),
+    "breakthrough": openspiel("breakthrough", "{rows:4,columns:3}"),
+    "connect_four": openspiel("connect_four", "{rows:4,columns:4}"),
+    "shut_the_box": ["game=custom", f"game.path={IN_POINTS}:ShutTheBox"],
+    "solo_pig": ["game=custom", f"game.path={IN_POINTS}:SoloPig"],
+    "gym_blackjack": ["game=custom", f"game.path={EXAMPLES}/gym_blackjack.py:GymBlackjack"],
+    "chance_box": ["game=custom", f"game.path={EXAMPLES}/chance_box.py:ChanceBox"],
 }
 
 
-def measure(name: str, arguments: str) -> list[list[str]]:
+def measure(name: str) -> list[list[str]]:
     started = time.process_time()
-    train(["game=openspiel", f"game.id={name}", f"+game.args={arguments}", f"out={RUNS / name}"])
+    train([*GAMES[name], f"out={RUNS / name}"])
     seconds, rows = time.process_time() - started, []
     for role, figures in read_document(RUNS / name / RESULT_FILE, RESULT_FORMAT)["roles"].items():
-        rates = [figures[key]["value"] for key in ("random", "vs_optimal", "optimal")]
-        floor, agent, ceiling = rates
+        levels = [figures[key]["value"] for key in ("random", "vs_optimal", "optimal")]
+        floor, agent, ceiling = levels
         if ceiling > floor:
-            closed = (agent - floor) / (ceiling - floor)
-            rows.append([name, role, *(f"{x:.2%}" for x in (*rates, closed)), f"{seconds:.0f}"])
+            closed = f"{(agent - floor) / (ceiling - floor):.2%}"
+            rows.append([name, role, *(f"{x:.4f}" for x in levels), closed, f"{seconds:.0f}"])
     return rows
 
 
 if __name__ == "__main__":
     show_table(
-        "Against optimal play",
+        "Mean outcome against optimal play",
         ["game", "role", "random", "agent", "optimal", "gap closed", "CPU s"],
-        [row for name, arguments in GAMES.items() for row in measure(name, arguments)],
+        [row for name in sys.argv[1:] or GAMES for row in measure(name)],
     )

@@ -12,10 +12,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ludometer.files import write_csv
-from ludometer.results import write_result
+from ludometer.storage.documents import write_result
+from ludometer.storage.files import write_csv
 
-LUDOMETER = [sys.executable, "-c", "import sys, ludometer.scripts.cli as c; sys.exit(c.main())"]
+LUDOMETER = [sys.executable, "-c", "import sys, ludometer.cli.main as c; sys.exit(c.main())"]
 # Blackjack with two roles, and curves of the default length.
 TRAIN = ["game=blackjack2", "steps=2560", "agent.envs=32", "agent.n_steps=4", "curve.games=50"]
 # Variants of the rules, settings of the learner, and seeds.

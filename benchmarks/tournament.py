@@ -2,17 +2,19 @@
 
 import time
 
-from ludometer import load_policy, make_game
+from ludometer import make_game
+from ludometer.agents.players import load_policy
 from ludometer.agents.ur.principles import PRINCIPLES
-from ludometer.analysis.tournament import run_tournament
+from ludometer.envs.prepared import prepare
+from ludometer.measure.tournament import run_tournament
 
 GAMES = 10_000
 
 if __name__ == "__main__":
     game = make_game("ur")
     players = {name: load_policy(game, name) for name in PRINCIPLES}
-    run_tournament(game, players, games=2, seed=0)  # loads the kernels
+    run_tournament(prepare(game), players, games=2, seed=0)  # loads the kernels
     wall, cpu = time.perf_counter(), time.process_time()
-    matches = len(run_tournament(game, players, GAMES, seed=0).scores)
+    matches = len(run_tournament(prepare(game), players, GAMES, seed=0).scores)
     wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     print(f"{matches} matches of {GAMES:,} games: {wall:.1f} s, {cpu:.1f} s of CPU")

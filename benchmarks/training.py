@@ -4,14 +4,16 @@ import time
 from typing import Any
 
 import gymnasium
-import hydra
 import torch
 from omegaconf import OmegaConf
 from stable_baselines3 import DQN, PPO
 
-from ludometer.agents.config import TrainSettings
-from ludometer.agents.stages import Stage, StageRun
-from ludometer.scripts._jobs import parse
+from ludometer.agents.training.plan import plan
+from ludometer.agents.training.settings import TrainSettings
+from ludometer.agents.training.stage import StageRun
+from ludometer.cli.hydra_app import default_config
+from ludometer.cli.jobs import parse
+from ludometer.policy import random_policy
 
 STOCK_STEPS = 8192
 
@@ -27,16 +29,16 @@ def stock_rate(algorithm: type[PPO] | type[DQN]) -> float:
 
 def our_rate(agent: str) -> float:
     """A whole default run's learning, without its curves."""
-    with hydra.initialize_config_module("ludometer.conf", version_base="1.3"):
-        values: Any = OmegaConf.to_container(hydra.compose("train", [f"agent={agent}"]))
+    values: Any = OmegaConf.to_container(default_config("train", [f"agent={agent}"]))
     del values["out"]
-    game, settings = parse(values, TrainSettings)
-    run = StageRun(game, settings, Stage("benchmark", settings.steps, (0,), {}))
+    prepared, settings = parse(values, TrainSettings)
+    (stage,) = plan(prepared.game, settings)
+    run = StageRun(prepared.engine, settings, stage, {0: random_policy})
     run.iterate()  # loads the kernels
     started = time.process_time()
-    while run.done < run.iterations:
+    while run.done < stage.iterations:
         run.iterate()
-    return (run.iterations - 1) * run.steps_each / (time.process_time() - started)
+    return (stage.iterations - 1) * stage.steps_each / (time.process_time() - started)
 
 
 if __name__ == "__main__":

@@ -2,10 +2,12 @@
 
 import numpy as np
 
-from ludometer import load_policy, make_game
+from ludometer import make_game
+from ludometer.agents.players import load_policy
 from ludometer.agents.ur.principles import PRINCIPLES
-from ludometer.analysis.matches import play
+from ludometer.envs.prepared import prepare
 from ludometer.figure import normal
+from ludometer.measure.matches import play
 from ludometer.policy import random_policy, substitute
 from ludometer.seeding import generator
 from ludometer.terminal import show_table
@@ -18,7 +20,7 @@ def win_rate(name: str) -> str:
     policy, rng, wins = load_policy(GAME, name), generator(0, name), []
     for seat in (0, 1):
         lineup = substitute([random_policy] * 2, seat, policy)
-        wins.append(100 * play(GAME, lineup, GAMES // 2, rng).outcomes[:, seat])
+        wins.append(100 * play(prepare(GAME), lineup, GAMES // 2, rng).outcomes[:, seat])
     rate, error = float(np.mean(wins)), float(np.std(wins)) / GAMES**0.5
     return f"{normal(rate, error, 'sampled'):.1f}"
 

@@ -11,10 +11,12 @@ from time import process_time
 import numpy as np
 import royalur
 
-from ludometer import OVER, load_policy, make_game
-from ludometer.analysis.matches import play
+from ludometer import OVER, make_game
+from ludometer.agents.players import load_policy
 from ludometer.envs import make_batch
+from ludometer.envs.prepared import prepare
 from ludometer.envs.ur.rules import PASS
+from ludometer.measure.matches import play
 from ludometer.policy import random_policy, sample
 from ludometer.terminal import show_table
 
@@ -41,7 +43,7 @@ def peer_rates(games: int) -> tuple[float, float]:
 
 def game_rate(policy: str, games: int) -> float:
     lineup, started = [load_policy(GAME, policy)] * 2, process_time()
-    play(GAME, lineup, games, np.random.default_rng(0))
+    play(prepare(GAME), lineup, games, np.random.default_rng(0))
     return games / (process_time() - started)
 
 

@@ -1,0 +1,88 @@
+"""Estimating a game that can be solved, and setting the estimate beside the exact figures."""
+
+import json
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from ludometer import Figure, Game, prepare
+from ludometer.agents.estimation.estimate import estimate
+from ludometer.game import player_of, role_names
+from ludometer.measure.estimates import Evidence, weigh
+from ludometer.measure.intervals import Rate
+from ludometer.measure.scores import oracle_figures, skill_score
+from ludometer.scale import ROUNDING
+from ludometer.storage.files import write_text
+
+
+@dataclass(frozen=True)
+class Check:
+    """One figure of one role, on outcomes from 0 to 1.
+
+    `lenient` is the exact figure against the equilibrium that is easiest on a random player.
+    """
+
+    role: str
+    name: str
+    estimate: Figure
+    exact: float
+    lenient: float
+
+    @property
+    def width(self) -> float:
+        return self.estimate.high - self.estimate.low
+
+    @property
+    def holds(self) -> bool:
+        return self.estimate.low - ROUNDING <= self.exact <= self.estimate.high + ROUNDING
+
+    @property
+    def overlaps(self) -> bool:
+        return self.holds or self.lenient <= self.estimate.high < self.exact
+
+
+@dataclass(frozen=True)
+class Trial:
+    checks: list[Check]
+    settled: bool
+    cpu_seconds: float
+
+
+def trial(game: Game, effort: float, seed: int, home: Path) -> Trial:
+    """The evidence is kept under `home`, so a second call only weighs it again."""
+    prepared, folder = prepare(game), home / f"effort={effort:g},seed={seed}"
+    if not (file := folder / "evidence.json").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        started = _cpu_seconds()
+        evidence = estimate(prepared.without_oracle(), effort, seed, folder).evidence
+        write_text(file, json.dumps({"cpu_seconds": _cpu_seconds() - started, **evidence}))
+    if not (solution := home / "exact.json").exists():
+        write_text(solution, json.dumps(_exact_figures(game)))
+
+    kept, exact = (json.loads(path.read_text()) for path in (file, solution))
+    roles, settled = weigh(TypeAdapter(Evidence).validate_python(kept), effort)
+    checks = [
+        Check(role, name, roles[role][name] or Figure(0, 0, 1, "estimated"), *truth)
+        for role in roles
+        for name, truth in exact[role].items()
+    ]
+    return Trial(checks, settled, kept["cpu_seconds"])
+
+
+def _exact_figures(game: Game) -> dict[str, dict[str, tuple[float, float]]]:
+    """A role that cannot win has no skill score to check."""
+    oracle, exact = prepare(game).require_oracle(), {}
+    for role in role_names(game):
+        player = player_of(game, role)
+        figures = oracle_figures(oracle, player, oracle.floor(player))
+        optimal, lenient = figures["optimal"], figures.get("random_lenient", figures["random"])
+        exact[role] = {"optimal": (optimal.value, optimal.value)}
+        if skill := skill_score(Rate.within(lenient), Rate.within(optimal)):
+            exact[role]["skill"] = (figures["skill"].value, skill.value)
+    return exact
+
+
+def _cpu_seconds() -> float:
+    return sum(os.times()[:4])
