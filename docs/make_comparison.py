@@ -1,19 +1,20 @@
-"""Measure a dozen games, and rewrite docs/comparison.md's table and chart: `make comparison`."""
+"""Measure a dozen games, and rewrite their table and chart in the docs: `make comparison`."""
 
 import re
 from pathlib import Path
 
-from ludometer.analysis.plots import new_chart, save_png
-from ludometer.analysis.report.charts import draw_games
-from ludometer.analysis.report.contents import compile_report
-from ludometer.analysis.report.games import MEASURES
-from ludometer.analysis.report.tables import games_table
-from ludometer.files import write_text
-from ludometer.scripts.cli import main as ludometer
+from ludometer.cli.main import main as ludometer
+from ludometer.report.overview.charts import draw_games
+from ludometer.report.overview.contents import compile_report
+from ludometer.report.overview.games import MEASURES
+from ludometer.report.overview.tables import games_table
+from ludometer.report.plots.style import new_chart, save_png
+from ludometer.storage.files import write_text
 
-PAGE = Path("docs/comparison.md")
+PAGE = Path("docs/results.md")
 CHART = Path("docs/images/comparison.png")
 RUNS = Path("outputs/comparison")
+TABLE = re.compile(r"^\| game: role .*\n(\|.*\n)+", re.MULTILINE)
 
 COMMANDS = {
     "blackjack": "solve game=blackjack",
@@ -27,7 +28,7 @@ COMMANDS = {
     "ur": "solve game=ur",
     "ur_blitz": "solve game=ur_blitz",
     "bang": "evaluate game=bang policy=scripted opponents=scripted",
-    "kuhn_poker": "train game=openspiel game.id=kuhn_poker steps=100000 curve.points=2",
+    "kuhn_poker": "solve game=openspiel game.id=kuhn_poker game.returns=false",
 }
 
 
@@ -38,14 +39,12 @@ def main() -> None:
     standings = compile_report([RUNS]).standings
     with new_chart(12, 1.2 + 0.33 * len(standings)) as chart:
         draw_games(chart, standings, list(MEASURES))
-        save_png(chart, CHART)
+        save_png(chart, CHART, ours=True)
 
     table = games_table(standings)
     rows = [table.header, ["---"] * len(table.header), *table.rows]
     markdown = "".join(f"| {' | '.join(row)} |\n" for row in rows)
-    write_text(
-        PAGE, re.sub(r"(?m)(^\|.*\n)+", lambda _: markdown, PAGE.read_text("utf-8"), count=1)
-    )
+    write_text(PAGE, TABLE.sub(lambda _: markdown, PAGE.read_text("utf-8"), count=1), ours=True)
 
 
 if __name__ == "__main__":
