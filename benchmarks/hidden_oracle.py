@@ -1,9 +1,6 @@
 """Solving Liar's Dice: the whole command, and our CFR beside OpenSpiel's C++ CFR+."""
 
 import argparse
-import resource
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -14,6 +11,7 @@ from ludometer import make_game, prepare
 from ludometer.oracle.hidden.cfr import CFR
 from ludometer.oracle.hidden.sequence_form import SequenceForm
 from ludometer.oracle.hidden.tree import HistoryEngine
+from support.commands import measure
 
 ROOT = Path(__file__).parents[1]
 LIARS_DICE = f"{ROOT / 'examples' / 'liars_dice.py'}:LiarsDice"
@@ -23,11 +21,8 @@ GAP = 1e-4
 def whole_command(faces: int) -> None:
     with tempfile.TemporaryDirectory() as out:
         game = ["game=custom", f"game.path={LIARS_DICE}", f"+game.args.faces={faces}"]
-        started = time.perf_counter()
-        command = [sys.executable, ROOT / "scripts" / "solve.py", *game, f"out={out}"]
-        subprocess.run(command, check=True, capture_output=True)
-    memory = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6
-    print(f"solve, {faces} faces: {time.perf_counter() - started:.1f} s, {memory:.1f} GB")
+        cost = measure("solve", *game, f"out={out}")
+    print(f"solve, {faces} faces: {cost.seconds:.1f} s, {cost.peak_bytes / 1e9:.1f} GB")
 
 
 def ours() -> float:

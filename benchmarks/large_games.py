@@ -1,15 +1,13 @@
 """The whole `solve` command on large games: those that it finishes, and those that it refuses."""
 
 import argparse
-import os
 import re
-import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
-ROOT = Path(__file__).parents[1]
+from support.commands import measure
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
 GAMES = {
     "pig-100": ["pig.py:Pig", "goal=100"],
     "pig-102": ["pig.py:Pig", "goal=102"],
@@ -24,23 +22,15 @@ GAMES = {
 
 def solve(path: str, *arguments: str) -> str:
     """The command's cost, and what it says of the game's size."""
-    with tempfile.TemporaryDirectory() as out, tempfile.TemporaryFile("w+") as printed:
-        command = [sys.executable, str(ROOT / "scripts" / "solve.py"), f"out={out}", "game=custom"]
-        command += [
-            f"game.path={ROOT / 'examples' / path}",
-            *(f"+game.args.{a}" for a in arguments),
-        ]
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=printed, stderr=printed)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = status
-        printed.seek(0)
-        said = re.findall(r"^optimal.*|^States: .*|^error: .*", printed.read(), re.I | re.M)
-    cost = (
-        f"{time.perf_counter() - started:.1f} s, {usage.ru_utime + usage.ru_stime:.1f} CPU seconds "
-        f"with its workers, {usage.ru_maxrss * 1024 / 1e9:.2f} GB in its largest process"
+    game = ["game=custom", f"game.path={EXAMPLES / path}", *(f"+game.args.{a}" for a in arguments)]
+    with tempfile.TemporaryDirectory() as out:
+        cost = measure("solve", *game, f"out={out}", may_fail=True)
+    said = re.findall(r"^optimal.*|^States: .*|^error: .*", cost.printed, re.I | re.M)
+    spent = (
+        f"{cost.seconds:.1f} s, {cost.cpu_seconds:.1f} CPU seconds with its workers, "
+        f"{cost.peak_bytes / 1e9:.2f} GB in its largest process"
     )
-    return "\n  ".join([cost, *said])
+    return "\n  ".join([spent, *said])
 
 
 if __name__ == "__main__":

@@ -4,8 +4,6 @@ Usage: python benchmarks/ratings.py [MATCHES...]
 """
 
 import csv
-import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -13,6 +11,8 @@ from itertools import chain
 from pathlib import Path
 
 import numpy as np
+
+from support.commands import measure
 
 PLAYERS = 2000
 HEADERS = {
@@ -47,12 +47,8 @@ def main(counts: list[int]) -> None:
                 # Row by row, since a child's peak memory is never less than its parent's.
                 with path.open("w", newline="") as file:
                     csv.writer(file).writerows(chain([header], draw(shape, count)))
-                command = [sys.executable, "-m", "ludometer.scripts.rate", path, "--json"]
-                process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
-                _, status, usage = os.wait4(process.pid, 0)
-                if status:
-                    sys.exit("rate failed.")
-                seconds, megabytes = usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1000
+                cost = measure("rate", path, "--json")
+                seconds, megabytes = cost.cpu_seconds, cost.peak_bytes / 1e6
                 print(f"{count:10,}{shape:>15}{seconds:10.1f}{megabytes:9.0f}", flush=True)
 
 

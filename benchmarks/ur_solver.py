@@ -4,36 +4,30 @@ The floors are then added to that table, so the full solve's times are the two r
 """
 
 import os
-import resource
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 from ludometer.terminal import show_table
-
-# The unit of a process's peak memory.
-MAXRSS_BYTES = 1 if sys.platform == "darwin" else 1024
-
-
-def solve(folder: Path, floor: str) -> None:
-    caches = {"LUDOMETER_CACHE": str(folder / "tables"), "NUMBA_CACHE_DIR": str(folder / "kernels")}
-    settings = ["game=ur", f"floor={floor}", f"out={folder / floor}", *sys.argv[1:]]
-    command = [sys.executable, "-m", "ludometer.scripts.solve", *settings]
-    subprocess.run(command, env=os.environ | caches, stdout=subprocess.DEVNULL, check=True)
+from support.commands import measure
 
 
 def main() -> None:
-    rows, started = [], time.perf_counter()
-    with tempfile.TemporaryDirectory() as name:
-        for floor in ("false", "true"):
-            solve(Path(name), floor)
-            usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-            stored = sum(file.stat().st_size for file in Path(name, "tables").glob("*/*"))
-            seconds = (time.perf_counter() - started, usage.ru_utime + usage.ru_stime)
-            megabytes = (usage.ru_maxrss * MAXRSS_BYTES / 1e6, stored / 1e6)
-            rows.append([f"floor={floor}", *(f"{x:,.0f}" for x in (*seconds, *megabytes))])
+    rows, costs = [], []
+    with tempfile.TemporaryDirectory() as folder:
+        tables, kernels = Path(folder, "tables"), Path(folder, "kernels")
+        os.environ.update(LUDOMETER_CACHE=str(tables), NUMBA_CACHE_DIR=str(kernels))
+        for floor in ("floor=false", "floor=true"):
+            costs.append(
+                measure("solve", "game=ur", floor, f"out={folder}/{len(costs)}", *sys.argv[1:])
+            )
+            figures = (
+                sum(cost.seconds for cost in costs),
+                sum(cost.cpu_seconds for cost in costs),
+                max(cost.peak_bytes for cost in costs) / 1e6,
+                sum(file.stat().st_size for file in tables.glob("*/*")) / 1e6,
+            )
+            rows.append([floor, *(f"{figure:,.0f}" for figure in figures)])
     show_table("Solving Ur", ("", "seconds", "CPU seconds", "peak memory, MB", "stored, MB"), rows)
 
 
