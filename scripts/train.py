@@ -1,6 +1,7 @@
 """Train agents and score them against the oracle: `ludometer train game=blackjack`."""
 
 import sys
+from math import nan
 
 from omegaconf import DictConfig
 
@@ -16,7 +17,7 @@ def _job(config: DictConfig) -> float:
     """Returns the objective, for a sweeper to minimise."""
     with open_job("train", config, TrainSettings, fit_defaults) as job:
         show_result(result := run_training(job), job.folder)
-    return float(result["objective"])
+    return nan if result["objective"] is None else float(result["objective"])
 
 
 def main(arguments: list[str]) -> None:

@@ -12,13 +12,17 @@ from ludometer.report.overview.games import by_game
 from ludometer.report.overview.groups import Group, as_typed, gather
 from ludometer.report.overview.statistics import interquartile_band
 from ludometer.scale import Scale
-from ludometer.storage.runs import CURVE_FILE
+from ludometer.storage.runs import CURVE_FILE, POLICY_FILES
 from ludometer.text import listed
 
 MOST_CHARTS = 12
 MOST_GROUPS = 6
 
-_HEADLINES = ("regret", "vs_baseline", "agent")
+_HEADLINES = ("exploitability", "regret", "vs_baseline", "agent")
+_KEPT_AT_THE_DOT = (
+    "Compare the groups at their dots: that is the policy which a run keeps, and the table shows. "
+    "A response follows it, and is easy to exploit because it need not mix its moves."
+)
 # Every other figure in a curve is a level to compare with: optimal, random or a scripted player.
 _LEARNERS_OWN = ("agent", *SHORTFALLS)
 
@@ -47,17 +51,20 @@ class Race:
 
 def headline(group: Group, role: str) -> str:
     """The figure by which groups compare best."""
-    return next(name for name in _HEADLINES if name in group.roles[role])
+    figures = group.roles[role]
+    # Only hidden information has this floor. There, a policy with no regret may be easy to beat.
+    names = _HEADLINES if "random_lenient" in figures else _HEADLINES[1:]
+    return next(name for name in names if name in figures)
 
 
 def best_first(groups: Sequence[Group], role: str) -> list[Group]:
-    """The groups that played this role, from least regret or from highest win rate."""
+    """The groups that played this role, from least shortfall or from highest win rate."""
 
     def shortfall(group: Group) -> tuple[int, float]:
         name = headline(group, role)
         if (summary := group.roles[role][name]) is None:
             return len(_HEADLINES), 0
-        return _HEADLINES.index(name), summary.iqm.value * (1 if name == "regret" else -1)
+        return _HEADLINES.index(name), summary.iqm.value * (1 if name in SHORTFALLS else -1)
 
     return sorted((g for g in groups if "agent" in g.roles.get(role, ())), key=shortfall)
 
@@ -105,8 +112,15 @@ def _race(game: str, role: str, against: str, groups: list[Group], unread: dict[
         name: float(np.mean([band.series[name][0, 0] for band in bands if name in band.series]))
         for name in sorted(names)
     }
-    remark = f"The best {MOST_GROUPS} of {len(groups)} groups." if len(groups) > MOST_GROUPS else ""
-    return Race(f"{game}: {role}", against, bands, levels, remark, groups[0].scale)
+    return Race(f"{game}: {role}", against, bands, levels, _remark(groups), groups[0].scale)
+
+
+def _remark(groups: list[Group]) -> str:
+    remarks = [f"The best {MOST_GROUPS} of {len(groups)} groups."] * (len(groups) > MOST_GROUPS)
+    # A run stores its responses apart only when it keeps the self-play policy.
+    if all((group.runs[0].folder / POLICY_FILES["response"]).exists() for group in groups):
+        remarks.append(_KEPT_AT_THE_DOT)
+    return " ".join(remarks)
 
 
 def _across_seeds(group: Group, curves: list[Trace]) -> Band:

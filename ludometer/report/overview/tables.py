@@ -46,6 +46,8 @@ def _agents_table(title: str, role: str, groups: list[Group]) -> Section:
     main, scale = headline(groups[0], role), groups[0].scale
     if scale.in_points:
         names.insert(0, "agent_edge")
+    if main not in names:
+        names.insert(0, main)
     rivals = any(len(group.roles) > 1 for group in groups)
     rows = []
     for group in groups:

@@ -9,6 +9,7 @@ from ludometer.errors import InputError
 from ludometer.report.overview.contents import compile_report
 from ludometer.report.overview.learning import best_first, races
 from ludometer.report.overview.popularity_file import read_ratings
+from ludometer.report.overview.tables import agents_tables
 from support.run_folders import interrupted, solved, trained
 
 
@@ -71,6 +72,25 @@ def test_curves_are_averaged_over_seeds_and_a_cut_one_is_named(tmp_path):
     assert low[-1] < 0.32 < 0.34 < high[-1]
     assert race.levels == pytest.approx({"optimal": 0.4, "random": 0.2})
     assert "run4" in note
+
+
+@pytest.mark.parametrize("hidden", [False, True])
+def test_with_hidden_information_groups_are_ranked_by_exploitability(tmp_path, hidden):
+    for steps, rate, exploitability in ((1, 0.39, 0.2), (2, 0.35, 0.1)):
+        file = trained(tmp_path / str(steps), rate, steps=steps) / "result.json"
+        result = json.loads(file.read_text())
+        figures = result["roles"]["role0"]
+        figures["exploitability"] = figures["regret"] | dict.fromkeys(
+            ("value", "low", "high"), exploitability
+        )
+        if hidden:
+            figures["random_lenient"] = figures["random"]
+            file.with_name("response.safetensors").touch()
+        file.write_text(json.dumps(result))
+    groups = compile_report([tmp_path]).groups
+    (table,), ((race,), _) = agents_tables(groups), races(groups)
+    assert table.rows[0][0] == ("ppo steps=2" if hidden else "ppo steps=1")
+    assert ("exploitability" in table.header) == ("at their dots" in race.remark) == hidden
 
 
 def test_without_an_oracle_groups_are_ranked_against_the_shared_baseline(tmp_path):

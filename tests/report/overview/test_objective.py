@@ -15,6 +15,12 @@ def test_a_better_run_has_a_lower_objective(tmp_path):
     assert objective(trained(tmp_path / "unsolved", 0.3, oracle=False), False) == -0.3
 
 
+def test_no_other_figure_stands_in_for_a_lost_curve(tmp_path, capsys):
+    (trained(tmp_path, 0.3, oracle=False) / "curve.csv").unlink()
+    assert objective(tmp_path, False) is None
+    assert "curve.csv is missing or damaged" in capsys.readouterr().err
+
+
 @pytest.mark.slow
 def test_with_hidden_information_it_is_exploitability(tmp_path):
     kuhn = make_game("custom", path=f"{ROOT}/examples/kuhn_poker.py:Kuhn")
