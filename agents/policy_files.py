@@ -4,14 +4,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import torch
 from torch import nn
 
 from ludometer.agents.devices import pick_device
-from ludometer.agents.layers import build_layers, describe_layers, relu_layers
+from ludometer.agents.layers import Layer, build_layers, describe_layers, relu_layers
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.custom import make_learner
 from ludometer.agents.network import (
@@ -72,8 +72,7 @@ def load_policies(path: Path, prepared: PreparedGame, device: str, learner: str 
         policies = []
         for index, reading in enumerate(header["readings"]):
             weights = part(str(index), arrays)
-            layers = header["layers"][index] if header["format"] > 1 else relu_layers(weights)
-            if layers:
+            if layers := _layers(header, index, weights):
                 network: nn.Module = build_layers(layers, weights)
             else:
                 network = _learners_network(path, prepared, header["agent"], learner)
@@ -86,11 +85,25 @@ def load_policies(path: Path, prepared: PreparedGame, device: str, learner: str 
         return combine([policies[index] for index in seated])
 
 
-def read_weights(path: Path, prepared: PreparedGame) -> dict[str, Snapshot]:
-    """The weights of each role's network, which is not built."""
-    with _opened(path, prepared) as (_, arrays, seated):
-        seats = zip(prepared.game.roles, seated, strict=True)
-        return {role: part(str(index), arrays) for role, index in seats}
+class StoredNetwork(NamedTuple):
+    """`layers` is None for a network of its learner's own design."""
+
+    weights: Snapshot
+    layers: list[Layer] | None
+
+
+def read_networks(path: Path, prepared: PreparedGame) -> dict[str, StoredNetwork]:
+    """Each role's network, which is not built."""
+    with _opened(path, prepared) as (header, arrays, seated):
+        networks = {}
+        for role, index in zip(prepared.game.roles, seated, strict=True):
+            weights = part(str(index), arrays)
+            networks[role] = StoredNetwork(weights, _layers(header, index, weights))
+        return networks
+
+
+def _layers(header: Mapping[str, Any], index: int, weights: Snapshot) -> list[Layer] | None:
+    return header["layers"][index] if header["format"] > 1 else relu_layers(weights)
 
 
 @contextmanager

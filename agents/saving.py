@@ -71,8 +71,14 @@ def _as_network(prepared: PreparedGame, policy: Any, role: str, reading: Reading
 
 
 def _ignore_role(network: nn.Sequential, prepared: PreparedGame) -> None:
-    """Stored networks are also given the role. One that reads observations alone drops it first."""
+    """Stored networks are also given the role. One that reads observations alone ignores it."""
     seen, given = prepared.engine.observation_size, input_size(prepared.engine)
     first = next((layer for layer in network if isinstance(layer, nn.Linear)), None)
-    if first and first.in_features == seen:
+    if not first or first.in_features != seen:
+        return
+    if first is network[0]:
+        # With no further layer, a learner of the same shape can start from it.
+        first.weight = nn.Parameter(nn.functional.pad(first.weight, (0, given - seen)))
+        first.in_features = given
+    else:
         network.insert(0, fixed_linear(np.eye(seen, given), np.zeros(seen)))

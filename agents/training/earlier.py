@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
+from ludometer.agents.layers import Layer, describe_layers
 from ludometer.agents.learners.protocol import Learner
 from ludometer.agents.learners.state import load_weights
-from ludometer.agents.policy_files import read_weights
+from ludometer.agents.policy_files import read_networks
 from ludometer.agents.training.plan import Stage
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.arrays import Snapshot, nest, part
@@ -26,6 +27,7 @@ class _Start(NamedTuple):
 
     weights: Snapshot
     steps: int = 0
+    layers: list[Layer] | None = None
 
 
 @dataclass(frozen=True)
@@ -46,21 +48,29 @@ class EarlierRun:
                 f"start_from={settings.start_from} has no {POLICY_FILES[None]}. Give the folder "
                 "of a finished run, a snapshot or a saved policy."
             )
-        policies = read_weights(folder / POLICY_FILES[None], prepared)
+        policies = read_networks(folder / POLICY_FILES[None], prepared)
         whole = _stages_in(folder, settings) if (folder / WEIGHTS_FILE).exists() else {}
         starts = {}
         for stage in (stage for stage in stages if stage.parent is None):
             if stage.name in whole:
                 starts[stage.name] = whole[stage.name]
             elif stage.plotted:
-                starts[stage.name] = _Start(nest("network", policies[stage.plotted[0]]))
+                weights, layers = policies[stage.plotted[0]]
+                starts[stage.name] = _Start(nest("network", weights), layers=layers)
         return cls(settings.start_from, starts)
 
     def hand_over(self, stage: Stage, learner: Learner) -> None:
         if stage.name not in self.starts:
             return
+        start, own = self.starts[stage.name], describe_layers(learner.network)
+        # Weights of the right shapes would load, and play differently between other activations.
+        if start.layers and own and _outline(start.layers) != _outline(own):
+            raise InputError(
+                f"the networks in {self.name} do not fit this learner. Their layers are "
+                f"{_outline(start.layers)}, and the learner's are {_outline(own)}."
+            )
         try:
-            load_weights(learner, self.starts[stage.name].weights)
+            load_weights(learner, start.weights)
         except RuntimeError as error:
             raise InputError(
                 f"the networks in {self.name} do not fit this learner. Give the agent= and "
@@ -80,6 +90,10 @@ class EarlierRun:
             for _, array in sorted(start.weights.items()):
                 checksum = zlib.crc32(array.tobytes(), checksum)
         return settings.model_copy(update={"seed": settings.seed + (checksum << 32)})
+
+
+def _outline(layers: list[Layer]) -> str:
+    return ", ".join(f"{layer['kind']} {layer.get('out_features', '')}".strip() for layer in layers)
 
 
 def _stages_in(folder: Path, settings: TrainSettings) -> dict[str, _Start]:

@@ -40,6 +40,7 @@ from ludometer.storage.runs import POLICY_FILES, snapshot_file
 from ludometer.terminal import notify, progress
 
 _LONGER = 4
+_SAVED = "Saved. To carry on, repeat the command with out={folder} (or, for a sweep, its own out=)."
 _CANNOT_MIX = (
     "A greedy policy cannot mix its moves, as good play with hidden information must, so it may "
     "stay easy to exploit however long it trains. Use agent=ppo."
@@ -195,7 +196,7 @@ class _Runner:
                     checkpoint.save(self._folder)
                     saved_at = time.monotonic()
                     if signals.pending:
-                        notify(f"Saved. To carry on, repeat the command with out={self._folder}")
+                        notify(_SAVED.format(folder=self._folder))
                         signals.release()
             checkpoint.finished[stage.name], checkpoint.current = save_weights(run.learner), {}
             checkpoint.save(self._folder)

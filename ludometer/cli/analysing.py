@@ -78,7 +78,6 @@ def run_analysis(job: Job[AnalyseSettings]) -> None:
         job.finish(body | {"findings": findings})
     if not (finished and page.exists()):
         write_analysis(page, read_analysis(folder))
-    (folder / CHECKPOINT_FILE).unlink(missing_ok=True)
 
 
 def _solved(job: Job[AnalyseSettings], oracle: Oracle) -> dict[str, Any]:

@@ -21,6 +21,7 @@ from ludometer.result import Result
 from ludometer.settings import Settings
 from ludometer.storage.documents import result_document, write_result
 from ludometer.storage.runs import (
+    CHECKPOINT_FILE,
     PLACEMENT_KEYS,
     claim,
     flatten,
@@ -60,9 +61,10 @@ class Job(Generic[Schema]):
         return claim(self.folder, self.command, self.config, at_default)
 
     def finish(self, body: Mapping[str, Any]) -> Result:
-        """Write result.json, and return what it holds."""
+        """Write result.json in place of any checkpoint, and return what it holds."""
         document = result_document(self.command, {"config": self.config, **body})
         write_result(self.folder, document)
+        (self.folder / CHECKPOINT_FILE).unlink(missing_ok=True)
         return Result(document)
 
 

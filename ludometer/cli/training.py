@@ -23,7 +23,7 @@ from ludometer.measure.curves import Callback
 from ludometer.report.overview.objective import objective
 from ludometer.result import Result
 from ludometer.storage.documents import RESULT_FILE, read_result, to_json
-from ludometer.storage.runs import CHECKPOINT_FILE, flatten, inherited_config, keep_stored
+from ludometer.storage.runs import TRAIN_AGAIN, flatten, inherited_config, keep_stored
 from ludometer.terminal import notify
 
 
@@ -35,7 +35,7 @@ def run_training(job: Job[TrainSettings], callback: Callback | None = None) -> R
         try:
             result = read_result(folder)
         except InputError as error:
-            raise InputError(f"{error} Restore it, or delete it to train again.") from error
+            raise InputError(f"{error} Restore it, or delete it and {TRAIN_AGAIN}") from error
     else:
         from ludometer.agents.training.train import train  # imports torch
         from ludometer.report.plots.curve import plot_curves
@@ -54,13 +54,12 @@ def run_training(job: Job[TrainSettings], callback: Callback | None = None) -> R
             result.scale,
         )
         result = job.finish(result)
-    (folder / CHECKPOINT_FILE).unlink(missing_ok=True)
     return Result(result, objective=objective(folder, may_need_mixing(prepared.game)))
 
 
 def train(
     game: AnyGame,
-    agent: str | type = "ppo",
+    agent: str | type | None = None,
     *,
     args: Mapping[str, Any] | None = None,
     out: str | os.PathLike[str] | None = None,
@@ -69,18 +68,22 @@ def train(
 ) -> Result:
     """Train as the command does. The result's `out` is the run's folder, which is a POLICY.
 
-    `agent` is "ppo", "dqn", "td", a `Learner` class or "FILE.py:Class". `args` are that agent's own
-    settings, or that class's arguments. Other settings have the command's names, and a section is
-    a dict: `train("blackjack", steps=100_000, curve={"points": 5})`.
+    `agent` is "ppo", "dqn", "td", a `Learner` class or "FILE.py:Class". By default it is that of
+    the run in `out` or `start_from`, or else PPO. `args` are that agent's own settings, or that
+    class's arguments. Other settings have the command's names, and a section is a dict:
+    `train("blackjack", steps=100_000, curve={"points": 5})`.
 
     `callback` is given each row of curve.csv as it is measured, and may raise to stop the run. The
     result's `objective` is a number for a tuner to minimise.
     """
     prepared = prepare_for(game, settings.get("start_from"), settings.get("opponents"))
-    values, typed = _compose(prepared, agent, args, settings)
+    values, typed = _compose(prepared, agent or "ppo", args, settings)
     fresh = values.pop("out")
     folder = Path(fresh if out is None else out).expanduser()
     if stored := inherited_config(folder, "train", values):
+        if agent is None and isinstance(own := stored.get("agent"), dict):
+            values, typed = _compose(prepared, own.get("path") or own["name"], args, settings)
+            del values["out"]
         values = keep_stored(stored, values, {*typed, "agent.name", "agent.path"})
     job = Job("train", prepared, parse_settings(values, TrainSettings), folder)
     with job.claim():

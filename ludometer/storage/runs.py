@@ -31,6 +31,8 @@ POLICY_FILES = {
 
 # These say where a run goes, on what, and what it records. So it may change them when it resumes.
 PLACEMENT_KEYS = ("out", "device", "threads", "checkpoint_seconds", "snapshots", "logger")
+# A folder with neither a result nor a checkpoint passes on none of its settings.
+TRAIN_AGAIN = "repeat the run's first command, with all its settings, to train again."
 
 
 def snapshot_file(folder: Path, stage: str, step: int) -> Path:
@@ -58,7 +60,7 @@ def claim(
         remove_partial_files(folder)
         record = _Record(folder, command, config)
         if (folder / RESULT_FILE).exists():
-            _require_whole_policies(folder, record.files)
+            _require_whole_networks(folder, record.files)
         else:
             record.begin()
         try:
@@ -83,7 +85,10 @@ class _Record:
             held = read_document(folder / RUN_FILE, RUN_FORMAT)
         if not {"command", "config"} <= held.keys() and (folder / RUN_FILE).is_file():
             set_aside(folder / RUN_FILE)
-        if isinstance(files := held.get("files"), list):
+        other_settings = not self._resumes and held.get("config") != config
+        if other_settings and (folder / POLICY_FILES[None]).exists():
+            self.files = set()  # what another run trained is not this one's to replace
+        elif isinstance(files := held.get("files"), list):
             self.files = set(map(str, files))
         else:
             # A run from before the list was kept takes what lies beside it for its own.
@@ -114,8 +119,10 @@ class _Record:
         return path.absolute().relative_to(self._folder).as_posix()
 
 
-def _require_whole_policies(folder: Path, written: Collection[str]) -> None:
-    for path in (folder / name for name in POLICY_FILES.values() if name in written):
+def _require_whole_networks(folder: Path, written: Collection[str]) -> None:
+    for path in (
+        folder / name for name in (*POLICY_FILES.values(), WEIGHTS_FILE) if name in written
+    ):
         if not path.exists():
             notify(f"Warning: this run has finished, but {path} is gone.")
             continue
@@ -123,7 +130,7 @@ def _require_whole_policies(folder: Path, written: Collection[str]) -> None:
             read_arrays(path, newest_format=sys.maxsize)
         except InputError as error:
             raise InputError(
-                f"{error} Restore it, or delete {folder / RESULT_FILE} to train again."
+                f"{error} Restore it, or delete {folder / RESULT_FILE} and {TRAIN_AGAIN}"
             ) from error
 
 

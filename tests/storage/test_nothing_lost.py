@@ -157,3 +157,22 @@ def test_a_finished_run_with_a_policy_cut_short_is_no_success(tmp_path, capsys):
     policy.unlink()
     assert main(TRAIN.split()) == 0
     assert "policy.safetensors is gone" in capsys.readouterr().err
+
+
+def test_other_settings_keep_what_a_run_without_its_result_had_trained(tmp_path):
+    assert main(TRAIN.split()) == 0
+    trained = (tmp_path / "policy.safetensors").read_bytes()
+    (tmp_path / "result.json").unlink()
+    assert main([*TRAIN.split(), "seed=1"]) == 0
+    assert (tmp_path / "policy.backup-1.safetensors").read_bytes() == trained
+
+
+def test_a_finished_run_leaves_a_checkpoint_that_was_put_there_and_checks_its_weights(tmp_path):
+    assert main(TRAIN.split()) == 0
+    mine = tmp_path / "checkpoint.safetensors"
+    assert not mine.exists()
+    mine.write_text("mine")
+    assert main(TRAIN.split()) == 0
+    assert mine.read_text() == "mine"
+    os.truncate(tmp_path / "weights.safetensors", 1000)
+    assert main(TRAIN.split()) == 2

@@ -2,8 +2,9 @@ import shutil
 
 import numpy as np
 import pytest
+from torch import nn
 
-from ludometer import evaluate, prepare
+from ludometer import InputError, evaluate, prepare, save_policy
 from ludometer.agents.training.plan import plan
 from ludometer.cli.main import main
 from ludometer.cli.training import train, training_settings
@@ -95,6 +96,35 @@ def test_a_users_learner_carries_on(tmp_path):
     ludometer("train", tmp_path / "a", *learner, "steps=8192", "curve.points=1", "curve.games=10")
     ludometer("train", tmp_path / "b", f"start_from={tmp_path / 'a'}")
     assert read_curve(tmp_path / "b")[0]["agent"] == read_curve(tmp_path / "a")[-1]["agent"]
+
+
+SMALL = {"steps": 64, "curve": {"points": 1, "games": 10}, "games": 10}
+
+
+def test_from_python_the_learner_is_inherited_too(tmp_path):
+    train("blackjack", "dqn", args={"envs": 16, "batch_size": 8}, out=tmp_path / "a", **SMALL)
+    for settings in (
+        {"out": tmp_path / "a"},
+        {"start_from": tmp_path / "a", "out": tmp_path / "b"},
+    ):
+        assert train("blackjack", **settings)["config"]["agent"]["name"] == "dqn"
+
+
+@pytest.mark.parametrize("activation", [nn.ReLU, nn.Sigmoid])
+def test_a_saved_policy_is_carried_on_only_by_the_same_layers(activation, tmp_path):
+    seen = prepare("blackjack").engine.observation_size
+    saved = tmp_path / "saved"
+    save_policy(
+        "blackjack", nn.Sequential(nn.Linear(seen, 8), activation(), nn.Linear(8, 2)), saved
+    )
+    settings = SMALL | {"args": {"envs": 16, "hidden": [8]}, "start_from": saved, "out": tmp_path}
+    if activation is nn.Sigmoid:
+        with pytest.raises(InputError, match="are Linear 8, Sigmoid, Linear 2, and the learner's"):
+            train("blackjack", **settings)
+    else:
+        train("blackjack", **settings)
+        rate = evaluate("blackjack", saved, games=2).roles["player"]["agent"].value
+        assert float(read_curve(tmp_path)[0]["agent"]) == pytest.approx(rate)
 
 
 def test_imitation_is_not_done_again():
