@@ -65,6 +65,11 @@ class AgentSettings(Settings):
     def minibatch_rows(self) -> int:
         return self.steps_per_iteration
 
+    @property
+    def drawn_states(self) -> int:
+        """The draws of chance that it holds at once."""
+        return 0
+
     def against_fixed_play(self) -> Self:
         """The settings for a stage whose opponents do not learn."""
         return self
@@ -167,6 +172,10 @@ class TDSettings(_NetworkSettings):
     @property
     def gathered_rows(self) -> int:
         return self.envs
+
+    @property
+    def drawn_states(self) -> int:
+        return self.envs * self.draws
 
 
 class CustomSettings(AgentSettings):

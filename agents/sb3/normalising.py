@@ -15,6 +15,8 @@ from ludometer.playout import play_out
 from ludometer.policy import choose, random_policy
 
 _GAMES_TO_COMPARE = 32
+# New statistics may have met a few observations since, in a reset or a trial game.
+_ENOUGH_OBSERVATIONS = 1000
 
 _MISSING = (
     "this model seems to have been trained under VecNormalize, and its statistics are missing, so "
@@ -31,7 +33,8 @@ def normaliser_of(prepared: PreparedGame, model: BaseAlgorithm) -> VecNormalize 
     if normaliser is None:
         is_lost = _seems_normalised(prepared, model)
     else:
-        is_lost = model.num_timesteps > 0 and normaliser.obs_rms.count < 1  # type: ignore[attr-defined]
+        met = normaliser.obs_rms.count  # type: ignore[attr-defined]
+        is_lost = met < min(model.num_timesteps / 2, _ENOUGH_OBSERVATIONS)
     if is_lost:
         warnings.warn(_MISSING, stacklevel=2)
     return normaliser

@@ -12,6 +12,8 @@ _BYTES_PER_NUMBER = 4
 # A checkpoint is a copy of the learner's state, copied twice more as it is written, while the one
 # before it is still held.
 _CHECKPOINT_COPIES = 4
+# A drawn state is a 64-bit code, which is repeated, settled, sorted and compared.
+_NUMBERS_PER_DRAW = 8
 
 
 class Need(NamedTuple):
@@ -38,6 +40,7 @@ def memory_needs(engine: Engine, settings: TrainSettings, stages: list[Stage]) -
     needs = [
         need("the replay buffer", "agent.buffer_size", row * agent.replay_rows, row * filled),
         need("experience", "agent.envs or agent.n_steps", row * agent.gathered_rows),
+        need("draws of chance", "agent.draws", _NUMBERS_PER_DRAW * agent.drawn_states),
     ]
     if hidden:
         weights, trained = count_weights([inputs, *hidden, actions]), agent.trained_networks

@@ -129,6 +129,11 @@ def test_a_model_reloaded_with_its_statistics_scores_as_it_did(tmp_path):
     )
     assert agent(PPO.load(tmp_path / "model", env=statistics)) == agent(model) == predicted
 
+    fresh = VecNormalize(sb3_vec_env("blackjack", 1))
+    fresh.reset()
+    with pytest.warns(UserWarning, match="statistics are missing"):
+        agent(PPO.load(tmp_path / "model", env=fresh))
+
 
 def test_the_callback_logs_each_step_once_and_on_disk(tmp_path):
     model, curve = (

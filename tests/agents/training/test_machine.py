@@ -56,6 +56,12 @@ def test_what_cannot_fit_is_refused_with_the_setting_to_lower(settings, culprit,
     assert culprit in error
 
 
+def test_tds_draws_of_chance_count_towards_its_memory(capsys):
+    take(agent="td", args={"envs": 65_536, "draws": 1000})
+    # Such a run peaks at 2.25 GB, with its libraries.
+    assert "needs about 2.2 GB" in capsys.readouterr().err
+
+
 def test_what_may_just_fit_is_warned_of(capsys):
     take(args={"hidden": [8192, 6144]})
     said = capsys.readouterr().err
