@@ -1,6 +1,7 @@
 """What the shipped learners share."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
@@ -8,13 +9,17 @@ from numpy.typing import NDArray
 from torch import nn
 
 from ludometer.agents.learners.arena import Arena
+from ludometer.agents.learners.soap import SOAP
 from ludometer.agents.network import set_weights, weights_of
 from ludometer.arrays import Snapshot, nest, part
 
 # An illegal action's score. Finite, since losses and targets multiply it by 0.
 ILLEGAL = -1e9
-# Our gradients are small enough for the epsilon of 1e-5 that SB3 gives PPO to damp them.
-ADAM: dict[str, Any] = {"eps": 1e-8, "fused": True}
+OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
+    # Our gradients are small enough for the epsilon of 1e-5 that SB3 gives PPO to damp them.
+    "adam": partial(torch.optim.Adam, eps=1e-8, fused=True),
+    "soap": SOAP,
+}
 
 
 class GradientLearner:

@@ -13,7 +13,7 @@ from stable_baselines3.common.type_aliases import TrainFreq, TrainFrequencyUnit
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 
 from ludometer.agents.learners.arena import Arena
-from ludometer.agents.learners.base import ADAM, ILLEGAL, GradientLearner, anneal
+from ludometer.agents.learners.base import ILLEGAL, OPTIMIZERS, GradientLearner, anneal
 from ludometer.agents.learners.exploration import explore
 from ludometer.agents.learners.settings import DQNSettings
 from ludometer.agents.learners.stretch import NO_STRETCH
@@ -86,7 +86,7 @@ class DQNLearner(GradientLearner):
             target_update_interval=max(settings.target_interval, settings.envs),
             policy_kwargs={
                 "net_arch": list(settings.hidden),
-                "optimizer_kwargs": ADAM,
+                "optimizer_class": OPTIMIZERS[settings.optimizer],
                 "advantage_scale": settings.advantage_scale,
             },
             device=arena.device,

@@ -10,7 +10,7 @@ from torch import nn
 
 from ludometer.agents.learners.actor_critic import ActorCritic
 from ludometer.agents.learners.arena import Arena
-from ludometer.agents.learners.base import ADAM, GradientLearner, anneal
+from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
 from ludometer.agents.learners.settings import PPOSettings
 from ludometer.agents.learners.whole_games import Actor, Choices
 from ludometer.agents.network import Reading
@@ -42,7 +42,7 @@ class PPOLearner(GradientLearner):
             policy_kwargs={
                 "net_arch": list(settings.hidden),
                 "activation_fn": nn.ReLU,
-                "optimizer_kwargs": ADAM,
+                "optimizer_class": OPTIMIZERS[settings.optimizer],
             },
             device=arena.device,
         )

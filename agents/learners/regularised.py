@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from ludometer.agents.learners.arena import Arena
-from ludometer.agents.learners.base import ADAM, ILLEGAL, GradientLearner
+from ludometer.agents.learners.base import ILLEGAL, OPTIMIZERS, GradientLearner
 from ludometer.agents.learners.repeats import draw_by_kind, find_repeats
 from ludometer.agents.learners.settings import PPOSettings
 from ludometer.agents.learners.whole_games import Choices, blend_returns
@@ -57,7 +57,7 @@ class RegularisedPPO(GradientLearner):
         module = nn.ModuleList([self._actor, self._critic, self.network])
         module.register_buffer("spread", torch.tensor(_LEAST_SPREAD))
         module.to(arena.device)
-        optimizer = torch.optim.Adam(module[:2].parameters(), betas=_BETAS, **ADAM)
+        optimizer = OPTIMIZERS[settings.optimizer](module[:2].parameters(), betas=_BETAS)
         super().__init__(arena, module, optimizer, settings.lr)
 
     def learn(self, progress: float) -> dict[str, float]:

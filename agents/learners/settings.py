@@ -83,6 +83,7 @@ class _NetworkSettings(AgentSettings):
     hidden: tuple[Annotated[int, Field(ge=1, le=8192)], ...] = Field(min_length=1, max_length=8)
     lr: float = Field(gt=0, le=1)
     batch_size: int = Field(ge=2, le=2**20)
+    optimizer: Literal["adam", "soap"] = "adam"
 
     @property
     def hidden_sizes(self) -> tuple[int, ...]:

@@ -10,7 +10,7 @@ from scipy.special import expit
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ludometer.agents.learners.arena import Arena
-from ludometer.agents.learners.base import ADAM, GradientLearner, anneal
+from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
 from ludometer.agents.learners.exploration import explore
 from ludometer.agents.learners.settings import TDSettings
 from ludometer.agents.network import Reading, afterstate_scores, forward, mlp, view
@@ -27,7 +27,7 @@ class TDLearner(GradientLearner):
 
     def __init__(self, arena: Arena, settings: TDSettings) -> None:
         self.network = network = mlp([arena.input_size, *settings.hidden, 1]).to(arena.device)
-        optimizer = torch.optim.Adam(network.parameters(), **ADAM)
+        optimizer = OPTIMIZERS[settings.optimizer](network.parameters())
         super().__init__(arena, network, optimizer, settings.lr)
         self.seating, self._engine, self._settings = arena.seating, arena.seating.engine, settings
 

@@ -2,6 +2,7 @@ name: dqn
 envs: 1024  # games played at once
 hidden: [128, 64]  # ReLU layers
 lr: 0.002  # falls linearly to 0 over a stage
+optimizer: adam  # or soap, which costs more a step and fits far more closely
 n_steps: 4  # choices per game between rounds of updates
 batch_size: 1024
 updates: 8  # per round

@@ -2,6 +2,7 @@ name: ppo
 envs: 1024  # games played at once
 hidden: [128, 64]  # ReLU layers, for the actor and again for the critic
 lr: 0.005  # falls linearly to 0 over a stage
+optimizer: adam  # or soap, which costs more a step and fits far more closely
 n_steps: 8  # choices per game between rounds of updates
 batch_size: 512
 epochs: 2

@@ -2,6 +2,7 @@ name: td
 envs: 1024  # games played at once
 hidden: [128, 64]  # ReLU layers
 lr: 0.005  # falls linearly to 0 over a stage
+optimizer: adam  # or soap, which costs more a step and fits far more closely
 n_steps: 2  # moves, each followed by a round of updates, before finished games are dealt anew
 batch_size: 512
 draws: 32  # of chance, averaged in each target

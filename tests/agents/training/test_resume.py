@@ -31,6 +31,9 @@ def _ctrl_c_works():
 def arguments_for(agent):
     if agent == "regularised":
         return [*arguments_for("ppo"), "agent.whole_games=true", "agent.magnet=0.05"]
+    if agent == "soap":
+        # Small minibatches take it past several changes of basis.
+        return [*arguments_for("ppo"), "agent.optimizer=soap", "agent.batch_size=64"]
     if agent == "custom":
         shared = [key for key in TINY if not key.startswith(("agent.hidden", "agent.batch"))]
         return ["agent=custom", f"agent.path={REINFORCE}", *shared, *EVERY_STAGE]
@@ -56,7 +59,9 @@ def interrupt_every(count, monkeypatch):
     return calls
 
 
-@pytest.mark.parametrize("agent", [*AGENTS, pytest.param("regularised", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "agent", [*AGENTS, "soap", pytest.param("regularised", marks=pytest.mark.slow)]
+)
 def test_ctrl_c_saves_first_and_no_step_is_lost_or_repeated(agent, tmp_path, monkeypatch):
     ludometer("train", tmp_path / "whole", *arguments_for(agent))
     calls = interrupt_every(6, monkeypatch)
