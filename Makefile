@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint verify bench comparison calibration install
+.PHONY: run test lint verify bench comparison ur-agents calibration install
 
 run: install
 	$(BIN)/python scripts/train.py game=blackjack
@@ -26,6 +26,9 @@ bench: install
 
 comparison: install
 	$(BIN)/python docs/make_comparison.py
+
+ur-agents: install
+	$(BIN)/python docs/make_ur_agents.py
 
 calibration: install
 	$(BIN)/python benchmarks/calibration/run.py

@@ -1,16 +1,17 @@
 # @package _global_
 defaults: [_ur, _self_]
 protocol:
-  selfplay_scale: 48
+  selfplay_scale: 84
 agent:
   envs: 4096
-  lr: 0.002
+  optimizer: soap
+  lr: 0.004
   n_steps: 1
   batch_size: 1024
   updates: 4
   buffer_size: 400000
   target_interval: 8192
   advantage_scale: 0.01
-  lookahead: 2  # with 1, the max's optimism builds up over a long game and learning fails
-  epsilon: 0.2
+  lookahead: 1  # give Adam 2, or the max's optimism builds up over a long game and learning fails
+  epsilon: 0.3
   epsilon_final: 0.2

@@ -1,14 +1,14 @@
 # @package _global_
 defaults: [_ur, _self_]
-threads: 2
 protocol:
-  selfplay_scale: 52
+  selfplay_scale: 32
 agent:
   envs: 2048
-  hidden: [256, 64]
-  lr: 0.0025
+  hidden: [192, 128, 32]
+  optimizer: soap
+  lr: 0.004
   n_steps: 8
-  batch_size: 256
+  batch_size: 1024
   draws: 96
-  epsilon: 0.03
-  epsilon_final: 0.03
+  epsilon: 0.15
+  epsilon_final: 0.05
