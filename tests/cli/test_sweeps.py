@@ -131,6 +131,12 @@ def test_every_game_has_an_example_sweep():
     assert examples >= {f"{name}.yaml" for name in BUILT_IN}
 
 
+def parse_train(*typed):
+    values = OmegaConf.to_container(compose("train", list(typed)))
+    del values["hydra"], values["out"]
+    return parse(values, TrainSettings)
+
+
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_an_example_sweep_has_valid_jobs(name):
     params = compose("train", [f"+sweep={name}"]).hydra.sweeper.params
@@ -139,12 +145,15 @@ def test_an_example_sweep_has_valid_jobs(name):
     first_seeds = [job for job in jobs if "seed=0" in job]
     assert 1 < len(first_seeds) < len(jobs)
     for job in first_seeds:
-        config = compose("train", [f"+sweep={name}", *job])
-        values = {
-            k: v for k, v in OmegaConf.to_container(config).items() if k not in ("hydra", "out")
-        }
-        assert values["game"]["name"] == name
-        parse(values, TrainSettings)
+        prepared, _ = parse_train(f"+sweep={name}", *job)
+        assert prepared.identity.name == name
+
+
+def test_the_long_preset_outranks_urs_tuned_settings():
+    (_, long), (_, usual) = parse_train("+sweep=ur_long"), parse_train("game=ur", "agent=td")
+    assert long.agent.optimizer == usual.agent.optimizer == "soap"
+    assert long.agent.hidden[0] > usual.agent.hidden[0]
+    assert long.protocol.selfplay_scale > usual.protocol.selfplay_scale
 
 
 def test_a_sweep_into_the_home_folder(tmp_path, monkeypatch):
