@@ -66,7 +66,7 @@ def train_and_measure(name: str) -> None:
         raise SystemExit(status)
     minutes = (time.process_time() - started) / 60
     run = next((FOLDER / name).rglob(RESULT_FILE)).parent
-    readings = ["", ":lookahead1"] if name.startswith(("td", "long")) else [""]
+    readings = ["", ":lookahead1"] if name.startswith("td") else [""]
     is_first = name.endswith(str(SEEDS[0]))
     wins = {reading: strength(f"{run}{reading}", is_first) for reading in readings}
     write_text(FOLDER / f"{name}.json", to_json({"minutes": minutes, "wins": wins}), ours=True)
