@@ -12,12 +12,13 @@ GAMES = {
     "pig-100": ["pig.py:Pig", "goal=100"],
     "pig-102": ["pig.py:Pig", "goal=102"],
     "pig-218": ["pig.py:Pig", "goal=218"],
-    "toy-cant-stop": ["cant_stop.py:CantStop", "sides=3", "lengths=[2,3,4,3,2]"],
     "cant-stop": ["cant_stop.py:CantStop"],
     "knucklebones": ["knucklebones.py:Knucklebones"],
     "whist": ["whist.py:Whist"],
     "liars-dice-9": ["liars_dice.py:LiarsDice", "faces=9"],
 }
+# Too near the limit to be refused early, so its listing may fill the memory before it ends.
+ON_REQUEST = {"toy-cant-stop": ["cant_stop.py:CantStop", "sides=3", "lengths=[2,3,4,3,2]"]}
 
 
 def solve(path: str, *arguments: str) -> str:
@@ -35,8 +36,8 @@ def solve(path: str, *arguments: str) -> str:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--games", nargs="+", choices=GAMES, default=GAMES)
+    parser.add_argument("--games", nargs="+", choices=GAMES | ON_REQUEST, default=GAMES)
     names = parser.parse_args().games
     solve("pig.py:Pig", "goal=30")  # compiles the kernels
     for name in names:
-        print(f"{name}: {solve(*GAMES[name])}", flush=True)
+        print(f"{name}: {solve(*(GAMES | ON_REQUEST)[name])}", flush=True)
