@@ -95,7 +95,7 @@ def draw(measured: dict[str, dict]) -> None:
         axes.set_xlim(left=0)
         axes.set_ylim(top=50.4)
         marks = {line.get_label(): line for line in axes.lines if line.get_marker() != "None"}
-        axes.legend(marks.values(), marks, loc="lower right")
+        axes.legend(marks.values(), marks, loc="lower right", frameon=True, framealpha=1)
         save_png(chart, CHART, ours=True)
 
 
