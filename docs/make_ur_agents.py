@@ -13,9 +13,9 @@ import numpy as np
 
 from ludometer import load_policy, prepare
 from ludometer.cli.main import main as ludometer
-from ludometer.figure import Z95, Figure, normal
+from ludometer.figure import Figure
 from ludometer.measure.evaluator import Evaluator
-from ludometer.measure.intervals import win_rate
+from ludometer.measure.intervals import derive, win_rate
 from ludometer.measure.matches import play
 from ludometer.policy import substitute
 from ludometer.report.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE, new_chart, save_png
@@ -48,9 +48,7 @@ def strength(player: str, also_count: bool) -> dict[str, Figure]:
     lineups = [substitute(perfect, seat, policy) for seat in range(2)]
     evaluator = Evaluator(ur, ADJUSTED_GAMES, rng)
     rates = [evaluator.rate(lineup, seat) for seat, lineup in enumerate(lineups)]
-    errors = [(rate.figure.high - rate.figure.low) / (2 * Z95) for rate in rates]
-    mean = np.mean([rate.figure.value for rate in rates])
-    figures = {"adjusted": normal(mean, np.hypot(*errors) / 2, rates[0].figure.method)}
+    figures = {"adjusted": derive(lambda first, second: (first + second) / 2, *rates)}
     if also_count:
         played = [play(ur, lineup, COUNTED_GAMES, rng) for lineup in lineups]
         wins = sum(games.outcomes[:, seat].sum() for seat, games in enumerate(played))
