@@ -1,6 +1,7 @@
 """A plain stack of layers as JSON, so that a stored network needs none of its author's code."""
 
 from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
@@ -8,9 +9,10 @@ import torch
 from torch import nn
 
 from ludometer.arrays import Floats, Snapshot
+from ludometer.envs.registry import GAMES
 
 # Each of these is rebuilt from the arguments that torch lists in its `__constants__`.
-_KNOWN = {
+_KNOWN: dict[str, type[nn.Module]] = {
     kind.__name__: kind
     for kind in (
         *(nn.Linear, nn.LayerNorm, nn.Identity, nn.Dropout),
@@ -23,7 +25,7 @@ Layer = dict[str, Any]
 
 def describe_layers(network: nn.Module) -> list[Layer] | None:
     """The layers of an `nn.Sequential` of common ones, or None for any other network."""
-    if type(network) is not nn.Sequential or any(type(m) not in _KNOWN.values() for m in network):
+    if type(network) is not nn.Sequential or any(not _is_known(type(m)) for m in network):
         return None
     layers = []
     for layer in network:
@@ -54,8 +56,17 @@ def build_layers(layers: Sequence[Layer], weights: Snapshot) -> nn.Sequential:
 
 
 def _build(kind: str, **arguments: Any) -> nn.Module:
-    layer: nn.Module = _KNOWN[kind](**arguments)
-    return layer
+    return (_KNOWN.get(kind) or _games_own()[kind])(**arguments)
+
+
+def _is_known(kind: type[nn.Module]) -> bool:
+    return kind in _KNOWN.values() or kind in _games_own().values()
+
+
+def _games_own() -> dict[str, type[nn.Module]]:
+    """Found only when needed, as it imports those games."""
+    designs = (resolve_name(entry.design) for entry in GAMES.values())
+    return {kind.__name__: kind for design in designs for kind in design.layers}
 
 
 def fixed_linear(weight: Floats, bias: Floats) -> nn.Module:

@@ -29,6 +29,7 @@ class Registration:
     picture:  `(canvas, game, state, player)`, which draws what that player may see.
     recogniser: `(engine, observation, mask, player) -> Decisions`: the decision behind an
               observation, for a game that is not listed. `player` is a guess, which it may correct.
+    design:   a `Design`: the networks for a central critic and its actor.
     """
 
     rules: str
@@ -40,6 +41,7 @@ class Registration:
     narrator: str | None = None
     picture: str = "ludometer.envs.pictures.canvas:draw_text"
     recogniser: str | None = None
+    design: str = "ludometer.agents.design:Design"
     # Scripted players to name in help, and those to draw beside a learner's curve.
     examples: tuple[str, ...] = ()
     baselines: tuple[str, ...] = ()
@@ -102,6 +104,7 @@ GAMES = {
         narrator="ludometer.play.bang:BangNarrator",
         picture="ludometer.envs.pictures.bang:draw",
         recogniser="ludometer.envs.recognition.bang:recognise",
+        design="ludometer.agents.bang.design:BangDesign",
         examples=("scripted",),
         baselines=("scripted",),
     ),

@@ -7,6 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import mse_loss
 
+from ludometer.agents.design import every_view
 from ludometer.agents.network import forward, mlp
 from ludometer.arrays import Codes, Floats, Ints, Observations
 from ludometer.batch import Batch
@@ -40,7 +41,7 @@ class Guide:
     def values(self, codes: Codes) -> Floats:
         """States × players, for states in which a player is to move or the game is over."""
         values, live = self.engine.outcomes(codes), self.engine.movers(codes) != OVER
-        values[live] = forward(self.network, self._view(codes[live])).clip(0, 1)
+        values[live] = forward(self.network, every_view(self.engine, codes[live])).clip(0, 1)
         return values
 
     def action_values(self, decisions: Decisions) -> Floats:
@@ -85,7 +86,8 @@ class Guide:
         def decide(games: Ints) -> Ints:
             nonlocal found
             decisions, rows = batch.decisions(games), found + np.arange(len(games))
-            seen[rows], before = self._view(codes_in(self.engine, decisions)), latest[games]
+            seen[rows] = every_view(self.engine, codes_in(self.engine, decisions))
+            before = latest[games]
             following[before[before >= 0]] = rows[before >= 0]
             latest[games], found = rows, found + len(games)
             return choose(policy, decisions, rng)
@@ -98,11 +100,6 @@ class Guide:
                 batch.reset(everyone[batch.movers == OVER])
         _blend(results, results, following, 1.0)
         return seen[: max(found, 1)], following[: max(found, 1)], results[: max(found, 1)]
-
-    def _view(self, codes: Codes) -> Observations:
-        players = range(len(self.engine.game.roles))
-        views = [self.engine.observe(codes, np.full(len(codes), player)) for player in players]
-        return np.hstack([*views, self.engine.movers(codes)[:, None] == np.array(players)])
 
 
 @compiler()

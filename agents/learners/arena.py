@@ -47,6 +47,8 @@ class Arena:
         self.lr_scale = lr_scale
         self.steps = steps
         self.seating = seating
+        # The learner's chance of taking each player's seat, besides the one that it is given.
+        self.shares = shares
         self.whole_games = WholeGames(seating, shares)
         # For the audit of a user's learner: this iteration's calls of `play`, and what it has seen.
         self.plays = 0

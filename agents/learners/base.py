@@ -11,6 +11,7 @@ from torch import nn
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.soap import SOAP
 from ludometer.agents.network import set_weights, weights_of
+from ludometer.agents.precision import full_precision
 from ludometer.arrays import Snapshot, nest, part
 
 # An illegal action's score. Finite, since losses and targets multiply it by 0.
@@ -64,9 +65,15 @@ class GradientLearner:
         for minibatch in torch.split(torch.randperm(rows).to(self.arena.device), batch_size):
             loss = loss_on(minibatch)
             self.optimizer.zero_grad()
-            loss.backward()  # type: ignore[no-untyped-call]
-            self.optimizer.step()
+            with full_precision(self.arena.device):
+                loss.backward()  # type: ignore[no-untyped-call]
+                self.optimizer.step()
         return {"loss": loss.item(), "learning_rate": lr}
+
+
+def clipped_gain(ratio: torch.Tensor, advantage: torch.Tensor, clip: float) -> torch.Tensor:
+    """PPO's objective, for the ratio of an action's chance now to its chance when it was played."""
+    return torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
 
 
 def anneal(first: float, last: float, progress: float) -> float:

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from typing import Any, cast
 
+import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
 from torch import nn
+from torch.nn.functional import mse_loss
 
 from ludometer.agents.learners.actor_critic import ActorCritic
 from ludometer.agents.learners.arena import Arena
@@ -17,7 +19,9 @@ from ludometer.agents.network import Reading
 from ludometer.agents.sb3.buffers import DeviceRollouts, minibatches
 from ludometer.agents.sb3.internals import Driver
 from ludometer.agents.sb3.vec_env import TrainingVecEnv
+from ludometer.arrays import Floats, Ints, Observations
 from ludometer.errors import InputError
+from ludometer.policy import Decisions, Policy, choose
 
 
 class PPOLearner(GradientLearner):
@@ -62,7 +66,7 @@ class PPOLearner(GradientLearner):
         ppo.ent_coef = anneal(settings.entropy, settings.entropy_final, progress)
         with self._driver.iteration(self.lr_at(progress)) as callback:
             if settings.whole_games:
-                choices = self.gather(self.actor_critic.act)
+                choices = self._gather(self.actor_critic.act)
                 ppo.rollout_buffer = cast(
                     Any, _GatheredBuffer(choices, self.arena.steps, ppo.device)
                 )
@@ -71,7 +75,23 @@ class PPOLearner(GradientLearner):
             ppo.train()
         return self._driver.diagnostics
 
-    def gather(self, actor: Actor) -> Choices:
+    def imitate(self, teacher: Policy, progress: float) -> dict[str, float]:
+        def ask(decisions: Decisions, _: Observations) -> tuple[Ints, Floats]:
+            return choose(teacher, decisions, self.arena.seating.rng), np.zeros(len(decisions))
+
+        seen, masks, actions, _, _, returns, _ = map(self._tensor, self._gather(ask))
+        kept = torch.randperm(len(seen))[: self.arena.steps].to(seen.device)
+
+        def loss_on(minibatch: torch.Tensor) -> torch.Tensor:
+            rows = kept[minibatch]
+            values, log_chances, _ = self.actor_critic.evaluate_actions(
+                seen.index_select(0, rows), actions[rows], masks.index_select(0, rows)
+            )
+            return mse_loss(values[:, 0], returns[rows].float()) - log_chances.mean()
+
+        return self._descend(loss_on, len(kept), self.settings.batch_size, self.lr_at(progress))
+
+    def _gather(self, actor: Actor) -> Choices:
         """An iteration's whole games, with the critic's λ-returns."""
         critic, gae_lambda = self.actor_critic.criticise, self.settings.gae_lambda
         return self.arena.whole_games.gather(self.arena.steps, actor, critic, gae_lambda)

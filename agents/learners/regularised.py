@@ -14,7 +14,7 @@ import torch
 from torch import Tensor, nn
 
 from ludometer.agents.learners.arena import Arena
-from ludometer.agents.learners.base import ILLEGAL, OPTIMIZERS, GradientLearner
+from ludometer.agents.learners.base import ILLEGAL, OPTIMIZERS, GradientLearner, clipped_gain
 from ludometer.agents.learners.repeats import draw_by_kind, find_repeats
 from ludometer.agents.learners.settings import PPOSettings
 from ludometer.agents.learners.whole_games import Choices, blend_returns
@@ -72,10 +72,10 @@ class RegularisedPPO(GradientLearner):
         pull = (settings.magnet or 0) * magnet + entropy * masks / masks.sum(1, keepdim=True)
 
         def loss_on(rows: Tensor) -> Tensor:
-            inputs, advantage = seen[rows], advantages[rows]
+            inputs = seen[rows]
             logs = _log_chances(self._actor, inputs, masks[rows])
             ratio = logs.exp() / before[rows].clamp(min=_LEAST_CHANCE)
-            gain = torch.minimum(ratio * advantage, ratio.clamp(1 - clip, 1 + clip) * advantage)
+            gain = clipped_gain(ratio, advantages[rows], clip)
             error = self._critic(inputs)[:, 0] - targets[rows]
             return torch.mean(weights[rows] * (error**2 - (gain + pull[rows] * logs).sum(1)))
 

@@ -97,6 +97,7 @@ class _NetworkSettings(AgentSettings):
 class PPOSettings(_NetworkSettings):
     learner_class = "ludometer.agents.learners.ppo:PPOLearner"
     regularised_class: ClassVar[str] = "ludometer.agents.learners.regularised:RegularisedPPO"
+    central_class: ClassVar[str] = "ludometer.agents.learners.central:CentralPPO"
     trained_networks = 2
 
     name: Literal["ppo"]
@@ -109,6 +110,17 @@ class PPOSettings(_NetworkSettings):
     whole_games: bool
     magnet: float | None = Field(None, ge=0, le=10)
     magnet_span: Share = 0.2
+    critic: Literal["own", "central"] = "own"
+    draws: int = Field(1, ge=1, le=1000)
+    bfloat16: bool = False
+
+    @model_validator(mode="after")
+    def _one_variant(self) -> Self:
+        if self.central and self.regularised:
+            raise ValueError(
+                "a central critic has no magnet. Set agent.magnet=null or agent.critic=own."
+            )
+        return self
 
     @property
     def plays_whole_games(self) -> bool:
@@ -117,6 +129,14 @@ class PPOSettings(_NetworkSettings):
     @property
     def regularised(self) -> bool:
         return self.whole_games and self.magnet is not None
+
+    @property
+    def central(self) -> bool:
+        return self.critic == "central"
+
+    @property
+    def drawn_states(self) -> int:
+        return self.envs * self.draws * self.central
 
     @property
     def can_imitate(self) -> bool:
@@ -128,9 +148,10 @@ class PPOSettings(_NetworkSettings):
         return self.model_copy(update=no_pull) if self.regularised else self
 
     def make(self, arena: "Arena") -> "Learner":
-        if not self.regularised:
+        if not (self.regularised or self.central):
             return super().make(arena)
-        learner: Learner = resolve_name(self.regularised_class)(arena, self)
+        variant = self.central_class if self.central else self.regularised_class
+        learner: Learner = resolve_name(variant)(arena, self)
         return learner
 
 
@@ -167,6 +188,7 @@ class TDSettings(_NetworkSettings):
 
     name: Literal["td"]
     draws: int = Field(ge=1, le=1000)
+    bfloat16: bool = False
     epsilon: Share
     epsilon_final: Share
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ludometer.arrays import Floats, Ints
 from ludometer.batch import Batch
@@ -34,11 +35,20 @@ class Stretch(NamedTuple):
         if self.factor == 1:
             return shares
         over = batch.movers[rows, None] == OVER
-        return np.where(over, 0.5 + (shares - self.centre) * self.factor, 0)
+        return np.where(over, self.of(shares), 0)
+
+    def of(self, shares: Floats) -> Floats:
+        return 0.5 + (shares - self.centre) * self.factor
 
     def value(self, score: Tensor) -> Tensor:
         """A network's output as an expected result. Once stretched, that may lie outside 0..1."""
         return score.sigmoid() if self.factor == 1 else 0.5 + score / 4
+
+    def loss(self, scores: Tensor, targets: Tensor) -> Tensor:
+        """A total whose slope in each score is the error of its `value`."""
+        if self.factor == 1:
+            return binary_cross_entropy_with_logits(scores, targets, reduction="sum")
+        return 2 * (self.value(scores) - targets).square().sum()
 
 
 NO_STRETCH = Stretch()

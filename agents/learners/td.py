@@ -1,7 +1,6 @@
 """TD(0) on afterstates: learn the seat's win rate in the position that each move leads to.
 
-A position's target is its value one move on, averaged over many draws of the chance between. The
-luck of a single draw is far larger than the gaps between moves, and would swamp them.
+A position's target is its value one move on, averaged over many draws of the chance between.
 """
 
 import numpy as np
@@ -11,9 +10,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
+from ludometer.agents.learners.draws import draw_chance
 from ludometer.agents.learners.exploration import explore
 from ludometer.agents.learners.settings import TDSettings
 from ludometer.agents.network import Reading, afterstate_scores, forward, mlp, view
+from ludometer.agents.precision import half_precision, run
 from ludometer.arrays import Codes, Floats, Ints
 from ludometer.game import OVER
 from ludometer.playout import turns
@@ -44,8 +45,9 @@ class TDLearner(GradientLearner):
             diagnostics.update(self._fit(after, seats, self.lr_at(progress)))
             return actions
 
-        for _ in range(settings.n_steps):
-            next(turns(batch, decide), None)
+        with half_precision(settings.bfloat16, self.arena.device):
+            for _ in range(settings.n_steps):
+                next(turns(batch, decide), None)
         self.seating.reset(np.flatnonzero(batch.movers == OVER))
         return diagnostics
 
@@ -57,25 +59,16 @@ class TDLearner(GradientLearner):
         return actions
 
     def _fit(self, after: Codes, seats: Ints, lr: float) -> dict[str, float]:
-        origins, shares, drawn = self._draw_chance(after)
+        draws, rng = self._settings.draws, self.seating.rng
+        origins, shares, drawn = draw_chance(self._engine, after, draws, rng)
         expected = np.bincount(origins, shares * self._values(drawn, seats[origins]), len(after))
         seen, targets = self._tensor(view(self._engine, after, seats)), self._tensor(expected)
 
         def loss_on(rows: torch.Tensor) -> torch.Tensor:
-            scores = self.network(seen[rows])[:, 0]
+            scores = run(self.network, seen[rows])[:, 0]
             return binary_cross_entropy_with_logits(scores, targets[rows].float())
 
         return self._descend(loss_on, len(after), self._settings.batch_size, lr)
-
-    def _draw_chance(self, after: Codes) -> tuple[Ints, Floats, Codes]:
-        """Where chance led from each position: that position's row, a share of draws, a state."""
-        rng, draws = self.seating.rng, self._settings.draws
-        if after.dtype == object:
-            # A looped game's states are slow to draw and cannot be sorted, so each gets one draw.
-            return np.arange(len(after)), np.ones(len(after)), self._engine.settle(after, rng)
-        drawn = np.sort(self._engine.settle(after.repeat(draws), rng).reshape(-1, draws))
-        firsts = np.flatnonzero(np.diff(drawn, prepend=drawn[:, :1] - 1))
-        return firsts // draws, np.diff(firsts, append=drawn.size) / draws, drawn.ravel()[firsts]
 
     def _values(self, states: Codes, seats: Ints) -> Floats:
         """Each seat's result if the game is over, else its value after the next move."""

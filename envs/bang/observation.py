@@ -105,9 +105,19 @@ SEAT = record(
 )
 PAIR = record(("harmed", "f4"), ("helped", "f4"))
 
-_GENERAL_SIZE, _SEAT_SIZE, _PAIR_SIZE = (
-    part.itemsize // np.float32().itemsize for part in (GENERAL, SEAT, PAIR)
-)
+
+def size_of(part: np.dtype[Any]) -> int:
+    """How many numbers a record holds."""
+    return part.itemsize // np.float32().itemsize
+
+
+def columns(part: np.dtype[Any], *fields: str) -> list[int]:
+    """Where these fields' numbers lie in a record."""
+    numbered = np.arange(size_of(part), dtype=np.float32).view(part)
+    return [int(column) for field in fields for column in numbered[field].ravel()]
+
+
+_GENERAL_SIZE, _SEAT_SIZE, _PAIR_SIZE = map(size_of, (GENERAL, SEAT, PAIR))
 
 
 def observation_size(players: int) -> int:
@@ -161,7 +171,7 @@ def knows_top_of_deck(t: Table, observer: int) -> bool:
 
 
 @rule
-def _tally(t: Table, place: int) -> int:
+def tally_of(t: Table, place: int) -> int:
     """The cards in a place, by kind. One sum of packed counts compiles to vector instructions."""
     tally = 0
     for card in range(cards.CARDS):
@@ -170,7 +180,7 @@ def _tally(t: Table, place: int) -> int:
 
 
 @rule
-def _copies_in(tally: int, kind: int) -> Any:
+def copies_in(tally: int, kind: int) -> Any:
     return tally >> _TALLY_SHIFTS[kind] & (1 << _TALLY_WIDTHS[kind]) - 1
 
 
@@ -189,9 +199,9 @@ def _cards_in_view(t: Table, observer: int, general: Any) -> None:
     """The cards on offer, the discard that Pedro may take, or else the card that Kit put back."""
     counts = general.in_view
     if sees_offer(t, observer):
-        offered = _tally(t, OFFER)
+        offered = tally_of(t, OFFER)
         for kind in range(KINDS):
-            counts[kind] = squash(_copies_in(offered, kind), HALF_KIND)
+            counts[kind] = squash(copies_in(offered, kind), HALF_KIND)
         if t.revised and t.phase == table.ASK_KIT:
             _fill_omens(t, general.checking)
     elif t.phase == table.ASK_FIRST_CARD and t.character[t.asked] == cards.PEDRO:
@@ -206,10 +216,10 @@ def _cards_in_view(t: Table, observer: int, general: Any) -> None:
 @rule
 def _fill_cards(t: Table, observer: int, general: Any) -> None:
     _cards_in_view(t, observer, general)
-    held, discarded = _tally(t, HAND + observer), _tally(t, DISCARDS)
+    held, discarded = tally_of(t, HAND + observer), tally_of(t, DISCARDS)
     for kind in range(KINDS):
-        general.hand[kind] = squash(_copies_in(held, kind), HALF_KIND)
-        general.discarded[kind] = _SHARES[kind, _copies_in(discarded, kind)]
+        general.hand[kind] = squash(copies_in(held, kind), HALF_KIND)
+        general.discarded[kind] = _SHARES[kind, copies_in(discarded, kind)]
     general.deck = t.count[DECK] / cards.CARDS
 
 

@@ -31,6 +31,9 @@ def _ctrl_c_works():
 def arguments_for(agent):
     if agent == "regularised":
         return [*arguments_for("ppo"), "agent.whole_games=true", "agent.magnet=0.05"]
+    if agent == "central":
+        central = ["agent.critic=central", "agent.draws=8", "agent.bfloat16=true"]
+        return [*arguments_for("ppo"), "agent.whole_games=true", *central]
     if agent == "soap":
         # Small minibatches take it past several changes of basis.
         return [*arguments_for("ppo"), "agent.optimizer=soap", "agent.batch_size=64"]
@@ -60,7 +63,7 @@ def interrupt_every(count, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "agent", [*AGENTS, "soap", pytest.param("regularised", marks=pytest.mark.slow)]
+    "agent", [*AGENTS, "soap", "central", pytest.param("regularised", marks=pytest.mark.slow)]
 )
 def test_ctrl_c_saves_first_and_no_step_is_lost_or_repeated(agent, tmp_path, monkeypatch):
     ludometer("train", tmp_path / "whole", *arguments_for(agent))

@@ -2,12 +2,17 @@
 
 import numpy as np
 import pytest
+import torch
 
+from ludometer import prepare
+from ludometer.agents.design import design_for
+from ludometer.agents.network import NetworkPolicy
 from ludometer.envs.bang import cards, table
 from ludometer.envs.bang.actions import PASS, PICK_HAND
 from ludometer.envs.bang.game import Bang
 from ludometer.envs.bang.kernels import table_of, tables_in
 from ludometer.envs.bang.observation import pair_part
+from ludometer.policy import decisions_at
 from support.bang_games import transitions
 from support.bang_scenes import Scene
 
@@ -71,6 +76,22 @@ def test_shuffling_all_that_is_hidden_changes_nothing_seen(players):
         assert game.render(other, player) == game.render(state, player)
         if game.mover(state) == player:
             assert game.actions(other) == game.actions(state)
+
+
+@pytest.mark.parametrize("players", [4, 5, 8])
+def test_the_actor_is_blind_to_the_secrets_that_its_critic_sees(players):
+    game, rng = Bang(players=players), np.random.default_rng(0)
+    engine, states = prepare(game).engine, [state for state, _, _ in samples(game, 200)]
+    real, shuffled = engine.encode(states), engine.encode(states)
+    for t in tables_in(shuffled):
+        shuffle_cards(t, unseen_cards(t, t.asked), rng)
+        shuffle_roles(t, t.asked, rng)
+    torch.manual_seed(0)
+    design = design_for(engine)
+    actor = NetworkPolicy(game, design.actor([16]), "softmax")
+    before, after = (actor(decisions_at(engine, codes)) for codes in (real, shuffled))
+    assert (before == after).all()
+    assert (design.overview(real) != design.overview(shuffled)).any(axis=1).mean() > 0.8
 
 
 @pytest.mark.parametrize("players", range(4, 9))

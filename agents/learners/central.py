@@ -1,0 +1,191 @@
+"""PPO with a central critic, which sees all that any player knows and values every player.
+
+A critic of one player's own view can judge a choice only when that player next chooses, by when
+luck and the others' moves have swamped it. This one judges it at the game's very next move.
+Only the actor is kept, and it sees its own observation alone (as in Yu and others' MAPPO).
+"""
+
+from collections.abc import Callable
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from ludometer.agents.design import design_for
+from ludometer.agents.learners.arena import Arena
+from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal, clipped_gain
+from ludometer.agents.learners.draws import are_quick_to_draw, draw_chance
+from ludometer.agents.learners.legal_scores import Options, draw_actions, list_options
+from ludometer.agents.learners.settings import PPOSettings
+from ludometer.agents.network import Reading, inputs
+from ludometer.agents.precision import half_precision, lowered, run
+from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
+from ludometer.game import OVER
+from ludometer.policy import Decisions, Policy, choose, codes_in, has_choice
+
+_LEAST_DEVIATION = 1e-6
+
+# Given decisions and their network inputs: the actions, and the log of each one's chance.
+_Actor = Callable[[Decisions, Tensor], tuple[Ints, Observations]]
+
+
+class _Choices(NamedTuple):
+    games: Ints
+    players: Ints
+    seen: Tensor
+    options: Options
+    log_chances: Tensor
+
+
+# What the actor is to raise, from its choices, its options' log chances and the advantages.
+_Merit = Callable[[_Choices, Tensor, Tensor], Tensor]
+
+
+class _Move(NamedTuple):
+    """One move in every game. Values are games × players, and results are for those that ended."""
+
+    overviews: Tensor
+    values: Floats
+    choices: _Choices
+    ended: Bools
+    results: Floats
+    # The value after the move, as a mean over draws of chance, if any were made.
+    expected: Floats | None
+
+
+class CentralPPO(GradientLearner):
+    """A step is any player's move, since the critic learns from each."""
+
+    module: nn.ModuleList
+
+    def __init__(self, arena: Arena, settings: PPOSettings) -> None:
+        self.settings, self._seating = settings, arena.seating
+        self.reading: Reading = "greedy" if settings.greedy else "softmax"
+        self._design, self._stretch = design_for(arena.seating.engine), arena.stretch_results()
+        self.network = self._design.actor(settings.hidden)
+        module = nn.ModuleList([self.network, self._design.critic(settings.hidden)])
+        optimizer = OPTIMIZERS[settings.optimizer](module.to(arena.device).parameters())
+        super().__init__(arena, module, optimizer, settings.lr)
+        # The seats that it has in each game, besides the one that the seating gives it.
+        shares = arena.shares * settings.whole_games
+        self._shared = torch.rand(settings.envs, len(shares)).numpy() < shares
+
+    def learn(self, progress: float) -> dict[str, float]:
+        settings = self.settings
+        entropy_weight = anneal(settings.entropy, settings.entropy_final, progress)
+
+        def sample(decisions: Decisions, seen: Tensor) -> tuple[Ints, Observations]:
+            scores = run(self.network, seen)[: len(decisions)].cpu().numpy()
+            return draw_actions(scores, decisions.masks, self._seating.rng.random(len(scores)))
+
+        def merit(choices: _Choices, logs: Tensor, advantages: Tensor) -> Tensor:
+            ratio = (logs[choices.options.taken] - choices.log_chances).exp()
+            gain = clipped_gain(ratio, advantages, settings.clip_range).sum()
+            return gain - entropy_weight * (logs.exp() * logs).sum()
+
+        return self._iterate(sample, merit, progress)
+
+    def imitate(self, teacher: Policy, progress: float) -> dict[str, float]:
+        def ask(decisions: Decisions, _: Tensor) -> tuple[Ints, Observations]:
+            return choose(teacher, decisions, self._seating.rng), np.zeros(0, np.float32)
+
+        def merit(choices: _Choices, logs: Tensor, _: Tensor) -> Tensor:
+            return logs[choices.options.taken].sum()
+
+        return self._iterate(ask, merit, progress)
+
+    def _iterate(self, actor: _Actor, merit: _Merit, progress: float) -> dict[str, float]:
+        settings = self.settings
+        with half_precision(settings.bfloat16, self.arena.device):
+            with torch.no_grad():
+                moves = [self._move(actor) for _ in range(settings.n_steps)]
+                _, last_values = self._appraise(self._codes())
+            gains = _gains(moves, last_values, settings.gae_lambda)
+            return self._fit(moves, gains, merit, self.lr_at(progress))
+
+    def _fit(
+        self, moves: list[_Move], gains: list[Floats], merit: _Merit, lr: float
+    ) -> dict[str, float]:
+        """A minibatch is one or more whole moves, so no row is copied to make it."""
+        settings, critic = self.settings, self.module[1]
+        own = [g[m.choices.games, m.choices.players] for m, g in zip(moves, gains, strict=True)]
+        every = np.concatenate(own)
+        deviation = max(np.linalg.norm(every) / sqrt(max(len(every), 1)), _LEAST_DEVIATION)
+
+        def merit_of(index: int) -> Tensor:
+            choices = moves[index].choices
+            logs = choices.options.log_chances(run(self.network, choices.seen))
+            return merit(choices, logs, self._tensor(own[index] / deviation).float())
+
+        def loss_on(minibatch: Tensor) -> Tensor:
+            indices = minibatch.tolist()
+            # A game's neighbouring positions tell the critic much the same, so it takes one.
+            move, gain = moves[indices[0]], gains[indices[0]]
+            scores = run(critic, move.overviews)[: settings.envs]
+            error = self._stretch.loss(scores, self._tensor(move.values + gain).float())
+            return (error - torch.stack(list(map(merit_of, indices))).mean()) / settings.envs
+
+        at_once = max(settings.batch_size // settings.envs, 1)
+        for _ in range(settings.epochs):
+            diagnostics = self._descend(loss_on, len(moves), at_once, lr)
+        return diagnostics | {"advantage_size": float(deviation), "choices": len(every)}
+
+    def _move(self, actor: _Actor) -> _Move:
+        seating, batch, codes = self._seating, self._seating.batch, self._codes()
+        overviews, values = self._appraise(codes)
+        live, movers = np.flatnonzero(batch.movers != OVER), batch.movers
+        choosing, actions = has_choice(batch.masks), batch.masks.argmax(axis=1)
+        own = (movers == seating.seats) | self._shared[seating.rows, movers.clip(min=0)]
+        theirs, games = np.flatnonzero(choosing & ~own), np.flatnonzero(choosing & own)
+        actions[theirs] = choose(seating.opponents, batch.decisions(theirs), seating.rng)
+
+        asked = batch.decisions(games)
+        seen = self._by_column(inputs(seating.game, asked.observations, asked.players))
+        actions[games], log_chances = actor(asked, seen)
+        options = Options(*map(self._tensor, list_options(asked.masks, actions[games])))
+        choices = _Choices(games, asked.players, seen, options, self._tensor(log_chances))
+
+        expected = None
+        if self.settings.draws > 1 and are_quick_to_draw(codes):
+            codes[live] = seating.engine.step(codes[live], actions[live])
+            expected = self._expect(codes)
+        batch.step(live, actions[live])
+        ended = batch.movers == OVER
+        results = seating.pay(batch, np.flatnonzero(ended))
+        batch.reset(np.flatnonzero(ended))
+        return _Move(overviews, values, choices, ended, results, expected)
+
+    def _codes(self) -> Codes:
+        return codes_in(self._seating.engine, self._seating.batch.decisions(self._seating.rows))
+
+    def _by_column(self, rows: Observations) -> Tensor:
+        """The same rows, laid out as a game's own actor reads them fastest."""
+        return lowered(self._tensor(rows)).T.contiguous().T
+
+    def _appraise(self, codes: Codes) -> tuple[Tensor, Floats]:
+        overviews = lowered(self._tensor(self._design.overview(codes)))
+        values = self._stretch.value(run(self.module[1], overviews)[: len(codes)])
+        return overviews, values.cpu().numpy().astype(np.float64)
+
+    def _expect(self, after: Codes) -> Floats:
+        engine = self._seating.engine
+        origins, shares, drawn = draw_chance(engine, after, self.settings.draws, self._seating.rng)
+        _, values = self._appraise(drawn)
+        over = engine.movers(drawn) == OVER
+        values[over] = self._stretch.of(engine.outcomes(drawn[over]))
+        firsts = np.flatnonzero(np.diff(origins, prepend=-1))
+        return np.add.reduceat(shares[:, None] * values, firsts)
+
+
+def _gains(moves: list[_Move], last_values: Floats, gae_lambda: float) -> list[Floats]:
+    """What each move gained for each player: generalised advantages, along the game's moves."""
+    gains, following = [np.zeros_like(last_values)], last_values
+    for move in reversed(moves):
+        reached = following.copy()
+        reached[move.ended] = move.results
+        gain = (reached if move.expected is None else move.expected) - move.values
+        gains.append(gain + gae_lambda * gains[-1] * ~move.ended[:, None])
+        following = move.values
+    return gains[:0:-1]

@@ -1,0 +1,108 @@
+import numpy as np
+import pytest
+import torch
+from scipy.special import softmax
+
+from ludometer import evaluate, load_policy, make_game, prepare, train
+from ludometer.agents.design import design_for
+from ludometer.agents.learners.central import _gains, _Move
+from ludometer.agents.learners.legal_scores import Options, draw_actions, list_options
+from ludometer.agents.network import view
+from ludometer.batch import Batch
+from ludometer.policy import codes_in
+from support.games import shootout
+
+CENTRAL = {"whole_games": True, "critic": "central", "envs": 256, "n_steps": 8, "hidden": [32]}
+QUICK = {"curve": {"points": 1, "games": 20}, "games": 20}
+
+
+@pytest.fixture
+def decisions():
+    rng = np.random.default_rng(0)
+    masks = rng.random((50, 9)) < 0.4
+    masks[np.arange(50), rng.integers(9, size=50)] = True
+    # Large enough to overflow a softmax that forgets to subtract the highest.
+    scores = (rng.normal(size=masks.shape) + 200).astype(np.float32)
+    return scores, masks, softmax(np.where(masks, scores, -np.inf), axis=1)
+
+
+def test_chances_of_legal_actions_and_their_gradients_are_the_masked_softmaxs(decisions):
+    scores, masks, _ = decisions
+    chosen = masks.argmax(axis=1)
+    options = Options(*map(torch.from_numpy, list_options(masks, chosen)))
+    ours, theirs = (torch.tensor(scores, requires_grad=True) for _ in range(2))
+    logs = options.log_chances(ours)
+    wanted = theirs.masked_fill(torch.from_numpy(~masks), -torch.inf).log_softmax(1)
+    torch.testing.assert_close(logs, wanted[torch.from_numpy(masks)])
+    logs[options.taken].sum().backward()
+    wanted[np.arange(len(chosen)), chosen].sum().backward()
+    torch.testing.assert_close(ours.grad, theirs.grad)
+
+
+def test_actions_are_drawn_with_their_chances(decisions):
+    scores, masks, chances = decisions
+    counts, rows = np.zeros_like(chances), np.arange(len(masks))
+    for draw in np.arange(1000) / 1000:
+        chosen, logs = draw_actions(scores, masks, np.full(len(masks), draw))
+        counts[rows, chosen] += 1
+    assert np.exp(logs) == pytest.approx(chances[rows, chosen], rel=1e-4)
+    assert counts / 1000 == pytest.approx(chances, abs=0.0011)
+    assert not counts[~masks].any()
+
+
+def moves_of(values, result, expected=(None, None, None)):
+    """One solo game that ends with its second move, and the first move of the next."""
+    return [
+        _Move(None, np.array([[value]]), None, np.array([index == 1]), results, mean)
+        for index, (value, mean) in enumerate(zip(values, expected, strict=True))
+        for results in [np.full((int(index == 1), 1), result)]
+    ]
+
+
+def test_gains_worked_out_by_hand():
+    gains = _gains(moves_of([0.5, 0.7, 0.4], result=1), np.array([[0.1]]), 0.5)
+    assert np.ravel(gains) == pytest.approx([0.2 + 0.5 * 0.3, 0.3, -0.3])
+
+
+def test_with_draws_the_luck_of_the_game_that_was_played_is_left_out():
+    expected = np.reshape([0.55, 0.8, 0.4], (3, 1, 1))
+    gains = _gains(moves_of([0.5, 0.7, 0.4], 1, expected), np.array([[0.1]]), 0.5)
+    assert np.ravel(gains) == pytest.approx([0.05 + 0.5 * 0.1, 0.1, 0])
+
+
+@pytest.mark.parametrize("more", [{"draws": 1}, {"draws": 32, "bfloat16": True}])
+def test_it_learns_blackjack(more, tmp_path):
+    """Some of its games are over as soon as they are dealt."""
+    result = train("blackjack", args=CENTRAL | more, steps=150_000, out=tmp_path, **QUICK)
+    assert result.roles["player"]["regret"].value < 0.005
+
+
+def test_it_learns_both_roles_of_a_duel(tmp_path):
+    result = train(shootout(), args=CENTRAL, steps=20_000, out=tmp_path, **QUICK)
+    assert [role["regret"].value for role in result.roles.values()] == pytest.approx([0, 0])
+
+
+def test_with_nothing_hidden_the_critic_values_both_seats_alike():
+    engine = prepare(make_game("ur", pieces=2)).engine
+    design, batch = design_for(engine), Batch(engine, 1, np.random.default_rng(0))
+    overview = design.overview(codes_in(engine, batch.decisions(np.arange(1))))
+    critic = design.critic([8])
+    torch.nn.init.zeros_(critic.layers[0].weight[:, -2:])
+    swapped = np.hstack([overview[:, :-2], overview[:, :-3:-1]])
+    first, second = (critic(torch.from_numpy(rows))[0].tolist() for rows in (overview, swapped))
+    assert first == second[::-1]
+    assert first[0] != first[1]
+
+
+@pytest.mark.parametrize("players", [4, 8])
+def test_bangs_own_network_is_stored_and_loads_without_its_learner(players, tmp_path):
+    game = make_game("bang", players=players, max_moves=30)
+    args = {"envs": 32, "n_steps": 2, "hidden": [8]}
+    protocol = {"imitation_scale": 1, "selfplay_scale": 1, "response_scale": 1}
+    train(game, args=args, steps=64, protocol=protocol, out=tmp_path, **QUICK)
+    assert evaluate(game, str(tmp_path), opponents="scripted", games=20).roles
+    engine, network = prepare(game).engine, load_policy(game, str(tmp_path)).network
+    codes = engine.settle(engine.start(9), np.random.default_rng(0))
+    seen = torch.from_numpy(view(engine, codes, engine.movers(codes)))
+    alone = torch.cat([network(row[None]) for row in seen])
+    torch.testing.assert_close(network(seen), alone)
