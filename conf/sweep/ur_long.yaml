@@ -5,12 +5,13 @@ defaults:
   - override /agent: td
 
 protocol:
-  selfplay_scale: 90
+  selfplay_scale: 130
 agent:
   hidden: [384, 128, 64]
   lr: 0.003
   batch_size: 2048
   draws: 192
+  bfloat16: true
 
 hydra:
   mode: MULTIRUN

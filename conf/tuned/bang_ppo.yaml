@@ -1,17 +1,21 @@
 # @package _global_
 defaults: [_bang, _self_]
 protocol:
-  imitation_scale: 10
-  selfplay_scale: 30
+  imitation_scale: 5
+  selfplay_scale: 80
   noise: 0.0  # PPO's own sampling is noise enough
-  later_lr_scale: 0.27
+  pool: 0
+  later_lr_scale: 0.6
 agent:
   whole_games: true
-  envs: 512
+  critic: central
+  bfloat16: true
+  optimizer: soap
+  envs: 2048
   lr: 0.003
-  n_steps: 128
-  batch_size: 1024
+  n_steps: 16
+  batch_size: 4096
   epochs: 1
-  gae_lambda: 0.6
-  entropy: 0.03
-  entropy_final: 0.0
+  gae_lambda: 0.8
+  entropy: 0.008
+  entropy_final: 0.002

@@ -1,16 +1,18 @@
 # @package _global_
 defaults: [_ur, _self_]
 protocol:
-  selfplay_scale: 160
+  selfplay_scale: 90
 agent:
   whole_games: true
-  envs: 512
+  critic: central
+  draws: 64
+  envs: 2048
   hidden: [128, 64, 32]
   optimizer: soap
-  lr: 0.005
-  n_steps: 120
+  lr: 0.004
+  n_steps: 8
   batch_size: 2048
   epochs: 1
-  gae_lambda: 0.15
-  entropy: 0.08
-  entropy_final: 0.015
+  gae_lambda: 0.5
+  entropy: 0.6
+  entropy_final: 0.15
