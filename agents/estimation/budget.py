@@ -24,13 +24,20 @@ _GREEDY = _PPO | {"envs": 512, "n_steps": 8, "batch_size": 1024, "epochs": 2, "l
 _GREEDY |= {"greedy": True, "entropy": 0.3, "entropy_final": 0.05}
 _MIXING = _PPO | {"envs": 1024, "n_steps": 16, "epochs": 1, "lr": 0.01, "magnet": 0.05}
 _MIXING |= {"greedy": False, "entropy": 0.003, "entropy_final": 0.0015}
+_CENTRAL = _PPO | {"envs": 1024, "n_steps": 16, "batch_size": 2048, "epochs": 1, "lr": 0.003}
+_CENTRAL |= {"critic": "central", "optimizer": "soap", "bfloat16": True, "gae_lambda": 0.8}
+_CENTRAL |= {"greedy": True, "entropy": 0.008, "entropy_final": 0.002}
 _AGENTS: dict[str, dict[str, Any]] = {"td": _TD, "ppo": _GREEDY, "ppo A": _MIXING, "ppo B": _MIXING}
+_AGENTS |= {"central A": _CENTRAL, "central B": _CENTRAL}
 # A short stage takes fewer games at a time, so that it still learns this often.
 _FEWEST_ITERATIONS, _FEWEST_ENVS = 100, 32
 
 # At effort 1: the steps of a full run, and the CPU seconds that it may take at most.
 _STEPS = {"td": 800_000, "ppo": 600_000, "ppo A": 10_000_000, "ppo B": 10_000_000}
+_STEPS |= {"central A": 4_000_000, "central B": 4_000_000}
 _RUN_SECONDS = 50
+# The share of a run with a central critic that goes on copying the scripted player first.
+_IMITATION_SHARE = 0.3
 # What all the responses that start from a run take, and all its exploiters, as shares of the run.
 RESPONSE_SHARE, EXPLOIT_SHARE = 0.4, 0.2
 # In a duel of hidden information: its hardening, likewise, and the random player's share of it.
@@ -64,7 +71,7 @@ def make_budget(prepared: PreparedGame, effort: float) -> Budget:
     steps: dict[str, int] = {}
     seconds = {}
     twins = not prepared.game.perfect_information
-    for learner in ("ppo A", "ppo B") if twins else ("td", "ppo"):
+    for learner in _learners_for(prepared):
         if not (twins and steps):
             cost = _seconds_per_step(prepared, learner)
         # In half octaves, so that the noise of a trial seldom changes the plan.
@@ -76,6 +83,13 @@ def make_budget(prepared: PreparedGame, effort: float) -> Budget:
     return Budget(steps, seconds, games, effort * _MATCH_SECONDS, longest)
 
 
+def _learners_for(prepared: PreparedGame) -> tuple[str, str]:
+    if prepared.game.perfect_information:
+        return "td", "ppo"
+    # From scratch, a run this short would end far below a game's own scripted player.
+    return ("central A", "central B") if prepared.registration.baselines else ("ppo A", "ppo B")
+
+
 def settings_for(learner: str, steps: int, seed: int, starts: float = 0.8) -> TrainSettings:
     agent = _AGENTS[learner]
     envs = min(max(steps // (_FEWEST_ITERATIONS * agent["n_steps"]), _FEWEST_ENVS), agent["envs"])
@@ -84,6 +98,8 @@ def settings_for(learner: str, steps: int, seed: int, starts: float = 0.8) -> Tr
         # Random starts would teach wrong beliefs, and small iterations are too noisy for its rate.
         starts, agent = 0, agent | {"lr": agent["lr"] * sqrt(envs / agent["envs"])}
     protocol = {"imitation_scale": 0, "selfplay_scale": 1, "pool": 0, "later_lr_scale": 0.5}
+    if agent is _CENTRAL:
+        protocol |= {"imitation_scale": _IMITATION_SHARE, "selfplay_scale": 1 - _IMITATION_SHARE}
     return TrainSettings(
         agent=agent | {"envs": envs, "batch_size": batch_size},
         seed=seed,

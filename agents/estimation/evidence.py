@@ -57,6 +57,8 @@ class Investigation:
     def gather(self) -> tuple[Evidence, Policy, Guide]:
         """The evidence, the best policy that was found, and the values of positions under it."""
         runs = self._independent_runs()
+        if copies := {name: run.parent for name, run in runs.items() if run.parent}:
+            self._train("Step 1 of 4, imitation", copies)
         policies = self._train("Step 1 of 4, independent runs", runs)
         champion = self._strongest(policies)
         best = policies[champion]
@@ -115,8 +117,12 @@ class Investigation:
                 name = learner + suffix
                 seed = int(generator(self._seed, "run", name).integers(2**62))
                 settings = settings_for(learner, steps // share, seed)
-                stage = plan(self._prepared.game, settings)[0]
-                runs[name] = Run(self._prepared, self._home(name), settings, stage)
+                stage, *rest = plan(self._prepared.game, settings)
+                copy = None
+                if stage.kind == "imitation":
+                    copy = Run(self._prepared, self._home(f"{name} imitation"), settings, stage)
+                    stage = rest[0]
+                runs[name] = Run(self._prepared, self._home(name), settings, stage, parent=copy)
         return runs
 
     def _later_runs(self, runs: Mapping[str, Run], best: Policy) -> dict[str, Run]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ludometer.agents.learners.state import save_weights
+from ludometer.agents.players import load_policy
 from ludometer.agents.policy_files import load_policies, write_policies
 from ludometer.agents.training.checkpoints import Checkpoint
 from ludometer.agents.training.plan import Stage
@@ -39,7 +40,10 @@ class Run:
             return
         parent = self.parent
         start = Checkpoint.load(parent.folder).finished[parent.stage.name] if parent else None
-        engine, guest = self.prepared.engine, random_policy if self.random_share else None
+        engine = self.prepared.engine
+        guest: Policy | None = random_policy if self.random_share else None
+        if stage.kind == "imitation":
+            guest = load_policy(self.prepared, self.prepared.registration.baselines[0])
         run = StageRun(engine, self.settings, stage, self.frozen, guest, start, self.random_share)
         if saved := Checkpoint.load(self.folder).current:
             run.restore(saved)
