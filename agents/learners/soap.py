@@ -49,6 +49,11 @@ def _direction(
         state[f"covariance{side}"].addmm_(rows, rows.T, beta=memory, alpha=1 - memory)
         if step % _STEPS_BETWEEN_BASES == 0:
             _follow_covariance(state, side)
+    if sides and step % _STEPS_BETWEEN_BASES == 0:
+        # The mean has turned, and the squares cannot. Where it now meets a square near 0 it would
+        # take a huge step, so restore the bound that Adam's own averages always keep.
+        least = (1 - memory) * (1 - momentum**2 / memory) / (1 - momentum) ** 2
+        state["square"].clamp_(min=least * state["mean"].square())
 
     turned = _turn(gradient, state, sides)
     mean = state["mean"].lerp_(turned, 1 - momentum)

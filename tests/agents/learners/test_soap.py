@@ -38,6 +38,21 @@ def test_with_no_side_to_turn_it_is_adam(shape):
     torch.testing.assert_close(ours, theirs, atol=1e-6, rtol=0)
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_change_of_basis_takes_no_leap(seed):
+    """Some inputs are never on, and some minibatches teach nothing. Adam's limit is 2.35."""
+    torch.manual_seed(seed)
+    weights = torch.zeros((6, 12), requires_grad=True)
+    optimizer = SOAP([weights], lr=1)
+    for step in range(1, 62):
+        before = weights.detach().clone()
+        weights.grad = (
+            torch.randn(6, 1) * torch.randn(12) * (torch.arange(12) % 3) * (step % 10 > 0)
+        )
+        optimizer.step()
+        assert (weights - before).square().mean().sqrt() <= 2.35
+
+
 def test_weights_with_no_gradient_stay_as_they_are():
     weights = torch.ones((4, 3), requires_grad=True)
     optimizer = SOAP([weights])
