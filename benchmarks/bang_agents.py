@@ -1,47 +1,87 @@
-"""A trained Bang! player among scripted ones, beside the scripted player in the same seat.
+"""Trained Bang! players, each in one seat among others, beside one of those in the same seat.
 
-Usage: python benchmarks/bang_agents.py [RUN]. Without a run's folder it trains the default one.
+Without a run's folder it trains the default one. `--among release` trains the release's too.
 """
 
+import argparse
+import subprocess
 import sys
+from itertools import product
 
 import numpy as np
 
-from ludometer import load_policy, make_game
-from ludometer.envs.prepared import prepare
+from ludometer import load_policy, prepare
 from ludometer.figure import normal
 from ludometer.game import player_of, role_names
 from ludometer.measure.evaluator import Evaluator
-from ludometer.measure.intervals import Rate
+from ludometer.measure.intervals import Rate, derive
 from ludometer.measure.scores import difference
 from ludometer.policy import substitute
 from ludometer.scripts.train import main as train
 from ludometer.terminal import show_table
+from support.release import COMMIT, release_environment
 
-GAMES = 20_000
-DEFAULT_RUN = "outputs/bang_ppo"
+DEFAULT_RUN, RELEASED_RUN = "outputs/bang_ppo", f"outputs/bang_{COMMIT}"
+BANG = prepare("bang")
+ROLES = role_names(BANG.game)
 
 
-def main(folder: str) -> None:
-    game = make_game("bang")
-    agent, table = load_policy(game, folder), [load_policy(game, "scripted")] * len(game.roles)
-    evaluator = Evaluator(prepare(game), GAMES, np.random.default_rng(0))
-    players = {role: player_of(game, role) for role in role_names(game)}
-    ours = [evaluator.rate(substitute(table, p, agent), p) for p in players.values()]
-    theirs = [evaluator.rate(table, p) for p in players.values()]
+def rates(guest: str, host: str, evaluator: Evaluator) -> list[Rate]:
+    """The guest's win rate in each role."""
+    own, table = load_policy(BANG, guest), [load_policy(BANG, host)] * len(BANG.game.roles)
+    players = [player_of(BANG.game, role) for role in ROLES]
+    return [
+        evaluator.rate(table if guest == host else substitute(table, p, own), p) for p in players
+    ]
 
-    def row(name: str, one: Rate, other: Rate) -> list[str]:
-        return [name, *(f"{f:.1%}" for f in (one.figure, other.figure, difference(one, other)))]
 
-    rows = list(map(row, players, ours, theirs))
-    rates = np.array([[rate.figure.value for rate in side] for side in (ours, theirs)])
-    error = np.sqrt((rates * (1 - rates)).sum() / GAMES) / len(players)
-    lead = normal((rates[0] - rates[1]).mean(), error, "sampled")
-    rows.append(["mean", "", "", f"{lead:.2%}"])
-    show_table(f"{GAMES:,} games a figure", ["role", "agent", "scripted", "lead"], rows)
+def show_leads(runs: list[str], host: str, evaluator: Evaluator, games: int) -> None:
+    theirs = rates(host, host, evaluator)
+    rows = [[f"{host} wins", *(f"{rate.figure:.1%}" for rate in theirs), ""]]
+    for run in runs:
+        ours = rates(run, host, evaluator)
+        values = np.array([[rate.figure.value for rate in side] for side in (ours, theirs)])
+        error = np.sqrt((values * (1 - values)).sum() / games) / len(ROLES)
+        leads = [
+            *map(difference, ours, theirs),
+            normal(np.mean(values[0] - values[1]), error, "sampled"),
+        ]
+        rows.append([f"{run} leads by", *(f"{lead:.1%}" for lead in leads)])
+    show_table(f"Among {host}, {games:,} games a figure", ["", *ROLES, "mean"], rows)
+
+
+def show_cross_play(runs: list[str], evaluator: Evaluator, games: int) -> None:
+    floors, rows = {host: rates("random", host, evaluator) for host in runs}, []
+    for host, guest in product(runs, runs):
+        pairs = zip(floors[host], rates(guest, host, evaluator), strict=True)
+        skills = [derive(lambda floor, own: 1 - floor / own, *pair) for pair in pairs]
+        rows.append([guest, host, *(f"{skill:.3f}" for skill in skills)])
+    show_table(f"Skill scores, {games:,} games a figure", ["one seat", "among", *ROLES], rows)
+
+
+def released_run() -> str:
+    command = [sys.executable, "-P", "-m", "ludometer.scripts.train", "game=bang"]
+    subprocess.run([*command, f"out={RELEASED_RUN}"], env=release_environment(), check=True)
+    return RELEASED_RUN
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("runs", nargs="*", metavar="RUN")
+    parser.add_argument("--among", default="scripted", help="a POLICY, or release")
+    parser.add_argument("--cross-play", action="store_true", help="skill scores among each other")
+    parser.add_argument("--games", type=int, default=20_000, help="per figure")
+    options = parser.parse_args()
+    if not options.runs:
+        train(["game=bang", f"out={DEFAULT_RUN}"])
+    runs, games = options.runs or [DEFAULT_RUN], options.games
+    evaluator = Evaluator(BANG, games, np.random.default_rng(0))
+    if options.cross_play:
+        show_cross_play(runs, evaluator, games)
+    else:
+        host = released_run() if options.among == "release" else options.among
+        show_leads(runs, host, evaluator, games)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) == 1:
-        train(["game=bang", f"out={DEFAULT_RUN}"])
-    main([*sys.argv, DEFAULT_RUN][1])
+    main()

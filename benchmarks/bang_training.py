@@ -10,10 +10,10 @@ import time
 from statistics import median
 from typing import Any
 
-import torch
 from omegaconf import OmegaConf
 
 from ludometer import load_policy
+from ludometer.agents.training.machine import take_machine
 from ludometer.agents.training.plan import plan
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
@@ -59,8 +59,8 @@ def our_rates(overrides: list[str]) -> tuple[float, float]:
     values: Any = OmegaConf.to_container(default_config("train", ["game=bang", *overrides]))
     del values["out"]
     prepared, settings = parse(values, TrainSettings)
-    torch.set_num_threads(int(settings.threads))
-    selfplay = next(stage for stage in plan(prepared.game, settings) if stage.kind == "selfplay")
+    take_machine(prepared.engine, settings, stages := plan(prepared.game, settings))
+    selfplay = next(stage for stage in stages if stage.kind == "selfplay")
     run = StageRun(prepared.engine, settings, selfplay, {}, load_policy(prepared, "scripted"))
     run.iterate()  # loads the kernels
     started, choices = time.perf_counter(), 0.0
