@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from ludometer.agents.network import input_size, mlp
+from ludometer.agents.precision import run
 from ludometer.arrays import Codes, Observations
 from ludometer.engine import Engine
 from ludometer.envs.registry import registration
@@ -68,5 +69,4 @@ class _FromTheMover(nn.Module):
     def forward(self, overviews: Tensor) -> Tensor:
         players = torch.arange(self._players, device=overviews.device)
         movers = (overviews[:, -self._players :] * players).sum(1, keepdim=True).long()
-        scores: Tensor = self.layers(overviews)
-        return scores.gather(1, (players - movers) % self._players)
+        return run(self.layers, overviews).gather(1, (players - movers) % self._players)

@@ -1,4 +1,4 @@
-"""What an estimate trains and plays, for a given effort. The calibration is of these."""
+"""What an estimate trains and plays, for a given effort. All but Bang!'s are calibrated."""
 
 import time
 from dataclasses import dataclass

@@ -11,7 +11,6 @@ from torch import nn
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.soap import SOAP
 from ludometer.agents.network import set_weights, weights_of
-from ludometer.agents.precision import full_precision
 from ludometer.arrays import Snapshot, nest, part
 
 # An illegal action's score. Finite, since losses and targets multiply it by 0.
@@ -33,6 +32,8 @@ class GradientLearner:
         self.module = module
         self.optimizer = optimizer
         self._first_lr = lr * arena.lr_scale
+        # For a learner that cannot share the global generator.
+        self._shuffler: torch.Generator | None = None
 
     def lr_at(self, progress: float) -> float:
         return self._first_lr * (1 - progress)
@@ -62,12 +63,12 @@ class GradientLearner:
         if not rows:
             return {}
         self.optimizer.param_groups[0]["lr"] = lr
-        for minibatch in torch.split(torch.randperm(rows).to(self.arena.device), batch_size):
+        order = torch.randperm(rows, generator=self._shuffler).to(self.arena.device)
+        for minibatch in torch.split(order, batch_size):
             loss = loss_on(minibatch)
             self.optimizer.zero_grad()
-            with full_precision(self.arena.device):
-                loss.backward()  # type: ignore[no-untyped-call]
-                self.optimizer.step()
+            loss.backward()  # type: ignore[no-untyped-call]
+            self.optimizer.step()
         return {"loss": loss.item(), "learning_rate": lr}
 
 

@@ -6,6 +6,7 @@ Only the actor is kept, and it sees its own observation alone (as in Yu and othe
 """
 
 from collections.abc import Callable
+from copy import deepcopy
 from math import sqrt
 from typing import NamedTuple
 
@@ -18,6 +19,7 @@ from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal, clipped_gain
 from ludometer.agents.learners.draws import are_quick_to_draw, draw_chance
 from ludometer.agents.learners.legal_scores import Options, draw_actions, list_options
+from ludometer.agents.learners.overlap import overlapped
 from ludometer.agents.learners.settings import PPOSettings
 from ludometer.agents.network import Reading, inputs
 from ludometer.agents.precision import half_precision, lowered, run
@@ -66,7 +68,9 @@ class CentralPPO(GradientLearner):
         self._design, self._stretch = design_for(arena.seating.engine), arena.stretch_results()
         self.network = self._design.actor(settings.hidden)
         module = nn.ModuleList([self.network, self._design.critic(settings.hidden)])
-        optimizer = OPTIMIZERS[settings.optimizer](module.to(arena.device).parameters())
+        # Twins of those two take the updates, so that play can go on meanwhile.
+        twins = deepcopy(module.to(arena.device))
+        self._learning, optimizer = list(twins), OPTIMIZERS[settings.optimizer](twins.parameters())
         super().__init__(arena, module, optimizer, settings.lr)
         # The seats that it has in each game, besides the one that the seating gives it.
         shares = arena.shares * settings.whole_games
@@ -97,26 +101,41 @@ class CentralPPO(GradientLearner):
         return self._iterate(ask, merit, progress)
 
     def _iterate(self, actor: _Actor, merit: _Merit, progress: float) -> dict[str, float]:
-        settings = self.settings
-        with half_precision(settings.bfloat16, self.arena.device):
-            with torch.no_grad():
-                moves = [self._move(actor) for _ in range(settings.n_steps)]
+        settings, device = self.settings, self.arena.device
+        learning = nn.ModuleList(self._learning)
+
+        def play(length: int) -> tuple[list[_Move], list[Floats]]:
+            with half_precision(settings.bfloat16, device), torch.no_grad():
+                moves = [self._move(actor) for _ in range(length)]
                 _, last_values = self._appraise(self._codes())
-            gains = _gains(moves, last_values, settings.gae_lambda)
-            return self._fit(moves, gains, merit, self.lr_at(progress))
+            return moves, _gains(moves, last_values, settings.gae_lambda)
+
+        def fit(played: tuple[list[_Move], list[Floats]]) -> dict[str, float]:
+            with half_precision(settings.bfloat16, device):
+                return self._fit(*played, merit, self.lr_at(progress))
+
+        def hand_over() -> None:
+            self.module.load_state_dict(learning.state_dict())
+
+        learning.load_state_dict(self.module.state_dict())  # which a stage may have replaced
+        # An opponent may be drawing from the global generator on the other thread.
+        self._shuffler = torch.Generator().manual_seed(int(torch.randint(2**62, ())))
+        parts = np.array_split(range(settings.n_steps), min(settings.parts, settings.n_steps))
+        learnt = overlapped(list(map(len, parts)), play, fit, hand_over)
+        return learnt[-1] | {"choices": sum(part["choices"] for part in learnt)}
 
     def _fit(
         self, moves: list[_Move], gains: list[Floats], merit: _Merit, lr: float
     ) -> dict[str, float]:
         """A minibatch is one or more whole moves, so no row is copied to make it."""
-        settings, critic = self.settings, self.module[1]
+        settings, (actor, critic) = self.settings, self._learning
         own = [g[m.choices.games, m.choices.players] for m, g in zip(moves, gains, strict=True)]
         every = np.concatenate(own)
         deviation = max(np.linalg.norm(every) / sqrt(max(len(every), 1)), _LEAST_DEVIATION)
 
         def merit_of(index: int) -> Tensor:
             choices = moves[index].choices
-            logs = choices.options.log_chances(run(self.network, choices.seen))
+            logs = choices.options.log_chances(run(actor, choices.seen))
             return merit(choices, logs, self._tensor(own[index] / deviation).float())
 
         def loss_on(minibatch: Tensor) -> Tensor:
@@ -154,6 +173,8 @@ class CentralPPO(GradientLearner):
         batch.step(live, actions[live])
         ended = batch.movers == OVER
         results = seating.pay(batch, np.flatnonzero(ended))
+        if expected is not None:  # the draws know nothing of a cap on moves
+            expected[batch.capped] = results[batch.capped[ended]]
         batch.reset(np.flatnonzero(ended))
         return _Move(overviews, values, choices, ended, results, expected)
 

@@ -112,6 +112,7 @@ class PPOSettings(_NetworkSettings):
     magnet_span: Share = 0.2
     critic: Literal["own", "central"] = "own"
     draws: int = Field(1, ge=1, le=1000)
+    parts: int = Field(1, ge=1, le=4096)
     bfloat16: bool = False
 
     @model_validator(mode="after")
@@ -133,6 +134,12 @@ class PPOSettings(_NetworkSettings):
     @property
     def central(self) -> bool:
         return self.critic == "central"
+
+    @property
+    def gathered_rows(self) -> int:
+        # One part is played while the last is learnt from.
+        parts = min(self.parts, self.n_steps) if self.central else 1
+        return self.steps_per_iteration * min(parts, 2) // parts
 
     @property
     def drawn_states(self) -> int:

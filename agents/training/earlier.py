@@ -20,6 +20,7 @@ from ludometer.storage.array_files import read_arrays, write_arrays
 from ludometer.storage.runs import POLICY_FILES, WEIGHTS_FILE
 
 WEIGHTS_FORMAT = 1
+_SHAPING_KEYS = "agent=, agent.hidden and agent.critic"
 
 
 class _Start(NamedTuple):
@@ -67,14 +68,15 @@ class EarlierRun:
         if start.layers and own and _outline(start.layers) != _outline(own):
             raise InputError(
                 f"the networks in {self.name} do not fit this learner. Their layers are "
-                f"{_outline(start.layers)}, and the learner's are {_outline(own)}."
+                f"{_outline(start.layers)}, and the learner's are {_outline(own)}. Give the "
+                f"{_SHAPING_KEYS} that they were trained with."
             )
         try:
             load_weights(learner, start.weights)
         except RuntimeError as error:
             raise InputError(
-                f"the networks in {self.name} do not fit this learner. Give the agent= and "
-                "agent.hidden that they were trained with."
+                f"the networks in {self.name} do not fit this learner. Give the {_SHAPING_KEYS} "
+                "that they were trained with."
             ) from error
 
     def steps_before(self, stage: Stage) -> int:

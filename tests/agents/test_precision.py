@@ -26,6 +26,12 @@ def test_half_precision_is_close_and_leaves_the_weights_alone(network, rows, mon
     assert {weights.dtype for weights in network.parameters()} == {torch.float32}
 
 
+def test_a_users_own_torch_code_is_left_in_float32(network, monkeypatch):
+    monkeypatch.setattr(precision, "_has_bfloat16", lambda _: True)
+    with precision.half_precision(True, CPU):
+        assert network(torch.rand(3, 20)).dtype == torch.float32
+
+
 def test_a_device_without_bfloat16_keeps_to_float32(network, monkeypatch):
     monkeypatch.setattr(precision, "_has_bfloat16", lambda _: False)
     inputs = torch.rand(9, 20).numpy()

@@ -1,16 +1,17 @@
 import numpy as np
 import pytest
 import torch
+from safetensors.numpy import load_file
 from scipy.special import softmax
 
-from ludometer import evaluate, load_policy, make_game, prepare, train
+from ludometer import CHANCE, OVER, evaluate, load_policy, make_game, prepare, train
 from ludometer.agents.design import design_for
 from ludometer.agents.learners.central import _gains, _Move
 from ludometer.agents.learners.legal_scores import Options, draw_actions, list_options
 from ludometer.agents.network import view
 from ludometer.batch import Batch
 from ludometer.policy import codes_in
-from support.games import shootout
+from support.games import Drawn, shootout
 
 CENTRAL = {"whole_games": True, "critic": "central", "envs": 256, "n_steps": 8, "hidden": [32]}
 QUICK = {"curve": {"points": 1, "games": 20}, "games": 20}
@@ -75,6 +76,27 @@ def test_it_learns_blackjack(more, tmp_path):
     """Some of its games are over as soon as they are dealt."""
     result = train("blackjack", args=CENTRAL | more, steps=150_000, out=tmp_path, **QUICK)
     assert result.roles["player"]["regret"].value < 0.005
+
+
+@pytest.mark.parametrize("draws", [1, 8])
+def test_it_learns_that_stalling_to_the_cap_loses(draws, tmp_path):
+    graph = {"wait": (0, ["wait", "roll"]), "roll": (CHANCE, [("won", 0.3), ("lost", 0.7)])}
+    game = Drawn(graph | {"won": (OVER, (1,)), "lost": (OVER, (0,))}, ("player",), max_moves=3)
+    args = CENTRAL | {"draws": draws, "envs": 64, "n_steps": 4}
+    result = train(game, args=args, steps=20_000, out=tmp_path, **QUICK)
+    assert result.roles["player"]["agent"].value == pytest.approx(0.3)
+
+
+def test_a_second_thread_changes_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr("ludometer.agents.training.machine.usable_cpus", lambda: 2)
+
+    def weights(threads, parts):
+        out, args = tmp_path / f"{threads} {parts}", CENTRAL | {"parts": parts}
+        train("blackjack2", args=args, steps=8000, threads=threads, out=out, **QUICK)
+        return load_file(out / "selfplay.safetensors")["0/0.weight"]
+
+    assert (weights(2, parts=3) == weights(1, parts=3)).all()
+    assert (weights(1, parts=1) != weights(1, parts=3)).any()
 
 
 def test_it_learns_both_roles_of_a_duel(tmp_path):

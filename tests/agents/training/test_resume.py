@@ -32,7 +32,7 @@ def arguments_for(agent):
     if agent == "regularised":
         return [*arguments_for("ppo"), "agent.whole_games=true", "agent.magnet=0.05"]
     if agent == "central":
-        central = ["agent.critic=central", "agent.draws=8", "agent.bfloat16=true"]
+        central = ["agent.critic=central", "agent.draws=8", "agent.parts=2", "agent.bfloat16=true"]
         return [*arguments_for("ppo"), "agent.whole_games=true", *central]
     if agent == "soap":
         # Small minibatches take it past several changes of basis.
