@@ -1,7 +1,7 @@
 # @package _global_
 defaults: [_ur, _self_]
 protocol:
-  selfplay_scale: 90
+  selfplay_scale: 56
 agent:
   whole_games: true
   critic: central
