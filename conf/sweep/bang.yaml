@@ -7,6 +7,6 @@ hydra:
   mode: MULTIRUN
   sweeper:
     params:
-      agent.entropy: 0.01,0.03,0.1
+      agent.entropy: 0.003,0.01,0.03
       protocol.pool: 0,4
       seed: range(3)
