@@ -131,7 +131,7 @@ class CentralPPO(GradientLearner):
         settings, (actor, critic) = self.settings, self._learning
         own = [g[m.choices.games, m.choices.players] for m, g in zip(moves, gains, strict=True)]
         every = np.concatenate(own)
-        deviation = max(np.linalg.norm(every) / sqrt(max(len(every), 1)), _LEAST_DEVIATION)
+        deviation = max(sqrt(np.square(every).sum() / max(len(every), 1)), _LEAST_DEVIATION)
 
         def merit_of(index: int) -> Tensor:
             choices = moves[index].choices
@@ -149,7 +149,7 @@ class CentralPPO(GradientLearner):
         at_once = max(settings.batch_size // settings.envs, 1)
         for _ in range(settings.epochs):
             diagnostics = self._descend(loss_on, len(moves), at_once, lr)
-        return diagnostics | {"advantage_size": float(deviation), "choices": len(every)}
+        return diagnostics | {"advantage_size": deviation, "choices": len(every)}
 
     def _move(self, actor: _Actor) -> _Move:
         seating, batch, codes = self._seating, self._seating.batch, self._codes()
