@@ -12,7 +12,7 @@ from ludometer.agents.estimation.guide import Guide
 from ludometer.arrays import Bools, Floats, Ints
 from ludometer.batch import Batch
 from ludometer.engine import Engine
-from ludometer.game import OVER
+from ludometer.game import CHANCE, OVER
 from ludometer.measure.estimates import Score
 from ludometer.measure.intervals import Rate
 from ludometer.playout import turns
@@ -80,18 +80,21 @@ class Sampling:
             for stream in ("chance", "choices", "replays")
         )
         engine, batch, policy = self.engine, Batch(self.engine, size, chance), combine(lineup)
-        luck, moved = np.zeros((size, len(lineup))), np.empty(0, np.int64)
+        luck, drawn = np.zeros((size, len(lineup))), np.empty(0, np.int64)
 
         def decide(rows: Ints) -> Ints:
-            nonlocal moved
-            moved, decisions = rows, batch.decisions(rows)
+            nonlocal drawn
+            decisions = batch.decisions(rows)
             actions = choose(policy, decisions, choices)
             if guide:
+                after = engine.step(codes_in(engine, decisions), actions)
+                by_chance = engine.movers(after) == CHANCE
+                drawn, again = rows[by_chance], after[by_chance].repeat(_REPLAYS, 0)
                 # Luck is the value of where chance led, less that of where it led when replayed.
                 # The two are drawn alike, so its mean is 0 however wrong the guide is.
-                after = engine.step(codes_in(engine, decisions), actions).repeat(_REPLAYS, 0)
-                values = guide.values(engine.settle(after, replays))
-                luck[rows] -= values.reshape(len(rows), _REPLAYS, -1).mean(axis=1)
+                if len(drawn):
+                    values = guide.values(engine.settle(again, replays))
+                    luck[drawn] -= values.reshape(len(drawn), _REPLAYS, -1).mean(axis=1)
             return actions
 
         def endless(rows: Ints) -> Bools:
@@ -100,8 +103,8 @@ class Sampling:
         for _ in turns(batch, decide, pause=endless):
             if time.process_time() > deadline:
                 return None
-            if guide:
-                luck[moved] += guide.values(codes_in(engine, batch.decisions(moved)))
+            if guide and len(drawn):
+                luck[drawn] += guide.values(codes_in(engine, batch.decisions(drawn)))
         return batch.scaled_outcomes(np.arange(size)), luck, batch.movers != OVER
 
 

@@ -51,3 +51,10 @@ def test_a_first_deal_that_outlasts_its_patience_gives_no_score():
     sampling = Sampling(engine_of(small_game("blackjack")), 0, "test", 200, np.inf, longest=1000)
     assert sampling.play([random_policy], None, lambda _: None, patience=0) == []
     assert len(sampling.play([random_policy], None, lambda _: None, patience=1e9)) == 1
+
+
+def test_the_guide_is_not_asked_where_no_chance_follows_a_move():
+    engine = engine_of(Drawn({"here": (0, ["won"]), "won": (OVER, [1])}, roles=("player",)))
+    guide = Guide(engine)
+    guide.values = lambda codes: pytest.fail("asked")
+    assert score(engine, random_policy, guide, 0, games=10).value == 1
