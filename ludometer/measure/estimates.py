@@ -89,6 +89,12 @@ def weigh(evidence: Evidence, effort: float) -> tuple[dict[str, Figures], bool]:
     return roles, scales.settled
 
 
+def with_doubt_of(estimate: Figure, sampled: Figure) -> Figure:
+    """A seat's sampled result, widened by the reach of the estimate for another of its role."""
+    reach = max(estimate.value - estimate.low, estimate.high - estimate.value)
+    return _widened(sampled.value, sampled.low, sampled.high, reach, reach)
+
+
 class _Scales:
     def __init__(self, evidence: Evidence, effort: float) -> None:
         self._kind, self._hidden, self._roles = evidence.kind, evidence.hidden, evidence.roles

@@ -11,6 +11,7 @@ from ludometer.batch import SAFETY_CAP
 from ludometer.envs.validation.commentary import checked_stats
 from ludometer.figure import Figure, exact
 from ludometer.game import Game, move_cap
+from ludometer.measure.estimates import with_doubt_of
 from ludometer.measure.intervals import Rate
 from ludometer.measure.play_statistics import mistakes
 from ludometer.measure.play_statistics.actions import Judged, action_statistics, judge
@@ -119,9 +120,10 @@ class _Study:
         seats = []
         for player, (name, role) in enumerate(zip(seat_names(self._game), roles, strict=True)):
             outcomes = self._games.outcomes[:, player]
-            # A role's estimate is for its first player, and says nothing of the others' seats.
-            estimate = optimal.get(role) if roles.count(role) == 1 else None
-            best = oracle.ceiling(player) if oracle else estimate or self._mean(outcomes).figure
+            best = oracle.ceiling(player) if oracle else self._mean(outcomes).figure
+            if estimate := optimal.get(role):
+                # It is for the role's first player, and another's seat may be better or worse.
+                best = estimate if roles.count(role) == 1 else with_doubt_of(estimate, best)
             sampled = self._mean(self._random.outcomes[:, player]).figure
             random = sampled if at_random is None else exact(at_random[player])
             levels = [scale.figure(figure, "level") or figure for figure in (best, random)]

@@ -5,6 +5,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from ludometer.figure import Figure
 from ludometer.measure.play_statistics.distributions import distribution
 from ludometer.measure.play_statistics.study import play_statistics
 from support.games import oracle_of
@@ -121,6 +122,22 @@ def test_suspense(play):
 
 def test_the_games_own_measures(play):
     agrees(play.stats["steps"].mean, expected(lambda _, end: sum(end[2])))
+
+
+def test_seats_that_share_a_role_are_no_surer_than_its_estimate():
+    game = Race(goal=4, moves=6, head_start=1, roles=("racer", "racer"))
+    oracle, truth = oracle_of(game), BruteForce(game).value(game.start())
+
+    def leaping_never(decisions):
+        return np.eye(game.num_actions)[np.full(len(decisions), WALK)]
+
+    unsettled = {"racer": Figure(1, 0.2, 1, "estimated")}
+    seats = play_statistics(Blindfolded(oracle), leaping_never, unsettled, 0.1, seed=0).seats
+    assert [seat.best.value for seat in seats] == [1, 0]
+    for seat, optimal in zip(seats, (truth, 1 - truth), strict=True):
+        assert 0 < optimal < 1
+        assert seat.best.low < optimal < seat.best.high
+        assert seat.best.method == "estimated"
 
 
 def test_points_are_in_the_games_own_units():
