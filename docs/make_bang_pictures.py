@@ -18,7 +18,8 @@ from ludometer.batch import Batch
 from ludometer.envs.bang import actions
 from ludometer.envs.bang.cards import DEPUTY, OUTLAW, ROLE_NAMES, ROLES, SHERIFF
 from ludometer.envs.bang.kernels import tables_in
-from ludometer.figure import Figure, normal
+from ludometer.figure import Figure
+from ludometer.measure.intervals import win_rate
 from ludometer.playout import play_out
 from ludometer.policy import choose, codes_in
 from ludometer.report.plots.style import BLUE, GREY, ORANGE, new_chart, save_png
@@ -70,8 +71,9 @@ def watch(player: str) -> Attacks:
 def share(attacks: Attacks, hits: np.ndarray, among: Bools) -> Figure:
     """The mean of `hits` over some attacks. Games are independent, and their attacks are not."""
     games, value = attacks.games[among], hits[among].mean()
-    error = np.linalg.norm(np.bincount(games, hits[among] - value)) / len(games)
-    return normal(value, error, "sampled")
+    variance = np.square(np.bincount(games, hits[among] - value) / len(games)).sum()
+    independent = value * (1 - value) / variance if variance else len(np.unique(games))
+    return win_rate(value * independent, independent)
 
 
 def draw_by_round(axes: Axes, figures: list[Figure], label: str) -> None:
@@ -95,8 +97,10 @@ def draw_inference(watched: dict[str, Attacks]) -> None:
                 draw_by_round(axes, [share(a, a.victims == foe, r) for r in by_round], label)
                 blind = [np.mean(foes[r] / (foes + friends)[r]) for r in by_round]
                 axes.plot(ROUNDS, blind, ":", color=COLOURS[label], label=f"{label}: a blind pick")
-        panels[0].set(title="The Sheriff picks an Outlaw over the Deputy", ylabel="of such attacks")
-        panels[1].set(title="An Outlaw picks the Deputy over its partner")
+        panels[0].set(
+            title="The Sheriff picks an Outlaw,\nnot the Deputy", ylabel="of such attacks"
+        )
+        panels[1].set(title="An Outlaw picks the Deputy,\nnot its partner")
         panels[1].legend(loc="best")
         save_png(chart, IMAGES / "bang_inference.png", ours=True)
 
@@ -104,10 +108,11 @@ def draw_inference(watched: dict[str, Attacks]) -> None:
 def draw_targets(watched: dict[str, Attacks]) -> None:
     with new_chart(8, 3.4) as chart:
         for axes, (label, a) in zip(chart.subplots(1, 2), watched.items(), strict=True):
-            counts = np.bincount(a.attackers * ROLES + a.victims).reshape(ROLES, ROLES) / GAMES
-            axes.imshow(counts, cmap="Blues", vmin=0, vmax=6, aspect="auto")
+            counts = np.zeros((ROLES, ROLES))
+            np.add.at(counts, (a.attackers, a.victims), 1 / GAMES)
+            axes.imshow(counts, cmap="Blues", vmin=0, vmax=8, aspect="auto")
             for (row, column), count in np.ndenumerate(counts):
-                colour = "white" if count > 3.5 else "black" if count else GREY
+                colour = "white" if count > 4.5 else "black" if count else GREY
                 axes.text(column, row, f"{count:.2f}", ha="center", va="center", color=colour)
             axes.set(title=f"{label}: attacks a game", xlabel="target", ylabel="attacker")
             axes.set_xticks(range(ROLES), ROLE_LABELS)
