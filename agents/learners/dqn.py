@@ -18,7 +18,7 @@ from ludometer.agents.learners.exploration import explore
 from ludometer.agents.learners.settings import DQNSettings
 from ludometer.agents.learners.stretch import NO_STRETCH
 from ludometer.agents.network import Reading, forward, mlp
-from ludometer.agents.sb3.buffers import DeviceNStepReplay, DeviceReplay
+from ludometer.agents.sb3.buffers import DeviceNStepReplay, DeviceReplay, LatestSteps
 from ludometer.agents.sb3.internals import Driver, SteeredDQN
 from ludometer.agents.sb3.vec_env import TrainingVecEnv
 from ludometer.arrays import Ints, Observations, Snapshot, nest, part
@@ -76,12 +76,13 @@ class DQNLearner(GradientLearner):
         self._env = env = TrainingVecEnv(arena.seating, with_masks=True)
         self._settings = settings
         ahead = {"n_steps": settings.lookahead, "gamma": 1.0} if settings.lookahead > 1 else {}
+        one_step = DeviceReplay if settings.buffer_size else LatestSteps
         self._dqn = SteeredDQN(
             MaskedDQNPolicy,
             env,
-            buffer_size=settings.buffer_size,
+            buffer_size=settings.replay_rows,
             gamma=1.0,
-            replay_buffer_class=DeviceNStepReplay if ahead else DeviceReplay,
+            replay_buffer_class=DeviceNStepReplay if ahead else one_step,
             replay_buffer_kwargs=ahead,
             target_update_interval=max(settings.target_interval, settings.envs),
             policy_kwargs={

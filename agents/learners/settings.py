@@ -169,7 +169,7 @@ class DQNSettings(_NetworkSettings):
 
     name: Literal["dqn"]
     updates: int = Field(ge=1, le=10_000)
-    buffer_size: int = Field(ge=1)
+    buffer_size: int = Field(ge=0)
     target_interval: int = Field(ge=1)
     advantage_scale: float = Field(gt=0, le=100)
     lookahead: int = Field(ge=1, le=1000)
@@ -178,7 +178,8 @@ class DQNSettings(_NetworkSettings):
 
     @property
     def replay_rows(self) -> int:
-        return self.buffer_size
+        """Targets that look ahead are pieced together from stored steps, so they need a buffer."""
+        return self.buffer_size or self.steps_per_iteration * (100 if self.lookahead > 1 else 1)
 
     @property
     def gathered_rows(self) -> int:

@@ -1,6 +1,6 @@
 """Experience that stays on the network's device, so that no minibatch has to be copied there.
 
-Each draws the same minibatches as the stock buffer that it stands in for.
+But for `LatestSteps`, each draws the same minibatches as the stock buffer that it stands in for.
 """
 
 from collections.abc import Iterator
@@ -13,6 +13,7 @@ from sb3_contrib.common.maskable.buffers import (
     MaskableRolloutBufferSamples,
 )
 from stable_baselines3.common.buffers import NStepReplayBuffer, ReplayBuffer
+from stable_baselines3.common.type_aliases import ReplayBufferSamples
 from torch import Tensor
 
 
@@ -77,3 +78,24 @@ class DeviceReplay(ReplayBuffer):
 
 class DeviceNStepReplay(DeviceReplay, NStepReplayBuffer):
     pass
+
+
+class LatestSteps(DeviceReplay):
+    """Holds one iteration's steps, and deals them out in shuffled passes.
+
+    Replay that draws as many steps as it stores misses a third of them and repeats others, which
+    doubles the variance that luck leaves in the weights.
+    """
+
+    def add(self, *arguments: Any, **keywords: Any) -> None:
+        super().add(*arguments, **keywords)
+        self._undealt = np.empty(0, np.int64)
+
+    def sample(self, batch_size: int, env: object = None) -> ReplayBufferSamples:
+        if not len(self._undealt):
+            self._undealt = np.random.permutation(self.size() * self.n_envs)  # noqa: NPY002
+        dealt, self._undealt = np.split(self._undealt, [batch_size])
+        rows = np.divmod(dealt, self.n_envs)
+        seen = (self.observations[rows], self.actions[rows], self.next_observations[rows])
+        results = (self.dones[rows][:, None], self.rewards[rows][:, None])
+        return ReplayBufferSamples(*map(self.to_torch, (*seen, *results)))

@@ -5,7 +5,12 @@ from gymnasium import spaces
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBuffer
 from stable_baselines3.common.buffers import NStepReplayBuffer, ReplayBuffer
 
-from ludometer.agents.sb3.buffers import DeviceNStepReplay, DeviceReplay, DeviceRollouts
+from ludometer.agents.sb3.buffers import (
+    DeviceNStepReplay,
+    DeviceReplay,
+    DeviceRollouts,
+    LatestSteps,
+)
 
 SPACES = spaces.Box(0, 1, (5,)), spaces.Discrete(3)
 ENVS, STEPS = 4, 6
@@ -43,6 +48,17 @@ def test_rollouts_give_the_stock_buffers_minibatches():
 )
 def test_a_replay_gives_the_stock_buffers_minibatches(kind, stock):
     torch.testing.assert_close(replay(kind).sample(10), replay(stock).sample(10), rtol=0, atol=0)
+
+
+def test_the_latest_steps_are_each_dealt_once_a_pass():
+    def steps(*minibatches):
+        rows = (torch.hstack(minibatch[:5]).tolist() for minibatch in minibatches)
+        return sorted(tuple(row) for own in rows for row in own)
+
+    stored, latest = sorted(set(steps(replay(ReplayBuffer).sample(2000)))), replay(LatestSteps)
+    assert len(stored) == ENVS * STEPS
+    for _ in range(2):
+        assert steps(*(latest.sample(10) for _ in range(3))) == stored
 
 
 def test_rollouts_are_moved_once_however_many_minibatches_are_drawn(monkeypatch):

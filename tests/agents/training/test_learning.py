@@ -110,6 +110,15 @@ def test_dqn_never_values_an_illegal_action():
     assert ((targets > -100) == legal).all()
 
 
+def test_dqn_keeps_a_buffer_to_look_ahead_in_though_none_was_asked_for(tmp_path):
+    def curve(size):
+        arguments = ("agent=dqn", "agent.lookahead=2", f"agent.buffer_size={size}")
+        ludometer("train", tmp_path / str(size), *TINY, *arguments)
+        return read_events(tmp_path / str(size))["agent", "player/win_rate"]
+
+    assert curve(0) == curve(100 * 64 * 4) != curve(64 * 4)
+
+
 def test_stock_maskable_ppo_beats_random_through_gym_make():
     env = gymnasium.make("ludometer/Blackjack-v0")
     model = MaskablePPO("MlpPolicy", env, n_steps=512, n_epochs=4, learning_rate=3e-3, seed=0)

@@ -37,6 +37,9 @@ def arguments_for(agent):
     if agent == "soap":
         # Small minibatches take it past several changes of basis.
         return [*arguments_for("ppo"), "agent.optimizer=soap", "agent.batch_size=64"]
+    if agent == "latest":
+        # The updates stop partway through a pass.
+        return ["agent=dqn", *TINY, *EVERY_STAGE, "agent.buffer_size=0", "agent.batch_size=50"]
     if agent == "custom":
         shared = [key for key in TINY if not key.startswith(("agent.hidden", "agent.batch"))]
         return ["agent=custom", f"agent.path={REINFORCE}", *shared, *EVERY_STAGE]
@@ -63,7 +66,8 @@ def interrupt_every(count, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "agent", [*AGENTS, "soap", "central", pytest.param("regularised", marks=pytest.mark.slow)]
+    "agent",
+    [*AGENTS, "soap", "central", "latest", pytest.param("regularised", marks=pytest.mark.slow)],
 )
 def test_ctrl_c_saves_first_and_no_step_is_lost_or_repeated(agent, tmp_path, monkeypatch):
     ludometer("train", tmp_path / "whole", *arguments_for(agent))
