@@ -92,6 +92,8 @@ def weigh(evidence: Evidence, effort: float) -> tuple[dict[str, Figures], bool]:
 def with_doubt_of(estimate: Figure, sampled: Figure) -> Figure:
     """A seat's sampled result, widened by the reach of the estimate for another of its role."""
     reach = max(estimate.value - estimate.low, estimate.high - estimate.value)
+    if (estimate.low, estimate.high) == (0, 1):  # both ends were cut off, which hides its reach
+        reach = 1
     return _widened(sampled.value, sampled.low, sampled.high, reach, reach)
 
 

@@ -121,14 +121,14 @@ class _Study:
         for player, (name, role) in enumerate(zip(seat_names(self._game), roles, strict=True)):
             outcomes = self._games.outcomes[:, player]
             best = oracle.ceiling(player) if oracle else self._mean(outcomes).figure
+            side, first_side = self._sides.of_player[[player, roles.index(role)]].tolist()
             if estimate := optimal.get(role):
-                # It is for the role's first player, and another's seat may be better or worse.
-                best = estimate if roles.count(role) == 1 else with_doubt_of(estimate, best)
+                # It is for the role's first player, and a rival's seat may be better or worse.
+                best = estimate if side == first_side else with_doubt_of(estimate, best)
             sampled = self._mean(self._random.outcomes[:, player]).figure
             random = sampled if at_random is None else exact(at_random[player])
             levels = [scale.figure(figure, "level") or figure for figure in (best, random)]
             scores = distribution(outcomes * scale.span + scale.low) if scale.in_points else None
-            side = int(self._sides.of_player[player])
             seats.append(Seat(name, role, side, levels[0], levels[1], scores))
         return seats
 

@@ -124,20 +124,32 @@ def test_the_games_own_measures(play):
     agrees(play.stats["steps"].mean, expected(lambda _, end: sum(end[2])))
 
 
-def test_seats_that_share_a_role_are_no_surer_than_its_estimate():
-    game = Race(goal=4, moves=6, head_start=1, roles=("racer", "racer"))
-    oracle, truth = oracle_of(game), BruteForce(game).value(game.start())
-
-    def leaping_never(decisions):
+def seats_of_walkers(game, estimate):
+    def walking(decisions):
         return np.eye(game.num_actions)[np.full(len(decisions), WALK)]
 
-    unsettled = {"racer": Figure(1, 0.2, 1, "estimated")}
-    seats = play_statistics(Blindfolded(oracle), leaping_never, unsettled, 0.1, seed=0).seats
-    assert [seat.best.value for seat in seats] == [1, 0]
-    for seat, optimal in zip(seats, (truth, 1 - truth), strict=True):
-        assert 0 < optimal < 1
-        assert seat.best.low < optimal < seat.best.high
-        assert seat.best.method == "estimated"
+    guide = Blindfolded(oracle_of(game))
+    return play_statistics(guide, walking, {"racer": estimate}, effort=0.1, seed=0).seats
+
+
+@pytest.mark.parametrize("estimate", [(1, 0.2, 1), (0.5, 0, 1)])
+def test_a_rival_in_the_same_role_is_no_surer_than_its_estimate(estimate):
+    game = Race(goal=4, moves=6, head_start=1, roles=("racer", "racer"))
+    first, second = seats_of_walkers(game, estimate := Figure(*estimate, "estimated"))
+    assert first.best == estimate
+    assert (second.best.value, second.best.method) == (0, "estimated")
+    assert second.best.high >= estimate.high - estimate.low
+    assert second.best.low < 1 - BruteForce(game).value(game.start()) < second.best.high
+
+
+def test_partners_in_one_role_share_its_estimate():
+    class Relay(Race):
+        def outcome(self, state):
+            return [super().outcome(state)[1]] * 2
+
+    estimate = Figure(0.9, 0.89, 1, "estimated")
+    seats = seats_of_walkers(Relay(goal=4, moves=6, head_start=1, roles=["racer"] * 2), estimate)
+    assert [seat.best for seat in seats] == [estimate] * 2
 
 
 def test_points_are_in_the_games_own_units():
