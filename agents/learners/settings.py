@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from ludometer.agents.learners.arena import Arena
     from ludometer.agents.learners.protocol import Learner
 
+_ROWS_TO_LOOK_AHEAD_IN = 400_000
+
 
 class AgentSettings(Settings):
     """What training knows of any learner before it makes one."""
@@ -179,7 +181,8 @@ class DQNSettings(_NetworkSettings):
     @property
     def replay_rows(self) -> int:
         """Targets that look ahead are pieced together from stored steps, so they need a buffer."""
-        return self.buffer_size or self.steps_per_iteration * (100 if self.lookahead > 1 else 1)
+        unless_given = _ROWS_TO_LOOK_AHEAD_IN if self.lookahead > 1 else self.steps_per_iteration
+        return self.buffer_size or unless_given
 
     @property
     def gathered_rows(self) -> int:

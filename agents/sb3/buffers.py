@@ -4,6 +4,7 @@ But for `LatestSteps`, each draws the same minibatches as the stock buffer that 
 """
 
 from collections.abc import Iterator
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,8 @@ from sb3_contrib.common.maskable.buffers import (
 from stable_baselines3.common.buffers import NStepReplayBuffer, ReplayBuffer
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 from torch import Tensor
+
+from ludometer.arrays import Ints
 
 
 def minibatches(
@@ -89,13 +92,13 @@ class LatestSteps(DeviceReplay):
 
     def add(self, *arguments: Any, **keywords: Any) -> None:
         super().add(*arguments, **keywords)
-        self._undealt = np.empty(0, np.int64)
+        self._undealt: list[Ints] = []
 
     def sample(self, batch_size: int, env: object = None) -> ReplayBufferSamples:
-        if not len(self._undealt):
-            self._undealt = np.random.permutation(self.size() * self.n_envs)  # noqa: NPY002
-        dealt, self._undealt = np.split(self._undealt, [batch_size])
-        rows = np.divmod(dealt, self.n_envs)
+        if not self._undealt:
+            order = np.random.permutation(self.size() * self.n_envs)  # noqa: NPY002
+            self._undealt = np.array_split(order, ceil(len(order) / batch_size))
+        rows = np.divmod(self._undealt.pop(0), self.n_envs)
         seen = (self.observations[rows], self.actions[rows], self.next_observations[rows])
         results = (self.dones[rows][:, None], self.rewards[rows][:, None])
         return ReplayBufferSamples(*map(self.to_torch, (*seen, *results)))

@@ -37,9 +37,11 @@ def memory_needs(engine: Engine, settings: TrainSettings, stages: list[Stage]) -
     # Experience is held twice: as gathered and as shuffled, or as before and after each step.
     row = 2 * (inputs + actions)
     filled = min(agent.replay_rows, max(stage.steps for stage in stages))
+    per_iteration = "agent.envs or agent.n_steps"
+    kept = per_iteration if agent.replay_rows == agent.steps_per_iteration else "agent.buffer_size"
     needs = [
-        need("the replay buffer", "agent.buffer_size", row * agent.replay_rows, row * filled),
-        need("experience", "agent.envs or agent.n_steps", row * agent.gathered_rows),
+        need("the replay buffer", kept, row * agent.replay_rows, row * filled),
+        need("experience", per_iteration, row * agent.gathered_rows),
         need("draws of chance", "agent.draws", _NUMBERS_PER_DRAW * agent.drawn_states),
     ]
     if hidden:

@@ -6,7 +6,7 @@ optimizer: adam  # or soap, which costs more a step and fits far more closely
 n_steps: 4  # choices per game between rounds of updates
 batch_size: 1024
 updates: 8  # per round
-buffer_size: 200000  # 0 learns from the latest steps alone, each as often as the rest
+buffer_size: 200000  # 0 learns from each round's own steps alone
 target_interval: 4096  # steps between copies to the target network
 lookahead: 1  # steps of real play in each target
 advantage_scale: 0.2  # about the gap in win rate between a good move and a bad one

@@ -116,7 +116,7 @@ def test_dqn_keeps_a_buffer_to_look_ahead_in_though_none_was_asked_for(tmp_path)
         ludometer("train", tmp_path / str(size), *TINY, *arguments)
         return read_events(tmp_path / str(size))["agent", "player/win_rate"]
 
-    assert curve(0) == curve(100 * 64 * 4) != curve(64 * 4)
+    assert curve(0) == curve(400_000) != curve(64 * 4)
 
 
 def test_stock_maskable_ppo_beats_random_through_gym_make():

@@ -44,6 +44,7 @@ def test_a_run_names_its_device_and_warns_of_nothing(tmp_path, capsys):
     ("settings", "culprit"),
     [
         (f"agent.hidden=[{','.join(['8192'] * 8)}]", "agent.hidden"),
+        ("agent=dqn agent.buffer_size=0 agent.envs=65536 agent.n_steps=4096", "agent.n_steps"),
         ("agent=dqn agent.buffer_size=1000000000 steps=1000000000", "agent.buffer_size"),
         ("agent.envs=65536 agent.n_steps=4096", "agent.n_steps"),
         ("agent=dqn agent.batch_size=1000000 agent.hidden=[8192]", "agent.batch_size"),
