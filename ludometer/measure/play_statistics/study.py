@@ -10,7 +10,7 @@ from ludometer.arrays import Floats
 from ludometer.batch import SAFETY_CAP
 from ludometer.envs.validation.commentary import checked_stats
 from ludometer.figure import Figure, exact
-from ludometer.game import Game, move_cap
+from ludometer.game import Game, move_cap, player_of
 from ludometer.measure.estimates import with_doubt_of
 from ludometer.measure.intervals import Rate
 from ludometer.measure.play_statistics import mistakes
@@ -121,7 +121,7 @@ class _Study:
         for player, (name, role) in enumerate(zip(seat_names(self._game), roles, strict=True)):
             outcomes = self._games.outcomes[:, player]
             best = oracle.ceiling(player) if oracle else self._mean(outcomes).figure
-            side, first_side = self._sides.of_player[[player, roles.index(role)]].tolist()
+            side, first_side = self._sides.of_player[[player, player_of(self._game, role)]].tolist()
             if estimate := optimal.get(role):
                 # It is for the role's first player, and a rival's seat may be better or worse.
                 best = estimate if side == first_side else with_doubt_of(estimate, best)
