@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from ludometer.agents.estimation.matches import FIRST_DEAL
 from ludometer.agents.training.plan import plan
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
@@ -36,14 +37,16 @@ _FEWEST_ITERATIONS, _FEWEST_ENVS = 100, 32
 _STEPS = {"td": 800_000, "ppo": 600_000, "ppo A": 10_000_000, "ppo B": 10_000_000}
 _STEPS |= {"central A": 4_000_000, "central B": 4_000_000}
 _RUN_SECONDS = 50
-# The share of a run with a central critic that goes on copying the scripted player first.
-_IMITATION_SHARE = 0.3
+# A run with a central critic first copies the scripted player, for this share or these steps.
+_IMITATION_SHARE, _MOST_IMITATION = 0.3, 2_000_000
 # What all the responses that start from a run take, and all its exploiters, as shares of the run.
 RESPONSE_SHARE, EXPLOIT_SHARE = 0.4, 0.2
 # In a duel of hidden information: its hardening, likewise, and the random player's share of it.
 HARDENING_SHARE, RANDOM_SHARE = 0.4, 0.2
 # At effort 1: the games of each match that the figures rest on, and the CPU seconds for them all.
 _GAMES, _MATCH_SECONDS = 25_000, 80
+# Bang!'s matches have a fixed size and few deals, as each deal waits long for its slowest game.
+_BANG_GAMES, _BANG_MATCH_SECONDS = 1000, 160
 # A game is stopped at this many times the longest of random play. With `max_moves` it ends anyway.
 _PATIENCE, _PATIENCE_IF_CAPPED = 10, 100
 
@@ -57,6 +60,7 @@ class Budget:
     games: int
     match_seconds: float
     longest: int
+    first_deal: int = FIRST_DEAL
 
     @property
     def cpu_seconds(self) -> float:
@@ -79,8 +83,13 @@ def make_budget(prepared: PreparedGame, effort: float) -> Budget:
         steps[learner] = ceil(effort * _STEPS[learner] * min(affordable, 1))
         seconds[learner] = steps[learner] * cost
     patience = _PATIENCE_IF_CAPPED if move_cap(prepared.game) else _PATIENCE
-    games, longest = max(ceil(effort * _GAMES), 200), patience * _longest_game(prepared) + 100
-    return Budget(steps, seconds, games, effort * _MATCH_SECONDS, longest)
+    longest, is_bang = patience * _longest_game(prepared) + 100, "central A" in steps
+    games, match_seconds = (
+        (_BANG_GAMES, _BANG_MATCH_SECONDS) if is_bang else (_GAMES, _MATCH_SECONDS)
+    )
+    games = max(ceil(effort * games), 200)
+    first_deal = games if is_bang else FIRST_DEAL
+    return Budget(steps, seconds, games, effort * match_seconds, longest, first_deal)
 
 
 def _learners_for(prepared: PreparedGame) -> tuple[str, str]:
@@ -99,7 +108,8 @@ def settings_for(learner: str, steps: int, seed: int, starts: float = 0.8) -> Tr
         starts, agent = 0, agent | {"lr": agent["lr"] * sqrt(envs / agent["envs"])}
     protocol = {"imitation_scale": 0, "selfplay_scale": 1, "pool": 0, "later_lr_scale": 0.5}
     if agent is _CENTRAL:
-        protocol |= {"imitation_scale": _IMITATION_SHARE, "selfplay_scale": 1 - _IMITATION_SHARE}
+        copying = min(_IMITATION_SHARE, _MOST_IMITATION / max(steps, 1))
+        protocol |= {"imitation_scale": copying, "selfplay_scale": 1 - copying}
     return TrainSettings(
         agent=agent | {"envs": envs, "batch_size": batch_size},
         seed=seed,

@@ -220,8 +220,9 @@ class Investigation:
         budget, engine = self._budget, self._prepared.engine
         distinct = {tuple(map(id, lineup)): lineup for lineup in lineups.values()}
         seconds = share * budget.match_seconds / len(distinct)
+        games = int(share * budget.games)
         sampling = Sampling(
-            engine, self._seed, title, int(share * budget.games), seconds, budget.longest
+            engine, self._seed, title, games, seconds, budget.longest, budget.first_deal
         )
         # Replaying chance through plain-Python rules costs as much as the games that it saves.
         helper = guide if engine.start(1).dtype != object else None

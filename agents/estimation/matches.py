@@ -20,7 +20,7 @@ from ludometer.policy import Lineup, choose, codes_in, combine
 from ludometer.scale import Scale, scale_of
 from ludometer.seeding import generator
 
-_FIRST_DEAL, _LARGEST_DEAL = 128, 8192
+FIRST_DEAL, _LARGEST_DEAL = 128, 8192
 _REPLAYS = 4
 _FEWEST_GAMES_TO_ADJUST = 200
 
@@ -39,6 +39,7 @@ class Sampling:
     seconds: float
     # A game that goes on longer is stopped. It counts as a loss for all, but might have been a win.
     longest: int
+    first_deal: int = FIRST_DEAL
 
     def play(
         self,
@@ -55,7 +56,7 @@ class Sampling:
         started, played = time.process_time(), 0
         deals: list[tuple[Floats, Floats, Bools]] = []
         for number in count():
-            size = min(max(played, _FIRST_DEAL), _LARGEST_DEAL, self.games - played)
+            size = min(max(played, self.first_deal), _LARGEST_DEAL, self.games - played)
             deal = self._deal(lineup, guide, number, size, inf if deals else started + patience)
             if deal is None:
                 advance(1)
