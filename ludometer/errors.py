@@ -33,4 +33,5 @@ def unknown(kind: str, name: object, known: Iterable[str]) -> InputError:
     choices = list(known)
     close = get_close_matches(str(name), choices, n=1)
     hint = f" Did you mean {close[0]!r}?" if close else ""
-    return InputError(f"unknown {kind} {name!r}.{hint} Choose from: {', '.join(choices)}.")
+    offer = f"Choose from: {', '.join(choices)}" if choices else "There are none"
+    return InputError(f"unknown {kind} {name!r}.{hint} {offer}.")

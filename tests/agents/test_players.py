@@ -48,6 +48,9 @@ def test_any_policy_can_be_a_users_function_or_be_diluted(trained, tmp_path):
         win_rate(f"{file}:sty")
     file.write_text(file.read_text().replace("stay", "response"))  # also the name of a stage
     assert win_rate(f"{file}:response") == stays
+    file.write_text("")
+    with pytest.raises(InputError, match="There are none"):
+        win_rate(f"{file}:stay")
 
 
 def test_a_policy_loads_as_itself():
