@@ -58,9 +58,11 @@ def read_overrides(arguments: list[str], loader: ConfigLoader) -> list[Override]
         overrides = OverridesParser.create(loader).parse_overrides(arguments)
     except OverrideParseException as error:
         raise InputError(f"cannot read {error.override!r}. Write settings as key=value.") from error
-    for override in overrides:
+    # Hydra copies its whole repository for each question, so ask about its groups alone.
+    groups = loader.list_groups("")
+    for override in (o for o in overrides if o.key_or_group.partition("/")[0] in groups):
         group = override.key_or_group
-        if (options := loader.get_group_options(group)) and not _names_options(override):
+        if not _names_options(override) and (options := loader.get_group_options(group)):
             raise InputError(f"choose the {group} by name, from: {', '.join(options)}.")
     return overrides
 
