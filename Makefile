@@ -7,7 +7,7 @@ run: install
 	$(BIN)/python scripts/train.py game=blackjack
 
 test: install
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist worksteal
 
 lint: install
 	$(BIN)/ruff check .

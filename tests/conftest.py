@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -27,3 +28,15 @@ def _private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("LUDOMETER_CACHE", str(tmp_path_factory.mktemp("cache")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def _no_training_plot(request, monkeypatch):
+    """Drawing a run's curves takes longer than most quick tests' training."""
+    if not any(map(request.node.get_closest_marker, ("plots", "slow"))):
+        monkeypatch.setattr("ludometer.report.plots.curve.plot_curves", lambda *_: None)
+
+
+def pytest_collection_finish():
+    # Each full collection would otherwise walk through every library that the tests import.
+    gc.freeze()

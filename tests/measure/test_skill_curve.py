@@ -131,6 +131,7 @@ def test_a_noisy_fits_intervals_cover_the_truth():
     assert not any(fit.dips for fit in fits)
 
 
+@pytest.mark.slow
 def test_urs_adjusted_curve_agrees_with_the_generic_solver():
     game = make_game("ur", pieces=2)
     curve = skill_curves(game, games=100, seed=0).roles["second"]

@@ -4,6 +4,7 @@ import pytest
 from release.program import PARTS
 
 
+@pytest.mark.plots
 @pytest.mark.parametrize("part", PARTS, ids=lambda part: part.__name__)
 def test_the_program(part, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

@@ -1,6 +1,9 @@
+import pytest
+
 from ludometer.report.plots import curve as curve_plot
 
 
+@pytest.mark.plots
 def test_panels_span_the_same_steps_though_early_scores_are_undefined(tmp_path, monkeypatch):
     points = []
     for step, rate, skill in ((0, 0.0, None), (900, 0.2, 0.5), (1000, 0.4, 0.75)):

@@ -63,6 +63,7 @@ def test_every_command_is_tested_here_or_writes_nothing():
     assert COMMANDS.keys() - {line.split()[0] for line in lines} == {"play", "rate"}
 
 
+@pytest.mark.plots
 @pytest.mark.parametrize(("line", "files"), WRITERS, ids=lambda text: text.split()[0])
 def test_a_file_in_the_way_survives_and_a_rerun_adds_no_more(line, files, tmp_path, capsys):
     stored = EXAMPLES.parent / "tests/release/stored/finished"

@@ -52,6 +52,7 @@ def test_a_game_that_random_play_always_draws_is_told_by_better_play(prize, kind
     assert evidence.Investigation(game, None, 0, None)._kind(onward) == kind
 
 
+@pytest.mark.slow
 def test_search_that_is_too_slow_is_left_out(duel, tmp_path, monkeypatch):
     monkeypatch.setattr(evidence, "_SEARCHING", 0)
     found = estimate(unsolved(shootout()), EFFORT, 0, tmp_path)

@@ -25,6 +25,7 @@ class Arbitrary(Oracle):
         raise NotImplementedError
 
 
+@pytest.mark.slow
 def test_the_screen_agrees_with_asking_each_filter():
     oracle, rng = Arbitrary(UrEngine(make_game("ur_masters")), 0, 0), np.random.default_rng(0)
     positions = list(sample_positions(oracle, random_policy, 10, rng))

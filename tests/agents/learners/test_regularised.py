@@ -39,6 +39,7 @@ def test_draws_follow_their_kinds_chances_and_never_take_a_chance_of_0():
     assert set(draw_by_kind(chances, np.ones(4000, int), draws)) == {1}
 
 
+@pytest.mark.slow
 def test_kuhn_poker_converges_and_the_runs_policy_is_the_self_play_one(tmp_path):
     game = prepare(example("kuhn_poker.py:Kuhn"))
     result = train(game, args={"n_steps": 4}, steps=25_000, out=tmp_path, **BRIEF)

@@ -64,6 +64,7 @@ def test_a_role_with_no_choices_is_refused(game):
         gather(game, [0, 0], 10)
 
 
+@pytest.mark.slow
 def test_ppo_learns_both_roles_from_whole_games(tmp_path):
     arguments = ["game=blackjack2", "agent.whole_games=true", "steps=150000", "curve.points=1"]
     for figures in ludometer("train", tmp_path, *arguments)["roles"].values():

@@ -67,6 +67,7 @@ def test_watching_changes_nothing_and_the_seed_changes_all(tmp_path):
     assert weights("a") == weights("b", "curve.points=5", "curve.games=7") != weights("c", "seed=1")
 
 
+@pytest.mark.plots
 def test_tensorboard_holds_the_curve_with_the_oracle_on_the_same_chart(tmp_path):
     ludometer("train", tmp_path, *TINY)
     events, curve = read_events(tmp_path), read_curve(tmp_path)

@@ -28,6 +28,10 @@ def _ctrl_c_works():
     signal.signal(signal.SIGINT, usual)
 
 
+def slow(*agents):
+    return [pytest.param(agent, marks=pytest.mark.slow) for agent in agents]
+
+
 def arguments_for(agent):
     if agent == "regularised":
         return [*arguments_for("ppo"), "agent.whole_games=true", "agent.magnet=0.05"]
@@ -66,8 +70,7 @@ def interrupt_every(count, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "agent",
-    [*AGENTS, "soap", "central", "latest", pytest.param("regularised", marks=pytest.mark.slow)],
+    "agent", ["ppo", "dqn", "central", *slow("td", "custom", "soap", "latest", "regularised")]
 )
 def test_ctrl_c_saves_first_and_no_step_is_lost_or_repeated(agent, tmp_path, monkeypatch):
     ludometer("train", tmp_path / "whole", *arguments_for(agent))
@@ -108,10 +111,10 @@ def start_and_await_progress(folder, arguments):
     return process
 
 
-@pytest.mark.parametrize(
-    ("agent", "kills"), [("dqn", 1), *(pytest.param(a, 4, marks=pytest.mark.slow) for a in AGENTS)]
-)
-def test_sigkill_at_random_moments(agent, kills, tmp_path):
+@pytest.mark.slow
+@pytest.mark.parametrize("agent", AGENTS)
+def test_sigkill_at_random_moments(agent, tmp_path):
+    kills = 4
     arguments, rng = [*arguments_for(agent), f"steps={4096 * kills}"], random.Random(agent)
     ludometer("train", tmp_path / "whole", *arguments)
     for _ in range(kills):
