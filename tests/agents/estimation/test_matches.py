@@ -53,6 +53,20 @@ def test_a_first_deal_that_outlasts_its_patience_gives_no_score():
     assert len(sampling.play([random_policy], None, lambda _: None, patience=1e9)) == 1
 
 
+@pytest.mark.parametrize("first_deal", [50, 400])
+def test_a_match_without_time_plays_its_first_deal(first_deal):
+    tree = {"here": (0, ["won", "lost"]), "won": (OVER, [1]), "lost": (OVER, [0])}
+    engine = engine_of(Drawn(tree, roles=("player",)))
+    sampling, games = Sampling(engine, 0, "test", 1000, 0, 1000, first_deal), []
+
+    def counting(decisions):
+        games.append(len(decisions))
+        return random_policy(decisions)
+
+    sampling.play([counting], None, lambda _: None)
+    assert sum(games) == first_deal
+
+
 def test_the_guide_is_not_asked_where_no_chance_follows_a_move():
     engine = engine_of(Drawn({"here": (0, ["won"]), "won": (OVER, [1])}, roles=("player",)))
     guide = Guide(engine)
