@@ -76,7 +76,8 @@ class Investigation:
                 if owner == role and score:
                     kinds[kind][name] = score[player]
             roles[role] = RoleEvidence(**kinds)
-        return Evidence(game_kind, hidden, champion, roles), best, guide
+        allied = self._allied(game_kind, best)
+        return Evidence(game_kind, hidden, champion, roles, allied), best, guide
 
     def _lineups(
         self, runs: Mapping[str, Policy], champion: str, later: Mapping[str, Policy]
@@ -260,6 +261,17 @@ class Investigation:
         if _are_shared(outcomes) and not only_draws:
             return "team"
         return "duel" if is_duel else "other"
+
+    def _allied(self, game_kind: Kind, best: Policy) -> list[str]:
+        """The roles whose wins are mostly another player's too. In a team, all of them are."""
+        if game_kind == "team":
+            return list(self._players) if self._seats > 1 else []
+        outcomes = np.vstack([self._random_outcomes, self._outcomes([best] * self._seats)])
+        decided = outcomes[np.ptp(outcomes, axis=1) > ROUNDING]
+        winners = decided >= decided.max(axis=1, keepdims=True) - ROUNDING
+        together = winners & (winners.sum(axis=1, keepdims=True) > 1)
+        mostly = 2 * together.sum(axis=0) > winners.sum(axis=0)
+        return [role for role, player in self._players.items() if mostly[player]]
 
     def _home(self, name: str) -> Path:
         return self._journal.folder / "networks" / name.replace(" ", "_")

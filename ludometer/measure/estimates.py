@@ -77,6 +77,8 @@ class Evidence:
     hidden: bool
     champion: str
     roles: dict[str, RoleEvidence]
+    # The roles that mostly win together with another player.
+    allied: list[str] = field(default_factory=list)
 
 
 def weigh(evidence: Evidence, effort: float) -> tuple[dict[str, Figures], bool]:
@@ -100,7 +102,7 @@ def with_doubt_of(estimate: Figure, sampled: Figure) -> Figure:
 class _Scales:
     def __init__(self, evidence: Evidence, effort: float) -> None:
         self._kind, self._hidden, self._roles = evidence.kind, evidence.hidden, evidence.roles
-        self._champion = evidence.champion
+        self._champion, self._allied = evidence.champion, evidence.allied
         self._level = {role: own.levels[self._champion] for role, own in self._roles.items()}
         scores = [
             s for own in self._roles.values() for s in (*own.levels.values(), *own.floors.values())
@@ -124,9 +126,8 @@ class _Scales:
             low = level.value - (self._most(other) - self._level[other].value)
             return _estimated(level.value, low, high)
         levels = [self._roles[role].levels[name] for name in self._witnesses()]
-        reach = max(self._gain(name) + self._slack(name) for name in self._roles)
         low, high = min(s.low for s in levels), max(s.high for s in levels)
-        return _widened(level.value, low, high, reach, reach)
+        return _widened(level.value, low, high, self._reach, self._reach)
 
     def random(self, role: str) -> Figure:
         own = self._roles[role]
@@ -147,7 +148,14 @@ class _Scales:
         ties = own.floors.get(OVER_TIES, own.floors[self._champion]).value
         high = max(score.high for score in floors) + max(ties - value, 0)
         low = lowest - _EXPLOITED * (lowest - exploited)
-        return _widened(ties if self._is_competent("td") else value, low, high, slack, self._margin)
+        # Better opponents lower the floor, but whatever an ally has missed may raise it in full.
+        above = self._reach if role in self._allied else self._margin
+        return _widened(ties if self._is_competent("td") else value, low, high, slack, above)
+
+    @property
+    def _reach(self) -> float:
+        """The most that any role may have left on the table."""
+        return max(self._gain(role) + self._slack(role) for role in self._roles)
 
     def _hardest(self, own: RoleEvidence, lowest: float, exploited: float) -> float:
         """No equilibrium is harder than the exploiters. Settled runs, once hardened, show more."""

@@ -126,6 +126,19 @@ def test_hardened_runs_narrow_the_floor_only_once_training_has_settled():
     assert floor(0.55).low < 0.4
 
 
+def test_what_an_ally_has_missed_may_raise_the_floor():
+    """These are from Bang!, where a random Outlaw wins 8% beside a partner trained for longer."""
+    roles = {
+        "outlaw": role(0.374, 0.054, rival=0.364, response=0.375, exploited=0.054, error=0.007),
+        "renegade": role(0.16, 0.002, rival=0.16, response=0.174, exploited=0.001, error=0.001),
+    }
+    alone, together = (
+        weigh(Evidence("other", True, "td", roles, allied), 6)[0] for allied in ([], ["outlaw"])
+    )
+    assert alone["outlaw"]["random"].high < 0.08 < together["outlaw"]["random"].high
+    assert together["renegade"] == alone["renegade"]
+
+
 def test_a_slow_searchs_few_games_are_not_taken_for_a_gain():
     assert score(0.53, error=0.04).lead_over(score(0.5)) < 0
     assert score(0.53).lead_over(score(0.5)) == pytest.approx(0.03)

@@ -4,6 +4,7 @@ import pytest
 from ludometer import OVER, prepare
 from ludometer.agents.estimation import budget, evidence
 from ludometer.agents.estimation.estimate import estimate
+from ludometer.policy import random_policy
 from support.games import Drawn, example, shootout, small_game
 
 EFFORT = 0.01
@@ -50,6 +51,22 @@ def test_a_game_that_random_play_always_draws_is_told_by_better_play(prize, kind
         return np.zeros(len(decisions), int)
 
     assert evidence.Investigation(game, None, 0, None)._kind(onward) == kind
+
+
+@pytest.mark.parametrize(
+    ("endings", "kind", "allied"),
+    [
+        ([(1, 1, 0), (0, 0, 1)], "other", ["a", "b"]),
+        ([(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.5, 0.5, 0.5)], "other", []),
+        ([(1, 0, 0), (1, 0, 0), (0, 1, 0), (0.5, 0, 0.5)], "other", ["c"]),
+        ([(1, 1, 1), (0, 0, 0)], "team", ["a", "b", "c"]),
+        ([(0.5, 0.5, 0.5), (0.5, 0.5, 0.5)], "other", []),
+    ],
+)
+def test_allies_are_those_who_mostly_win_together(endings, kind, allied):
+    tree = {"start": (0, list(range(len(endings))))} | dict(enumerate((OVER, e) for e in endings))
+    game = unsolved(Drawn(tree, roles=("a", "b", "c")))
+    assert evidence.Investigation(game, None, 0, None)._allied(kind, random_policy) == allied
 
 
 @pytest.mark.slow
