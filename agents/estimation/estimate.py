@@ -26,6 +26,11 @@ _SEVERAL_EQUILIBRIA = (
     "With three or more players, or results that do not add up to a constant, a game need not have "
     "one value. The intervals span the ways of playing that were found."
 )
+_LEAST_CALIBRATED = 0.25
+_TOO_BRIEF = (
+    f"Intervals were checked at effort={_LEAST_CALIBRATED} and above. With less, every run may be "
+    "poor in the same way, and an interval may miss."
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +58,7 @@ def estimate(prepared: PreparedGame, effort: float, seed: int, folder: Path) -> 
         torch.set_num_threads(threads)
     roles, settled = weigh(evidence, effort)
     notes = [_MEANING, *([_SEVERAL_EQUILIBRIA] if evidence.kind == "other" else [])]
+    notes += [_TOO_BRIEF] if effort < _LEAST_CALIBRATED else []
     return Estimate(roles, best, guide, settled, notes, {"steps": budget.steps, **asdict(evidence)})
 
 

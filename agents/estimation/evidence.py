@@ -263,15 +263,12 @@ class Investigation:
         return "duel" if is_duel else "other"
 
     def _allied(self, game_kind: Kind, best: Policy) -> list[str]:
-        """The roles whose wins are mostly another player's too. In a team, all of them are."""
-        if game_kind == "team":
-            return list(self._players) if self._seats > 1 else []
+        """The roles whose result is not seen to go against every other player's."""
+        if game_kind == "duel" or self._seats == 1:
+            return []
         outcomes = np.vstack([self._random_outcomes, self._outcomes([best] * self._seats)])
-        decided = outcomes[np.ptp(outcomes, axis=1) > ROUNDING]
-        winners = decided >= decided.max(axis=1, keepdims=True) - ROUNDING
-        together = winners & (winners.sum(axis=1, keepdims=True) > 1)
-        mostly = 2 * together.sum(axis=0) > winners.sum(axis=0)
-        return [role for role, player in self._players.items() if mostly[player]]
+        opposed = (np.cov(outcomes.T) < -ROUNDING) | np.eye(self._seats, dtype=bool)
+        return [role for role, player in self._players.items() if not opposed[player].all()]
 
     def _home(self, name: str) -> Path:
         return self._journal.folder / "networks" / name.replace(" ", "_")

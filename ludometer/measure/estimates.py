@@ -77,7 +77,7 @@ class Evidence:
     hidden: bool
     champion: str
     roles: dict[str, RoleEvidence]
-    # The roles that mostly win together with another player.
+    # The roles that may do well together with another player.
     allied: list[str] = field(default_factory=list)
 
 
@@ -116,15 +116,16 @@ class _Scales:
         return max(map(self._doubt, self._roles)) <= SETTLED_WITHIN * self._spread
 
     def optimal(self, role: str) -> Figure:
-        level, high = self._level[role], self._most(role)
+        level = self._level[role]
         if self._kind == "team":
-            best = max(self._tried(role), key=lambda score: score.low)
-            return _estimated(best.value, best.low, high)
+            # There is one result, so what any role found or missed counts for all.
+            best = max((s for name in self._roles for s in self._tried(name)), key=lambda s: s.low)
+            return _estimated(best.value, best.low, level.high + sum(map(self._room, self._roles)))
         if self._kind == "duel":
             # Where both seats have one role, the first seat's evidence stands for both.
             other = next((name for name in self._roles if name != role), role)
             low = level.value - (self._most(other) - self._level[other].value)
-            return _estimated(level.value, low, high)
+            return _estimated(level.value, low, self._most(role))
         levels = [self._roles[role].levels[name] for name in self._witnesses()]
         low, high = min(s.low for s in levels), max(s.high for s in levels)
         return _widened(level.value, low, high, self._reach, self._reach)
@@ -154,8 +155,7 @@ class _Scales:
 
     @property
     def _reach(self) -> float:
-        """The most that any role may have left on the table."""
-        return max(self._gain(role) + self._slack(role) for role in self._roles)
+        return max(map(self._room, self._roles))
 
     def _hardest(self, own: RoleEvidence, lowest: float, exploited: float) -> float:
         """No equilibrium is harder than the exploiters. Settled runs, once hardened, show more."""
@@ -197,8 +197,12 @@ class _Scales:
         doubt = self._doubt(role)
         return self._margin + doubt * (1 + doubt / (_ALARMING * self._spread))
 
+    def _room(self, role: str) -> float:
+        """How far a true best response may be above the champion."""
+        return self._gain(role) + self._slack(role)
+
     def _most(self, role: str) -> float:
-        return self._level[role].high + self._gain(role) + self._slack(role)
+        return self._level[role].high + self._room(role)
 
     def _is_competent(self, name: str) -> bool:
         ran = all(name in own.rivals for own in self._roles.values())

@@ -139,6 +139,13 @@ def test_what_an_ally_has_missed_may_raise_the_floor():
     assert together["renegade"] == alone["renegade"]
 
 
+def test_what_one_partner_can_gain_the_whole_team_can():
+    roles = {"a": role(0.7, 0.2, response=0.78, exploited=0.2), "b": role(0.7, 0.5, exploited=0.5)}
+    found, _ = weigh(Evidence("team", False, "td", roles, ["a", "b"]), 1)
+    assert found["b"]["optimal"] == found["a"]["optimal"]
+    assert found["b"]["optimal"].low < 0.78 < 0.8 < found["b"]["optimal"].high
+
+
 def test_a_slow_searchs_few_games_are_not_taken_for_a_gain():
     assert score(0.53, error=0.04).lead_over(score(0.5)) < 0
     assert score(0.53).lead_over(score(0.5)) == pytest.approx(0.03)
@@ -148,9 +155,10 @@ rates = st.floats(0, 1)
 roles = st.builds(role, rates, rates, rates, rates, rates, rates)
 
 
-@given(st.sampled_from(["duel", "team", "other"]), st.booleans(), roles, roles)
-def test_any_evidence_gives_figures_in_range(kind, hidden, first, second):
-    found, _ = weigh(Evidence(kind, hidden, "td", {"first": first, "second": second}), 1)
+@given(st.sampled_from(["duel", "team", "other"]), st.booleans(), st.booleans(), roles, roles)
+def test_any_evidence_gives_figures_in_range(kind, hidden, allied, first, second):
+    both = {"first": first, "second": second}
+    found, _ = weigh(Evidence(kind, hidden, "td", both, list(both) * allied), 1)
     for figures in found.values():
         for name in ("optimal", "random", "edge", "skill"):
             if figure := figures[name]:

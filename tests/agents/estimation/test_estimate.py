@@ -6,6 +6,7 @@ from ludometer.agents.estimation import budget, evidence
 from ludometer.agents.estimation.estimate import estimate
 from ludometer.policy import random_policy
 from support.games import Drawn, example, shootout, small_game
+from support.heist import Heist
 
 EFFORT = 0.01
 
@@ -56,17 +57,51 @@ def test_a_game_that_random_play_always_draws_is_told_by_better_play(prize, kind
 @pytest.mark.parametrize(
     ("endings", "kind", "allied"),
     [
-        ([(1, 1, 0), (0, 0, 1)], "other", ["a", "b"]),
-        ([(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.5, 0.5, 0.5)], "other", []),
-        ([(1, 0, 0), (1, 0, 0), (0, 1, 0), (0.5, 0, 0.5)], "other", ["c"]),
-        ([(1, 1, 1), (0, 0, 0)], "team", ["a", "b", "c"]),
-        ([(0.5, 0.5, 0.5), (0.5, 0.5, 0.5)], "other", []),
+        ([(1, 1, 0), (0, 0, 1)], "other", "ab"),
+        ([(1, 0.9, 0), (0, 0, 1)], "other", "ab"),
+        ([(0.4, 0.4, 0.6), (0.2, 0.2, 0.8), (0, 0, 1)], "other", "ab"),
+        ([(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.5, 0.5, 0)], "other", ""),
+        ([(0, 0, 1), (0, 0, 1)], "other", "abc"),
+        ([(1, 1), (1, 0), (0, 0)], "other", "ab"),
+        ([(1, 1), (0, 0)], "team", "ab"),
+        ([(1, 0), (1, 0)], "duel", ""),
+        ([(1,), (0,)], "team", ""),
     ],
 )
-def test_allies_are_those_who_mostly_win_together(endings, kind, allied):
+def test_allies_are_those_not_seen_to_be_opposed(endings, kind, allied):
     tree = {"start": (0, list(range(len(endings))))} | dict(enumerate((OVER, e) for e in endings))
-    game = unsolved(Drawn(tree, roles=("a", "b", "c")))
-    assert evidence.Investigation(game, None, 0, None)._allied(kind, random_policy) == allied
+    game = unsolved(Drawn(tree, roles=tuple("abc"[: len(endings[0])])))
+    found = evidence.Investigation(game, None, 0, None)._allied(kind, random_policy)
+    assert found == list(allied)
+
+
+def test_a_team_has_one_optimal_result(tmp_path):
+    """Each of two partners has one right move in two, and both must make it."""
+    tree = {"one": (0, ["two", "lost"]), "two": (1, ["won", "lost"])}
+    game = Drawn(tree | {"won": (OVER, (1, 1)), "lost": (OVER, (0, 0))})
+    found = estimate(unsolved(game), EFFORT, 0, tmp_path)
+    assert found.evidence["allied"] == ["first", "second"]
+    assert found.roles["first"]["optimal"] == found.roles["second"]["optimal"]
+    assert all(holds(f["optimal"], 1) and holds(f["random"], 0.5) for f in found.roles.values())
+    assert any("may miss" in note for note in found.notes)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("guarded", [True, False])
+def test_partners_with_unequal_shares_or_one_result(guarded, seed, tmp_path):
+    game = Heist(guarded)
+    found = estimate(unsolved(game), 0.25, seed, tmp_path)
+    for role, (optimal, random) in game.exact().items():
+        assert holds(found.roles[role]["optimal"], optimal), role
+        assert holds(found.roles[role]["random"], random), role
+
+
+def test_bang_imitates_for_a_share_of_a_short_run_and_no_longer_in_a_long_one():
+    for steps, copying in ((1_000_000, 300_000), (20_000_000, 2_000_000)):
+        protocol = budget.settings_for("central A", steps, seed=0).protocol
+        assert protocol.imitation_scale * steps == pytest.approx(copying)
+        assert protocol.imitation_scale + protocol.selfplay_scale == pytest.approx(1)
 
 
 @pytest.mark.slow
