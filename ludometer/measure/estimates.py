@@ -120,7 +120,7 @@ class _Scales:
         if self._kind == "team":
             # There is one result, so what any role found or missed counts for all.
             best = max((s for name in self._roles for s in self._tried(name)), key=lambda s: s.low)
-            return _estimated(best.value, best.low, level.high + sum(map(self._room, self._roles)))
+            return _estimated(best.value, best.low, level.high + self._reach)
         if self._kind == "duel":
             # Where both seats have one role, the first seat's evidence stands for both.
             other = next((name for name in self._roles if name != role), role)
@@ -155,7 +155,9 @@ class _Scales:
 
     @property
     def _reach(self) -> float:
-        return max(map(self._room, self._roles))
+        """How far better play may move a level. Allies pull together, so their gains add up."""
+        rooms = list(map(self._room, self._roles))
+        return sum(rooms) if self._allied else max(rooms)
 
     def _hardest(self, own: RoleEvidence, lowest: float, exploited: float) -> float:
         """No equilibrium is harder than the exploiters. Settled runs, once hardened, show more."""

@@ -136,7 +136,16 @@ def test_what_an_ally_has_missed_may_raise_the_floor():
         weigh(Evidence("other", True, "td", roles, allied), 6)[0] for allied in ([], ["outlaw"])
     )
     assert alone["outlaw"]["random"].high < 0.08 < together["outlaw"]["random"].high
-    assert together["renegade"] == alone["renegade"]
+    assert together["renegade"]["random"] == alone["renegade"]["random"]
+
+
+def test_the_gains_of_allies_add_up():
+    roles = dict.fromkeys("abc", role(0.5, 0.2, response=0.51, exploited=0.2, error=0))
+    alone, together = (
+        weigh(Evidence("other", False, "td", roles, allied), 1)[0]["c"]["optimal"]
+        for allied in ([], ["a", "b"])
+    )
+    assert width(together) == pytest.approx(3 * width(alone))
 
 
 def test_what_one_partner_can_gain_the_whole_team_can():
