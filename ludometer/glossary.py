@@ -29,10 +29,15 @@ class Term:
             return "it needs chances of winning, and this game is scored in points"
         return scale.reword(self.undefined)
 
-    def show(self, figure: Figure | None) -> str:
-        """The figure as text. An exact rate has two more decimals, in place of an interval."""
+    def show(self, figure: Figure | None, known: bool = True) -> str:
+        """The figure as text. An exact rate has two more decimals, in place of an interval.
+
+        One that is not `known`, as `Result.knows` tells, is only a range.
+        """
         if figure is None:
             return "undefined"
+        if not known:
+            return f"{figure.low:.{self.decimals}f} to {figure.high:.{self.decimals}f}"
         precise = figure.method == "exact" and self.decimals == Term.decimals
         return f"{figure:.{self.decimals + 2 * precise}f}"
 
@@ -59,6 +64,11 @@ FIGURES = {
     ),
     "optimal": Term(
         "optimal win rate", "The win rate when everyone plays optimally, which is the ceiling"
+    ),
+    "best_found": Term(
+        "best play found",
+        "In an estimate, the win rate of the strongest player that was found, in every seat. It "
+        "is a measured fact, and may be far from `optimal`",
     ),
     "regret": Term(
         "regret",

@@ -45,6 +45,15 @@ class Result(dict[str, Any]):
         """The figures that belong to no one role, such as `game_length`."""
         return {name: value for name, value in self.items() if isinstance(value, Figure)}
 
+    def knows(self, figure: Figure | None) -> bool:
+        """Whether a figure may be shown as one number. If not, only its range is known.
+
+        An `estimated` value is a forecast in an analysis that settled, and elsewhere only the best
+        play or the one equilibrium that was found.
+        """
+        forecast = "evidence" in self and self.get("settled") is True
+        return figure is None or figure.method != "estimated" or forecast
+
     def rows(self) -> list[dict[str, Any]]:
         """A flat row for each figure, ready for `pandas.DataFrame`. Undefined ones hold None."""
         undefined = dict.fromkeys(("value", "low", "high", "method"))
