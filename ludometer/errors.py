@@ -5,7 +5,14 @@ from difflib import get_close_matches
 
 
 class InputError(ValueError):
-    """Bad input. The message names the cause and the fix."""
+    """Bad input. The message names the cause and the fix, and has a line for each argument."""
+
+    @property
+    def lines(self) -> list[str]:
+        return [str(line) for line in self.args] or [""]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines)
 
 
 class UnknownKeyError(InputError, TypeError):

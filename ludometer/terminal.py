@@ -31,18 +31,18 @@ def tolerate_any_encoding() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")
 
 
-def say(message: str) -> None:
-    """Print a result. Line breaks are kept; other control characters are spelled out."""
-    print(_lines(message))
+def say(*lines: str) -> None:
+    """Print a result, a line for each argument. Control characters are spelled out."""
+    print("\n".join(map(_line, lines)))
 
 
-def notify(message: str) -> None:
-    """Print a notice beside the results."""
-    print(_lines(message), file=sys.stderr, flush=True)
+def notify(*lines: str) -> None:
+    """Print a notice beside the results, as `say` does."""
+    print("\n".join(map(_line, lines)), file=sys.stderr, flush=True)
 
 
-def _lines(message: str) -> str:
-    return "\n".join(map(printable, message.split("\n")))
+def _line(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))
 
 
 def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:

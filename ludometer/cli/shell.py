@@ -26,7 +26,7 @@ def run(command: Command, arguments: list[str] | None = None) -> int:
         command(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
     except InputError as error:
-        notify(f"error: {error}")
+        notify(f"error: {error.lines[0]}", *error.lines[1:])
         return BAD_INPUT
     except KeyboardInterrupt:
         notify("Interrupted.")
