@@ -31,6 +31,8 @@ POLICY_FILES = {
 
 # These say where a run goes, on what, and what it records. So it may change them when it resumes.
 PLACEMENT_KEYS = ("out", "device", "threads", "checkpoint_seconds", "snapshots", "logger")
+# The section of a config with a digest of each player that its settings name by a path.
+PLAYER_VERSIONS = "player_versions"
 # A folder with neither a result nor a checkpoint passes on none of its settings.
 TRAIN_AGAIN = "repeat the run's first command, with all its settings, to train again."
 

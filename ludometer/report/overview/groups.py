@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
@@ -11,7 +11,7 @@ from ludometer.figure import Figure
 from ludometer.report.overview.runs import Run
 from ludometer.report.overview.statistics import Summary, summarise
 from ludometer.scale import Scale
-from ludometer.storage.runs import PLACEMENT_KEYS
+from ludometer.storage.runs import PLACEMENT_KEYS, PLAYER_VERSIONS
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
@@ -20,6 +20,9 @@ Typed = dict[str, str]
 
 _NOT_GROUPED_BY = ("seed", *PLACEMENT_KEYS)
 _PLAYER_KEYS = ("agent.name", "policy")
+_RULES_KEY = "game.rules_version"
+# Far above what two solutions of one game differ by, as a share of its range of outcomes.
+_SAME_VALUE = 1e-6
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,8 +91,8 @@ def differing(all_settings: Sequence[Mapping[str, str]]) -> list[str]:
 
 def group_runs(runs: Sequence[Run]) -> tuple[list[Group], list[Run]]:
     """The groups that have a result, and all the runs, with repeats of one seed marked."""
-    alike = gather(runs, lambda run: (run.record.command, *sorted(typed_settings(run).items())))
-    members = [_mark_repeats(same) for same in alike.values()]
+    told_apart = [run for same in _alike(runs) for run in _with_rules_told_apart(same)]
+    members = [_mark_repeats(same) for same in _alike(told_apart)]
     marked = {run.name: run for same in members for run in same}
     members = [same for same in members if any(run.status == "finished" for run in same)]
 
@@ -105,6 +108,39 @@ def group_runs(runs: Sequence[Run]) -> tuple[list[Group], list[Run]]:
             lacking = [run for run in same if _seed(run) not in seeds]
             groups.append(Group(game, label, finished, lacking))
     return groups, [marked[run.name] for run in runs]
+
+
+def _alike(runs: Sequence[Run]) -> Iterable[list[Run]]:
+    alike = gather(runs, lambda run: (run.record.command, *sorted(typed_settings(run).items())))
+    return alike.values()
+
+
+def _with_rules_told_apart(runs: list[Run]) -> Iterator[Run]:
+    """Runs that were solved to other values are of other games, whatever digest they record.
+
+    Releases up to 45dd1de recorded a digest of one file, which an edited table leaves as it is.
+    """
+    versions: list[Run] = []
+    for run in runs:
+        if isinstance(digest := run.settings.get(_RULES_KEY), str):
+            if not any(_agree(run, first) for first in versions):
+                versions.append(run)
+            if number := next(n for n, first in enumerate(versions) if _agree(run, first)):
+                run = replace(run, settings=run.settings | {_RULES_KEY: f"{digest}-{number + 1}"})
+        yield run
+
+
+def _agree(one: Run, other: Run) -> bool:
+    pairs = (
+        (figures.get(name), other.record.roles.get(role, {}).get(name))
+        for role, figures in one.record.roles.items()
+        for name in ("optimal", "random")
+    )
+    return not any(
+        abs(a.value - b.value) > _SAME_VALUE * one.record.outcome_bounds.span
+        for a, b in pairs
+        if a and b and a.method == b.method == "exact"
+    )
 
 
 def _seed(run: Run) -> str:
@@ -155,15 +191,21 @@ def _learner_of(settings: Typed) -> str:
 def _group_labels(examples: Sequence[Run]) -> list[str]:
     """Labels for groups of one game and command. Learners' own settings compare only in kind."""
     all_settings = [typed_settings(run) for run in examples]
-    shared = [key for key in differing(all_settings) if not key.startswith("agent.")]
+    named = [
+        {key: value for key, value in own.items() if not key.startswith(f"{PLAYER_VERSIONS}.")}
+        for own in all_settings
+    ]
+    shared = [key for key in differing(named) if not key.startswith("agent.")]
     within = {
         learner: [key for key in differing(kind) if key.startswith("agent.")]
         for learner, kind in gather(all_settings, _learner_of).items()
     }
     labels = []
-    for run, own in zip(examples, all_settings, strict=True):
+    for run, own, name in zip(examples, all_settings, named, strict=True):
         player = _learner_of(own) or own.get("policy", run.record.command)
-        keys = [*within[_learner_of(own)], *shared]
+        # A player's digest is shown only where nothing else tells two groups apart.
+        namesakes = [each for each, its in zip(all_settings, named, strict=True) if its == name]
+        keys = [*within[_learner_of(own)], *shared, *differing(namesakes)]
         details = [f"{key}={own[key]}" for key in keys if key in own and key not in _PLAYER_KEYS]
         labels.append(" ".join([player, *details]))
     return labels
