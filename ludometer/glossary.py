@@ -38,6 +38,8 @@ class Term:
             return "undefined"
         if not known:
             return f"{figure.low:.{self.decimals}f} to {figure.high:.{self.decimals}f}"
+        if figure.method == "exact" and 0 < abs(figure.value) < 1e-6:
+            return f"{figure:.3e}"
         precise = figure.method == "exact" and self.decimals == Term.decimals
         return f"{figure:.{self.decimals + 2 * precise}f}"
 

@@ -18,18 +18,14 @@ from ludometer.result import Figures
 from ludometer.terminal import notify
 from ludometer.text import counted, listed
 
-_MEANING = (
-    "These figures are estimates for optimal play, from independent runs of training, their "
-    "cross-play, and responses to the best. An interval allows for what those may have missed."
+_FORECAST = (
+    "These figures are a forecast of optimal play, from independent runs of training, their "
+    "cross-play, responses to the best, and search. Its record is on the calibration page."
 )
+_NOT_KNOWN = "Optimal play is not known, so only the ranges count. Each value is the best found."
 _SEVERAL_EQUILIBRIA = (
     "With three or more players, or results that do not add up to a constant, a game need not have "
     "one value. The intervals span the ways of playing that were found."
-)
-_LEAST_CALIBRATED = 0.25
-_TOO_BRIEF = (
-    f"Intervals were checked at effort={_LEAST_CALIBRATED} and above. With less, every run may be "
-    "poor in the same way, and an interval may miss."
 )
 
 
@@ -40,7 +36,7 @@ class Estimate:
     roles: dict[str, Figures]
     best: Policy
     guide: Guide
-    settled: bool
+    settled: bool | None
     notes: list[str]
     evidence: dict[str, Any]
 
@@ -52,22 +48,23 @@ def estimate(prepared: PreparedGame, effort: float, seed: int, folder: Path) -> 
     try:
         journal = Journal(folder)
         budget = Budget(**journal.once("budget", lambda: asdict(make_budget(prepared, effort))))
-        notify(_describe(budget))
+        notify(*_describe(budget))
         evidence, best, guide = Investigation(prepared, budget, seed, journal).gather()
     finally:
         torch.set_num_threads(threads)
-    roles, settled = weigh(evidence, effort)
-    notes = [_MEANING, *([_SEVERAL_EQUILIBRIA] if evidence.kind == "other" else [])]
-    notes += [_TOO_BRIEF] if effort < _LEAST_CALIBRATED else []
-    return Estimate(roles, best, guide, settled, notes, {"steps": budget.steps, **asdict(evidence)})
+    roles, settled, reasons = weigh(evidence, budget.effort)
+    notes = [_FORECAST if settled else _NOT_KNOWN, *reasons]
+    notes += [_SEVERAL_EQUILIBRIA] if evidence.kind == "other" else []
+    spent = {"effort": budget.effort, "steps": budget.steps}
+    return Estimate(roles, best, guide, settled, notes, spent | asdict(evidence))
 
 
-def _describe(budget: Budget) -> str:
+def _describe(budget: Budget) -> tuple[str, str]:
     runs = listed([f"{learner} for {steps:,} steps" for learner, steps in budget.steps.items()])
     cores = min(worker_count(), 2 * len(budget.steps))
     minutes = max(round(budget.cpu_seconds / cores / 60), 1)
     return (
         f"Plan: train {runs}, and each again for half as long; cross-play them; train responses to "
-        f"the best; and measure them all in fresh games.\n"
-        f"That should take about {counted(minutes, 'minute')} on {counted(cores, 'core')}."
+        f"the best; measure them all in fresh games; and check the best by search.",
+        f"That should take about {counted(minutes, 'minute')} on {counted(cores, 'core')}.",
     )

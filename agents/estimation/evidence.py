@@ -1,9 +1,8 @@
 """Gathering the evidence: independent runs, cross-play, responses, search, and fresh matches."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import astuple, fields, replace
 from functools import cached_property, partial
-from math import inf
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ import numpy as np
 import torch
 from scipy.special import expit
 
+from ludometer.agents.estimation.audit import Audit
 from ludometer.agents.estimation.budget import (
     EXPLOIT_SHARE,
     HARDENING_SHARE,
@@ -22,7 +22,7 @@ from ludometer.agents.estimation.budget import (
 from ludometer.agents.estimation.guide import Guide
 from ludometer.agents.estimation.journal import Journal
 from ludometer.agents.estimation.matches import Sampling
-from ludometer.agents.estimation.parallel import run_all
+from ludometer.agents.estimation.parallel import Task, run_all
 from ludometer.agents.estimation.runs import Run
 from ludometer.agents.network import NetworkPolicy, afterstate_scores
 from ludometer.agents.search.networks import with_lookahead
@@ -30,7 +30,7 @@ from ludometer.agents.training.plan import plan
 from ludometer.arrays import Floats
 from ludometer.envs.prepared import PreparedGame
 from ludometer.game import player_of, role_names
-from ludometer.measure.estimates import OVER_TIES, Evidence, Kind, RoleEvidence, Score
+from ludometer.measure.estimates import OVER_TIES, Evidence, Kind, RoleEvidence, Score, Search
 from ludometer.measure.matches import play
 from ludometer.policy import Decisions, Lineup, Policy, random_policy, substitute, uniform
 from ludometer.scale import ROUNDING
@@ -41,8 +41,10 @@ _GAMES_TO_TELL_THE_KIND = 200
 # The cross-play that picks the champion gets this share of the games and of the time.
 _SCREENING = 0.2
 _SEARCHER = "td with lookahead"
-# Search is left out where even its first games would take more than this share of the time.
-_SEARCHING = 0.25
+# Random play alone is cheap, and gets this many times the games.
+_RANDOM_GAMES = 16
+# Each role's search on the true state gets this share of the matches' moves, or these at least.
+_AUDITING, _FEWEST_AUDITED = 0.1, 50_000
 # A network's values never tie exactly. Those this close are taken to, in units of the spread.
 # Without luck, true values are whole results, far apart. With it, few tie until a game is decided.
 _TIE_WITHOUT_LUCK, _TIE_WHEN_DECIDED, _TIE_WITH_LUCK = 0.25, 0.02, 0.004
@@ -58,17 +60,17 @@ class Investigation:
         """The evidence, the best policy that was found, and the values of positions under it."""
         runs = self._independent_runs()
         if copies := {name: run.parent for name, run in runs.items() if run.parent}:
-            self._train("Step 1 of 4, imitation", copies)
-        policies = self._train("Step 1 of 4, independent runs", runs)
+            self._train("Step 1 of 5, imitation", copies)
+        policies = self._train("Step 1 of 5, independent runs", runs)
         champion = self._strongest(policies)
         best = policies[champion]
         game_kind, hidden = self._kind(best), not self._prepared.game.perfect_information
         hardened = self._hardened_runs(runs) if hidden and game_kind == "duel" else {}
-        later = self._train("Step 3 of 4, responses", hardened | self._later_runs(runs, best))
+        later = self._train("Step 3 of 5, responses", hardened | self._later_runs(runs, best))
         guide = self._fit_guide(best)
 
         lineups = self._lineups(policies, champion, later)
-        scores = self._play("Step 4 of 4, fresh games", lineups, 1 - _SCREENING, guide)
+        scores = self._play("Step 4 of 5, fresh games", lineups, 1 - _SCREENING, guide)
         roles = {}
         for role, player in self._players.items():
             kinds: dict[str, dict[str, Score]] = {kind.name: {} for kind in fields(RoleEvidence)}
@@ -77,7 +79,24 @@ class Investigation:
                     kinds[kind][name] = score[player]
             roles[role] = RoleEvidence(**kinds)
         allied = self._allied(game_kind, best)
-        return Evidence(game_kind, hidden, champion, roles, allied), best, guide
+        searches = self._audit(best)
+        return Evidence(game_kind, hidden, champion, roles, allied, searches), best, guide
+
+    def _audit(self, best: Policy) -> dict[str, Search]:
+        budget, title = self._budget, "Step 5 of 5, search"
+        moves = max(int(_AUDITING * budget.moves), _FEWEST_AUDITED)
+
+        def search(player: int, advance: Callable[[float], None]) -> Search:
+            rng = generator(self._seed, "audit", player)
+            found = Audit(self._prepared.engine, best, player, moves, budget.longest, rng).run()
+            advance(1)
+            return found
+
+        tasks = [partial(search, player) for player in self._players.values()]
+        found = self._journal.once(
+            title, lambda: [*map(astuple, run_all(title, tasks, len(tasks)))]
+        )
+        return {role: Search(*own) for role, own in zip(self._players, found, strict=True)}
 
     def _lineups(
         self, runs: Mapping[str, Policy], champion: str, later: Mapping[str, Policy]
@@ -172,7 +191,7 @@ class Investigation:
             for role, player in self._players.items()
             if self._seats > 1 or guest == host
         }
-        scores = self._play("Step 2 of 4, cross-play", lineups, _SCREENING, None)
+        scores = self._play("Step 2 of 5, cross-play", lineups, _SCREENING, None)
 
         def strength(name: str) -> float:
             seats = [(key, scores[key][self._players[key[2]]].value) for key in scores]
@@ -183,7 +202,7 @@ class Investigation:
         return max(policies, key=strength)
 
     def _searchers(self, policies: Mapping[str, Policy]) -> dict[str, Policy]:
-        if "td" not in policies:
+        if not self._budget.lookahead_moves:
             return {}
         return {_SEARCHER: with_lookahead(self._prepared.game, policies["td"], 1)}
 
@@ -220,19 +239,22 @@ class Investigation:
         """Each lineup's scores. One that is there twice is played once."""
         budget, engine = self._budget, self._prepared.engine
         distinct = {tuple(map(id, lineup)): lineup for lineup in lineups.values()}
-        seconds = share * budget.match_seconds / len(distinct)
-        games = int(share * budget.games)
-        sampling = Sampling(
-            engine, self._seed, title, games, seconds, budget.longest, budget.first_deal
-        )
+        games, moves = int(share * budget.games), share * budget.moves / len(distinct)
+        usual = Sampling(engine, self._seed, title, games, moves, budget.longest, budget.first_deal)
         # Replaying chance through plain-Python rules costs as much as the games that it saves.
         helper = guide if engine.start(1).dtype != object else None
         searching = [lineup for key, lineup in lineups.items() if _SEARCHER in key]
-        patience = _SEARCHING * budget.match_seconds / len(self._players)
-        tasks = [
-            partial(sampling.play, own, helper, patience=patience if own in searching else inf)
-            for own in distinct.values()
-        ]
+
+        def task(lineup: Lineup) -> Task[list[Score]]:
+            if all(policy is random_policy for policy in lineup):
+                cheap = replace(usual, games=_RANDOM_GAMES * games, moves=budget.moves / 4)
+                return partial(cheap.play, lineup, None)
+            if lineup in searching:
+                slow = replace(usual, moves=min(moves, budget.lookahead_moves / len(searching)))
+                return partial(slow.play, lineup, helper)
+            return partial(usual.play, lineup, helper)
+
+        tasks = list(map(task, distinct.values()))
         played = self._journal.once(
             title, lambda: [list(map(astuple, own)) for own in run_all(title, tasks, len(tasks))]
         )
@@ -271,7 +293,7 @@ class Investigation:
         return [role for role, player in self._players.items() if not opposed[player].all()]
 
     def _home(self, name: str) -> Path:
-        return self._journal.folder / "networks" / name.replace(" ", "_")
+        return self._journal.networks / name.replace(" ", "_")
 
 
 def _are_shared(outcomes: Floats) -> bool:

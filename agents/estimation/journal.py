@@ -5,21 +5,28 @@ from pathlib import Path
 from typing import Any
 
 from ludometer.storage.array_files import read_arrays, write_arrays
+from ludometer.storage.files import set_aside
 from ludometer.storage.runs import CHECKPOINT_FILE
 from ludometer.terminal import notify
 
-JOURNAL_FORMAT = 1
+JOURNAL_FORMAT = 2
 
 
 class Journal:
-    """It is the folder's checkpoint, so a run with other settings is refused there."""
+    """It is the folder's checkpoint, so a run with other settings is refused there.
+
+    The networks beside it count only while it is there. Otherwise they are set aside.
+    """
 
     def __init__(self, folder: Path) -> None:
-        self.folder, self._file = folder, folder / CHECKPOINT_FILE
+        self.networks, self._file = folder / "networks", folder / CHECKPOINT_FILE
+        held = read_arrays(self._file, JOURNAL_FORMAT)[0] if self._file.exists() else {}
         self._entries: dict[str, Any] = {}
-        if self._file.exists():
+        if held.get("format") == JOURNAL_FORMAT:
             notify(f"Resuming from the checkpoint in {folder}.")
-            self._entries = read_arrays(self._file, JOURNAL_FORMAT)[0]["entries"]
+            self._entries = held["entries"]
+        elif self.networks.exists():
+            set_aside(self.networks)
 
     def once(self, name: str, work: Callable[[], Any]) -> Any:
         """The JSON that `work` returns, or returned before."""

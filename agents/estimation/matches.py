@@ -1,10 +1,8 @@
-"""Measuring one lineup as sharply as the time allows."""
+"""Measuring one lineup as sharply as its budget allows."""
 
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
-from math import inf
 
 import numpy as np
 
@@ -27,7 +25,7 @@ _FEWEST_GAMES_TO_ADJUST = 200
 
 @dataclass(frozen=True)
 class Sampling:
-    """A match ends after `games` games, or after the deal in which it uses up its CPU `seconds`.
+    """A match ends after `games` games, or after the deal in which it uses up its `moves`.
 
     Every match of one `purpose` gets the same random numbers for chance, and so the same deals.
     """
@@ -36,36 +34,25 @@ class Sampling:
     seed: int
     purpose: str
     games: int
-    seconds: float
+    moves: float
     # A game that goes on longer is stopped. It counts as a loss for all, but might have been a win.
     longest: int
     first_deal: int = FIRST_DEAL
 
     def play(
-        self,
-        lineup: Lineup,
-        guide: Guide | None,
-        advance: Callable[[float], None],
-        patience: float = inf,
+        self, lineup: Lineup, guide: Guide | None, advance: Callable[[float], None]
     ) -> list[Score]:
-        """Each player's score. With a guide, the luck that it can see is taken out.
-
-        There are none if the first deal outlasts `patience`, in CPU seconds: the games that have
-        ended by then are the short ones, and no fair sample.
-        """
-        started, played = time.process_time(), 0
+        """Each player's score. With a guide, the luck that it can see is taken out."""
+        played = moves = 0
         deals: list[tuple[Floats, Floats, Bools]] = []
         for number in count():
             size = min(max(played, self.first_deal), _LARGEST_DEAL, self.games - played)
-            deal = self._deal(lineup, guide, number, size, inf if deals else started + patience)
-            if deal is None:
-                advance(1)
-                return []
-            deals.append(deal)
-            played, spent = played + size, time.process_time() - started
+            batch, luck = self._deal(lineup, guide, number, size)
+            deals.append((batch.scaled_outcomes(np.arange(size)), luck, batch.movers != OVER))
+            played, moves = played + size, moves + int(batch.lengths.sum())
             if (
                 played == self.games
-                or spent * (1 + min(1, _LARGEST_DEAL / played) / 2) > self.seconds
+                or moves * (1 + min(1, _LARGEST_DEAL / played) / 2) > self.moves
             ):
                 break
         advance(1)
@@ -74,8 +61,8 @@ class Sampling:
         return [_score(*own, stopped.mean(), scale) for own in zip(outcomes.T, luck.T, strict=True)]
 
     def _deal(
-        self, lineup: Lineup, guide: Guide | None, number: int, size: int, deadline: float
-    ) -> tuple[Floats, Floats, Bools] | None:
+        self, lineup: Lineup, guide: Guide | None, number: int, size: int
+    ) -> tuple[Batch, Floats]:
         chance, choices, replays = (
             generator(self.seed, self.purpose, stream, number)
             for stream in ("chance", "choices", "replays")
@@ -102,11 +89,9 @@ class Sampling:
             return batch.lengths[rows] >= self.longest
 
         for _ in turns(batch, decide, pause=endless):
-            if time.process_time() > deadline:
-                return None
             if guide and len(drawn):
                 luck[drawn] += guide.values(codes_in(engine, batch.decisions(drawn)))
-        return batch.scaled_outcomes(np.arange(size)), luck, batch.movers != OVER
+        return batch, luck
 
 
 def _score(outcomes: Floats, luck: Floats, stopped: float, scale: Scale) -> Score:

@@ -33,24 +33,20 @@ def checks_of(trials: list[Trial], name: str) -> list[Check]:
 
 
 def table(trials: Trials) -> str:
-    header = ["Game", "`skill` held", "overlaps", "median width"]
-    header += ["`optimal` held", "median width", "settled", "CPU seconds"]
+    header = ["Game", "`skill` held", "no answer", "median width"]
+    header += ["`optimal` held", "no answer", "median width", "settled", "CPU seconds"]
     rows = [header, ["---"] * len(header)]
     for game, own in (trials | {"**All**": [*chain(*trials.values())]}).items():
-        skill, optimal = (checks_of(own, name) for name in FIGURES)
-        rows.append(
-            [
-                game,
-                _tally([check.holds for check in skill]),
-                _tally([check.overlaps for check in skill]),
-                f"{median(check.width for check in skill):.3f}",
-                _tally([check.holds for check in optimal]),
-                f"{median(check.width for check in optimal):.3f}",
-                _tally([each.settled for each in own]),
-                f"{median(each.cpu_seconds for each in own):.0f}",
-            ]
-        )
+        cells = [cell for name in FIGURES for cell in _record(checks_of(own, name))]
+        seconds = median(each.cpu_seconds for each in own)
+        rows.append([game, *cells, _tally([each.settled for each in own]), f"{seconds:.0f}"])
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _record(checks: list[Check]) -> list[str]:
+    answers = [check for check in checks if check.answers]
+    width = f"{median(check.width for check in answers):.3f}" if answers else ""
+    return [_tally([check.holds for check in answers]), str(len(checks) - len(answers)), width]
 
 
 def _tally(flags: list[bool]) -> str:

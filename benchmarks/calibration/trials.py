@@ -1,8 +1,10 @@
 """Estimating a game that can be solved, and setting the estimate beside the exact figures."""
 
+import hashlib
 import json
 import os
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -11,36 +13,32 @@ from ludometer import Figure, Game, prepare
 from ludometer.agents.estimation.estimate import estimate
 from ludometer.game import player_of, role_names
 from ludometer.measure.estimates import Evidence, weigh
-from ludometer.measure.intervals import Rate
-from ludometer.measure.scores import oracle_figures, skill_score
+from ludometer.measure.scores import oracle_figures
 from ludometer.scale import ROUNDING
 from ludometer.storage.files import write_text
 
 
 @dataclass(frozen=True)
 class Check:
-    """One figure of one role, on outcomes from 0 to 1.
-
-    `lenient` is the exact figure against the equilibrium that is easiest on a random player.
-    """
+    """One figure of one role, on outcomes from 0 to 1."""
 
     role: str
     name: str
     estimate: Figure
     exact: float
-    lenient: float
 
     @property
     def width(self) -> float:
         return self.estimate.high - self.estimate.low
 
     @property
-    def holds(self) -> bool:
-        return self.estimate.low - ROUNDING <= self.exact <= self.estimate.high + ROUNDING
+    def answers(self) -> bool:
+        """An interval wider than half the range says nothing, and is neither a hit nor a miss."""
+        return self.width <= 0.5
 
     @property
-    def overlaps(self) -> bool:
-        return self.holds or self.lenient <= self.estimate.high < self.exact
+    def holds(self) -> bool:
+        return self.estimate.low - ROUNDING <= self.exact <= self.estimate.high + ROUNDING
 
 
 @dataclass(frozen=True)
@@ -51,7 +49,8 @@ class Trial:
 
 
 def trial(game: Game, effort: float, seed: int, home: Path) -> Trial:
-    """The evidence is kept under `home`, so a second call only weighs it again."""
+    """The evidence is kept under `home`, where only the same code will find it again."""
+    home = home / _code_digest()
     prepared, folder = prepare(game), home / f"effort={effort:g},seed={seed}"
     if not (file := folder / "evidence.json").exists():
         folder.mkdir(parents=True, exist_ok=True)
@@ -62,26 +61,33 @@ def trial(game: Game, effort: float, seed: int, home: Path) -> Trial:
         write_text(solution, json.dumps(_exact_figures(game)))
 
     kept, exact = (json.loads(path.read_text()) for path in (file, solution))
-    roles, settled = weigh(TypeAdapter(Evidence).validate_python(kept), effort)
+    roles, settled, _ = weigh(TypeAdapter(Evidence).validate_python(kept), kept["effort"])
     checks = [
-        Check(role, name, roles[role][name] or Figure(0, 0, 1, "estimated"), *truth)
+        Check(role, name, roles[role][name] or Figure(0, 0, 1, "estimated"), truth)
         for role in roles
         for name, truth in exact[role].items()
     ]
-    return Trial(checks, settled, kept["cpu_seconds"])
+    return Trial(checks, bool(settled), kept["cpu_seconds"])
 
 
-def _exact_figures(game: Game) -> dict[str, dict[str, tuple[float, float]]]:
+def _exact_figures(game: Game) -> dict[str, dict[str, float]]:
     """A role that cannot win has no skill score to check."""
     oracle, exact = prepare(game).require_oracle(), {}
     for role in role_names(game):
         player = player_of(game, role)
         figures = oracle_figures(oracle, player, oracle.floor(player))
-        optimal, lenient = figures["optimal"], figures.get("random_lenient", figures["random"])
-        exact[role] = {"optimal": (optimal.value, optimal.value)}
-        if skill := skill_score(Rate.within(lenient), Rate.within(optimal)):
-            exact[role]["skill"] = (figures["skill"].value, skill.value)
+        exact[role] = {name: figures[name].value for name in ("optimal", "skill") if figures[name]}
     return exact
+
+
+@cache
+def _code_digest() -> str:
+    root, digest = Path(__file__).parents[2], hashlib.sha256()
+    for folder in ("ludometer", "agents", "envs", "conf", "examples", "benchmarks/calibration"):
+        for file in sorted((root / folder).rglob("*")):
+            if file.suffix in {".py", ".yaml"}:
+                digest.update(file.read_bytes())
+    return digest.hexdigest()[:12]
 
 
 def _cpu_seconds() -> float:

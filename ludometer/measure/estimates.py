@@ -3,7 +3,7 @@
 docs/reference/estimates.md gives the reasons. A change here needs `make calibration`.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from math import hypot, sqrt
 from statistics import mean
 from typing import Final, Literal
@@ -32,8 +32,10 @@ _COMPETENT = 0.02
 _EXPLOITED = 0.1
 # Of what hardening took from a random player, the share that it might yet take again.
 _UNFINISHED = 1 / 3
-# A result this near the worst may only mean that the way to win was never found.
-_NEXT_TO_NOTHING = 0.02
+# An optimum this near the worst result leaves no skill score to speak of.
+_NEXT_TO_NOTHING = 0.04
+# The calibration goes no lower. With less effort, every run may be poor in the same way.
+_LEAST_EFFORT = 0.25
 
 Kind = Literal["duel", "team", "other"]
 
@@ -70,6 +72,20 @@ class RoleEvidence:
 
 
 @dataclass(frozen=True)
+class Search:
+    """What search on the true state gained on the champion in one role, with its interval.
+
+    A `complete` search saw all that the role can meet, so no response gains more. Any other counts
+    only what it has shown beyond doubt.
+    """
+
+    gain: float = 0
+    low: float = 0
+    high: float = 0
+    complete: bool = False
+
+
+@dataclass(frozen=True)
 class Evidence:
     """A "duel" has two players and a constant sum, and a "team" has one player or one result."""
 
@@ -79,16 +95,17 @@ class Evidence:
     roles: dict[str, RoleEvidence]
     # The roles that may do well together with another player.
     allied: list[str] = field(default_factory=list)
+    searches: dict[str, Search] = field(default_factory=dict)
 
 
-def weigh(evidence: Evidence, effort: float) -> tuple[dict[str, Figures], bool]:
-    """Each role's figures, and whether training had settled."""
+def weigh(evidence: Evidence, effort: float) -> tuple[dict[str, Figures], bool | None, list[str]]:
+    """Each role's figures, whether they are settled, and why they are left open, if they are.
+
+    `effort` is what was really spent. `settled` is None where there is no evidence either way.
+    """
     scales = _Scales(evidence, effort)
-    roles = {
-        role: _figures(scales.optimal(role), scales.random(role), scales.settled)
-        for role in evidence.roles
-    }
-    return roles, scales.settled
+    roles = {role: scales.figures(role) for role in evidence.roles}
+    return roles, scales.settled, [reason] if (reason := scales.why_open()) else []
 
 
 def with_doubt_of(estimate: Figure, sampled: Figure) -> Figure:
@@ -110,9 +127,54 @@ class _Scales:
         # 1 in an even game of wins. Points may use only a small part of their range.
         self._spread = max(2 * max(score.deviation for score in scores), ROUNDING)
         self._margin = _MARGIN * self._spread / sqrt(effort)
+        self._effort = effort
+        self._searches = {role: evidence.searches.get(role, Search()) for role in self._roles}
+        # Allies may gain together what none can gain alone, and each role searched alone.
+        self._searched = all(s.complete for s in self._searches.values()) and not self._allied
 
     @property
-    def settled(self) -> bool:
+    def settled(self) -> bool | None:
+        """Runs that agree may share a blind spot, so only a complete search can confirm them."""
+        if not self._agreed:
+            return False
+        return self._searched or None
+
+    def why_open(self) -> str | None:
+        """Why nothing limits what better play may achieve, unless something does."""
+        if self._searched:
+            return None
+        partial = [search.gain for search in self._searches.values() if not search.complete]
+        if max(partial, default=0) > SETTLED_WITHIN * self._spread:
+            return "Search found good moves that every run had missed, and there may be more."
+        if not all(map(self._beats_random, self._roles)):
+            return "No run clearly beats random play in every role. Luck and failure look alike."
+        if self._kind == "team":
+            return "The game is too large to search, so nothing shows how much more can be scored."
+        if self._effort < _LEAST_EFFORT:
+            return (
+                f"Training had an effort of {self._effort:.2g}. Below {_LEAST_EFFORT}, every run "
+                "may be poor in the same way."
+            )
+        return None
+
+    def figures(self, role: str) -> Figures:
+        level, own = self._level[role], self._roles[role]
+        optimal, random = self.optimal(role), self.random(role)
+        if self.why_open():
+            optimal = _estimated(optimal.value, optimal.low if self._kind == "team" else 0, 1)
+            random = _estimated(random.value, 0, 1) if own.exploited else random
+        if not own.exploited:  # alone, a player can always do as well as at random
+            ends = zip(astuple(optimal)[:3], astuple(random)[:3], strict=True)
+            optimal = _estimated(*map(max, ends))
+        return {
+            "optimal": optimal,
+            "best_found": Figure(level.value, level.low, level.high, "sampled"),
+            "random": random,
+            **_scores(optimal, random, self._agreed and not self.why_open()),
+        }
+
+    @property
+    def _agreed(self) -> bool:
         return max(map(self._doubt, self._roles)) <= SETTLED_WITHIN * self._spread
 
     def optimal(self, role: str) -> Figure:
@@ -120,7 +182,10 @@ class _Scales:
         if self._kind == "team":
             # There is one result, so what any role found or missed counts for all.
             best = max((s for name in self._roles for s in self._tried(name)), key=lambda s: s.low)
-            return _estimated(best.value, best.low, level.high + self._reach)
+            search = self._searches[role]
+            found = level.value + search.gain, level.low + search.low
+            value, low = max((best.value, best.low), found, key=lambda result: result[1])
+            return _estimated(value, low, level.high + self._reach)
         if self._kind == "duel":
             # Where both seats have one role, the first seat's evidence stands for both.
             other = next((name for name in self._roles if name != role), role)
@@ -135,7 +200,7 @@ class _Scales:
         floors = [own.floors[name] for name in self._witnesses() if name in own.floors]
         value = own.floors[self._champion].value
         if not own.exploited:
-            return _estimated(value, floors[0].low, floors[0].high)
+            return Figure(value, floors[0].low, floors[0].high, "sampled")
         # What the opponents may have missed moves the floor about in proportion to its height.
         share = min(value / max(self._level[role].value, ROUNDING), 1)
         slack = self._margin + share * max(self._slack(name) - self._margin for name in self._roles)
@@ -161,7 +226,7 @@ class _Scales:
 
     def _hardest(self, own: RoleEvidence, lowest: float, exploited: float) -> float:
         """No equilibrium is harder than the exploiters. Settled runs, once hardened, show more."""
-        if not (self.settled and own.hardened):
+        if not (self._agreed and own.hardened):
             return exploited
         hardened = min(lowest, *(score.low for score in own.hardened.values()))
         beyond = _UNFINISHED * (lowest - hardened) + _EXPLOITED * (hardened - exploited)
@@ -173,7 +238,8 @@ class _Scales:
 
     def _gain(self, role: str) -> float:
         """The most that any player gained on the champion by taking its seat."""
-        return max(score.lead_over(self._level[role]) for score in self._tried(role))
+        leads = (score.lead_over(self._level[role]) for score in self._tried(role))
+        return max(self._searches[role].low, *leads)
 
     def _shortfall(self, name: str) -> float:
         """What an independent run loses by taking a champion's seat, on average."""
@@ -182,17 +248,14 @@ class _Scales:
 
     def _doubt(self, role: str) -> float:
         """Training is done when nothing beats the champion, and another run has matched it."""
-        if self._kind == "team" and self._found_nothing(role):
-            return 1
         runner_up = min(map(self._shortfall, self._roles[role].rivals))
         return self._gain(role) + max(runner_up, 0) / 2
 
-    def _found_nothing(self, role: str) -> bool:
-        best, floor = (
-            max(s.low for s in self._tried(role)),
-            self._roles[role].floors[self._champion],
-        )
-        return best < min(floor.high, _NEXT_TO_NOTHING)
+    def _beats_random(self, role: str) -> bool:
+        """Or has been shown to have nothing to gain, alone."""
+        floor, best = self._roles[role].floors[self._champion], self._tried(role)
+        beats = max(score.low for score in best) - floor.high > SETTLED_WITHIN * self._spread
+        return beats or (self._searches[role].complete and role not in self._allied)
 
     def _slack(self, role: str) -> float:
         """What a true best response may gain beyond the best that was found."""
@@ -201,7 +264,7 @@ class _Scales:
 
     def _room(self, role: str) -> float:
         """How far a true best response may be above the champion."""
-        return self._gain(role) + self._slack(role)
+        return max(self._gain(role) + self._slack(role), self._searches[role].high)
 
     def _most(self, role: str) -> float:
         return self._level[role].high + self._room(role)
@@ -218,9 +281,8 @@ class _Scales:
         return [name for name in names if name == OVER_TIES or self._is_competent(name)]
 
 
-def _figures(optimal: Figure, random: Figure, settled: bool) -> Figures:
-    """Random play cannot beat optimal play, which trims the floor and all that follows from it."""
-    random = _estimated(random.value, random.low, random.high, at_most=optimal.high)
+def _scores(optimal: Figure, random: Figure, settled: bool) -> Figures:
+    """What follows from the two. Random play cannot beat optimal play, which trims them at 0."""
     span = elo_span(Rate.within(random), Rate.within(optimal))
     # Small errors are seldom both at their worst, so they go round an ellipse. Large ones may be.
     angles = np.linspace(0, 2 * np.pi, 73)
@@ -228,12 +290,10 @@ def _figures(optimal: Figure, random: Figure, settled: bool) -> Figures:
     floors, ceilings = map(_reaching, (random, optimal), shares if settled else np.sign(shares))
     edges, skills = ceilings - floors, 1 - floors / ceilings.clip(min=ROUNDING)
     skill = None
-    if optimal.value > ROUNDING or optimal.high > 2 * _NEXT_TO_NOTHING:
+    if optimal.value > ROUNDING or optimal.high > _NEXT_TO_NOTHING:
         value = 1 - random.value / (optimal.value or optimal.high)
         skill = _estimated(value, skills.min(), skills.max())
     return {
-        "optimal": optimal,
-        "random": random,
         "edge": _estimated(optimal.value - random.value, edges.min(), edges.max()),
         "skill": skill,
         "elo_span": span and _estimated(span.value, span.low, span.high, at_most=np.inf),

@@ -6,7 +6,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ludometer.measure.estimates import OVER_TIES, Evidence, RoleEvidence, Score, weigh
+from ludometer.measure.estimates import OVER_TIES, Evidence, RoleEvidence, Score, Search
+from ludometer.measure.estimates import weigh as weigh_with_reasons
+
+NOTHING_TO_GAIN = Search(complete=True)
+
+
+def weigh(evidence, effort, search=NOTHING_TO_GAIN):
+    searches = dict.fromkeys(evidence.roles, search)
+    return weigh_with_reasons(replace(evidence, searches=searches), effort)[:2]
 
 
 def score(value, error=0.005, deviation=0.5):
@@ -28,13 +36,14 @@ def role(level, floor, rival=None, response=None, exploited=None, ties=None, **n
     return RoleEvidence(*({n: score(v, **noise) for n, v in own.items()} for own in scores))
 
 
-def solo(*evidence, effort=1, **more):
-    roles, settled = weigh(Evidence("team", False, "td", {"a": role(*evidence, **more)}), effort)
+def solo(*evidence, effort=1, search=NOTHING_TO_GAIN, **more):
+    alone = Evidence("team", False, "td", {"a": role(*evidence, **more)})
+    roles, settled = weigh(alone, effort, search)
     return roles["a"], settled
 
 
-def duel(first, second, hidden=False):
-    return weigh(Evidence("duel", hidden, "td", {"first": first, "second": second}), 1)
+def duel(first, second, hidden=False, effort=1, search=NOTHING_TO_GAIN):
+    return weigh(Evidence("duel", hidden, "td", {"first": first, "second": second}), effort, search)
 
 
 def width(figure):
@@ -65,7 +74,7 @@ def test_runs_that_disagree_leave_room_far_above_the_best():
 
 
 def test_a_win_that_nobody_found_is_not_ruled_out():
-    figures, settled = solo(0, 0, error=0.0002, deviation=0)
+    figures, settled = solo(0, 0, error=0.0002, deviation=0, search=Search())
     assert not settled
     assert figures["optimal"].high == 1
 
@@ -75,6 +84,39 @@ def test_pure_luck_is_settled_with_no_skill():
     assert settled
     assert figures["skill"].low == figures["edge"].low == 0
     assert figures["skill"].high < 0.03
+
+
+def test_without_a_complete_search_luck_and_failure_look_alike():
+    figures, settled = solo(0.5, 0.5, search=Search())
+    assert settled is None
+    assert figures["optimal"].high == 1
+    assert figures["skill"].high > 0.5
+    even = role(0.5, 0.5, exploited=0.5)
+    roles, settled = duel(even, even, search=Search())
+    assert settled is None
+    assert width(roles["first"]["skill"]) == 1
+
+
+def test_solo_runs_that_agree_may_all_fall_short():
+    """Two runs at Yahtzee can both score 225 of 375, where perfect play scores 245.87."""
+    figures, settled = solo(0.6, 0.12, deviation=0.1, search=Search())
+    assert settled is None
+    assert figures["optimal"].low < figures["best_found"].value < 0.66 < figures["optimal"].high
+
+
+def test_a_large_duel_keeps_its_range_until_search_or_a_cut_in_effort_undoes_it():
+    even = role(0.5, 0.2, exploited=0.2)
+    roles, settled = duel(even, even, search=Search())
+    assert settled is None
+    assert width(roles["first"]["optimal"]) < 0.03
+    for undone in ({"search": Search(0.04, 0.04, 0.04)}, {"search": Search(), "effort": 0.1}):
+        assert width(duel(even, even, **undone)[0]["first"]["optimal"]) == 1
+
+
+def test_training_that_ends_below_random_play_is_not_hidden():
+    figures, _ = solo(0.2, 0.4, search=Search())
+    assert figures["random"].method == "sampled"
+    assert figures["best_found"].high < figures["random"].value == figures["optimal"].value == 0.4
 
 
 def test_loose_bounds_change_nothing_but_the_units():

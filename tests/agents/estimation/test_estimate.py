@@ -83,7 +83,7 @@ def test_a_team_has_one_optimal_result(tmp_path):
     assert found.evidence["allied"] == ["first", "second"]
     assert found.roles["first"]["optimal"] == found.roles["second"]["optimal"]
     assert all(holds(f["optimal"], 1) and holds(f["random"], 0.5) for f in found.roles.values())
-    assert any("may miss" in note for note in found.notes)
+    assert not found.settled
 
 
 @pytest.mark.slow
@@ -106,7 +106,7 @@ def test_bang_imitates_for_a_share_of_a_short_run_and_no_longer_in_a_long_one():
 
 @pytest.mark.slow
 def test_search_that_is_too_slow_is_left_out(duel, tmp_path, monkeypatch):
-    monkeypatch.setattr(evidence, "_SEARCHING", 0)
+    monkeypatch.setattr(budget, "_LOOKAHEAD_MOVES", 1)
     found = estimate(unsolved(shootout()), EFFORT, 0, tmp_path)
     with_search, without = (set(e.evidence["roles"]["first"]["challengers"]) for e in (duel, found))
     assert with_search - without == {"td with lookahead"}

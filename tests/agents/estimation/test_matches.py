@@ -11,7 +11,7 @@ BLACKJACK_AT_RANDOM, BLACKJACK_AT_BEST = 127 / 672, 89 / 210
 
 
 def score(engine, policy, guide, seed, games=2000):
-    sampling = Sampling(engine, seed, "test", games, seconds=np.inf, longest=1000)
+    sampling = Sampling(engine, seed, "test", games, moves=np.inf, longest=1000)
     return sampling.play([policy] * len(engine.game.roles), guide, lambda _: None)[0]
 
 
@@ -47,14 +47,8 @@ def test_a_stopped_game_is_a_loss_that_might_have_been_a_win():
     assert (stopped.value, stopped.low, stopped.high) == (0, 0, 1)
 
 
-def test_a_first_deal_that_outlasts_its_patience_gives_no_score():
-    sampling = Sampling(engine_of(small_game("blackjack")), 0, "test", 200, np.inf, longest=1000)
-    assert sampling.play([random_policy], None, lambda _: None, patience=0) == []
-    assert len(sampling.play([random_policy], None, lambda _: None, patience=1e9)) == 1
-
-
 @pytest.mark.parametrize("first_deal", [50, 400])
-def test_a_match_without_time_plays_its_first_deal(first_deal):
+def test_a_match_without_moves_to_spare_plays_its_first_deal(first_deal):
     tree = {"here": (0, ["won", "lost"]), "won": (OVER, [1]), "lost": (OVER, [0])}
     engine = engine_of(Drawn(tree, roles=("player",)))
     sampling, games = Sampling(engine, 0, "test", 1000, 0, 1000, first_deal), []
