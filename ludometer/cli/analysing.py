@@ -1,6 +1,7 @@
 """The two doors to an analysis: the `analyse` command's job, and `ludometer.analyse`."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,11 +11,11 @@ from ludometer.cli.analysis_plan import check_words, find_oracle
 from ludometer.cli.hydra_app import default_config
 from ludometer.cli.jobs import Job
 from ludometer.engine import Engine
-from ludometer.envs.prepared import AnyGame, prepare
+from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.figure import Figure
 from ludometer.game import move_cap
 from ludometer.glossary import in_own_units
-from ludometer.measure.play_statistics.findings import find_flaws
+from ludometer.measure.play_statistics.findings import check_for_flaws
 from ludometer.measure.play_statistics.records import PlayStatistics
 from ludometer.measure.play_statistics.study import play_statistics
 from ludometer.measure.scores import is_settled, undefined_notes
@@ -74,8 +75,9 @@ def run_analysis(job: Job[AnalyseSettings]) -> None:
         solving = job.settings.oracle and not (folder / CHECKPOINT_FILE).exists()
         oracle = find_oracle(job.prepared) if solving else None
         body = _solved(job, oracle) if oracle else _estimated(job)
-        findings = find_flaws(body["play"], scale_of(job.prepared.game), body["settled"])
-        job.finish(body | {"findings": findings})
+        scale = scale_of(job.prepared.game)
+        checks, findings = check_for_flaws(body["play"], scale, body["settled"])
+        job.finish(body | {"findings": findings, "checks": checks})
     if not (finished and page.exists()):
         write_analysis(page, read_analysis(folder))
 
@@ -86,17 +88,23 @@ def _solved(job: Job[AnalyseSettings], oracle: Oracle) -> dict[str, Any]:
     play = play_statistics(oracle, oracle, {}, effort, seed)
     gains = (figures.get("best_response_gain") for figures in result.roles.values())
     # Wins and losses have a spread of a half, and points are judged as if they had too.
-    return result | {"settled": is_settled(gains, 0.5 / (play.spread or 1)), "play": play}
+    settled = is_settled(gains, 0.5 / (play.spread or 1))
+    known = all(result.knows(one) for own in result.roles.values() for one in own.values())
+    return result | {"settled": settled and known, "play": play}
 
 
 def _estimated(job: Job[AnalyseSettings]) -> dict[str, Any]:
     from ludometer.agents.estimation.estimate import estimate  # imports torch
 
     effort, seed, game = job.settings.effort, job.settings.seed, job.prepared.game
-    found, scale = estimate(job.prepared.without_oracle(), effort, seed, job.folder), scale_of(game)
+    # A resumed run lists nothing, so an unbroken one must not play on a listing left by the solver.
+    fresh = PreparedGame(game) if job.prepared.listed_states else job.prepared
+    found, scale = estimate(fresh.without_oracle(), effort, seed, job.folder), scale_of(game)
     optimal = {role: figures["optimal"] for role, figures in found.roles.items()}
     play = play_statistics(found.guide, found.best, optimal, effort, seed)
     roles = {role: in_own_units(figures, scale) for role, figures in found.roles.items()}
+    if len(play.seats) == 1 and (random := roles[play.seats[0].role]["random"]):
+        play = replace(play, seats=[replace(play.seats[0], random=random)])
     optional = {
         "game_turns": _turns(found.guide.engine, found.best, play, seed),
         "capped_rate": play.capped if move_cap(game) else None,
@@ -104,7 +112,7 @@ def _estimated(job: Job[AnalyseSettings]) -> dict[str, Any]:
     return {
         **job.prepared.identity.header,
         "outcome_bounds": [*scale],
-        "notes": found.notes + undefined_notes(roles, scale),
+        "notes": found.notes + (undefined_notes(roles, scale) if found.settled else []),
         "roles": roles,
         "game_length": play.moves.mean,
         **{name: figure for name, figure in optional.items() if figure},

@@ -1,7 +1,9 @@
 import csv
+import html
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -54,15 +56,93 @@ def test_an_unsettled_estimate_says_so_first_and_what_to_try(hostile, tmp_path, 
     assert "Solved" not in page
 
 
-@pytest.mark.parametrize("solved", [True, False])
-def test_an_estimate_claims_no_more_than_it_knows(hostile, solved, tmp_path, capsys):
-    result = json.loads((hostile / "result.json").read_text()) | {"settled": solved, "findings": []}
-    result["play"] |= {"solved": solved, "hidden": True}
-    (tmp_path / "result.json").write_text(json.dumps(result))
+def estimated(value, low, high):
+    return Figure(value, low, high, "estimated")
+
+
+@pytest.fixture(scope="module")
+def race(tmp_path_factory):
+    analyse(Race(roles=["racer"] * 2), effort=0.01, out=(folder := tmp_path_factory.mktemp("race")))
+    return (folder / "result.json").read_text()
+
+
+@pytest.fixture
+def shown(race, tmp_path, capsys):
+    """The terminal's and the page's words, for the race with made-up estimates."""
+
+    def show(settled, solved=False, **figures):
+        result = json.loads(race) | {"settled": settled} | ({} if solved else {"evidence": {}})
+        del result["checks"]
+        own = {
+            "optimal": estimated(0.77, 0.41, 0.93),
+            "best_found": None if solved else Figure(0.58, 0.57, 0.59, "sampled"),
+            "random": estimated(0.23, 0.11, 0.35),
+            "skill": estimated(0.69, 0.15, 0.88),
+        }
+        result["roles"] = {"racer": {name: f for name, f in (own | figures).items() if f}}
+        result["play"] |= {"solved": solved, "hidden": True}
+        first, second = result["play"]["seats"]
+        first["best"], second["best"] = own["optimal"], estimated(0.23, 0.07, 0.59)
+        (tmp_path / "result.json").write_text(json.dumps(result))
+        write_analysis(tmp_path / "report.html", analysis := read_analysis(tmp_path))
+        show_analysis(analysis, Path("report.html"))
+        page = (tmp_path / "report.html").read_text()
+        return capsys.readouterr().out, re.sub(r"(?s)<style>.*?</style>|<[^>]*>", "", page)
+
+    return show
+
+
+@pytest.mark.parametrize(("settled", "solved"), [(False, False), (None, False), (False, True)])
+def test_what_is_not_known_is_a_range_and_never_one_number(shown, settled, solved):
+    for text in shown(settled, solved):
+        text = text.partition("Does it stay open?")[0]
+        assert all(span in text for span in ("41% to 93%", "11% to 35%", "0.15 to 0.88"))
+        assert not any(value in text for value in ("77%", "23%", "0.69", "playing perfectly"))
+        assert ("With the best play found" in text) == ("in hindsight" in text) == (not solved)
+        assert "could not tell" in text.lower()
+        assert "No flaw found" not in text
+
+
+def test_a_score_that_is_not_known_has_no_place_among_the_landmarks(shown):
+    for settled in (False, True):
+        ladder = shown(settled)[1].partition("beside solved games")[2]
+        assert (ladder.index("racer 1") < ladder.index("Royal Game of Ur")) == (not settled)
+
+
+def test_a_settled_estimate_is_called_a_forecast(shown):
+    for text in shown(True):
+        assert "a forecast whose record is on the calibration page" in text
+        assert '"racer 1" is forecast to win 77% [41% to 93%]' in html.unescape(text)
+        assert "95% interval" not in text
+
+
+def test_an_estimate_without_the_best_play_found_still_opens(shown):
+    assert all("would win 41% to 93%" in text for text in shown(False, best_found=None))
+
+
+def test_training_that_lost_to_random_play_is_said_to_have_failed(shown):
+    assert all("Training failed" in text for text in shown(False, random=estimated(0.7, 0.6, 0.8)))
+    assert not any("Training failed" in text for text in shown(False))
+
+
+def test_random_play_has_one_figure_which_names_its_seat(race, tmp_path):
+    (tmp_path / "result.json").write_text(race)
     write_analysis(tmp_path / "report.html", analysis := read_analysis(tmp_path))
-    show_analysis(analysis, tmp_path)
-    for shown in (capsys.readouterr().out, (tmp_path / "report.html").read_text()):
-        assert ("No flaw found yet" in shown) == ("in hindsight" in shown) == (not solved)
+    rate, page = percent(analysis.roles["racer"]["random"].value), tmp_path / "report.html"
+    assert [reading[:2] for reading in tiles(analysis)[-1].readings] == [("as racer 1", rate)]
+    rows = re.findall(
+        r'([Rr]andom[^<]*)</bdi></span>\s*<span class="value">(.*)</span>', page.read_text()
+    )
+    assert rows == [("random", rate), ("Random, as racer 1", rate)]
+
+
+@pytest.mark.parametrize("state", ["clear", "unknown"])
+def test_only_checks_that_are_all_clear_are_green(race, state, tmp_path):
+    result = json.loads(race)
+    result["checks"][0]["state"] = state
+    (tmp_path / "result.json").write_text(json.dumps(result))
+    write_analysis(tmp_path / "report.html", read_analysis(tmp_path))
+    assert ('"finding none"' in (tmp_path / "report.html").read_text()) == (state == "clear")
 
 
 def test_points_are_never_called_wins(tmp_path):
@@ -109,7 +189,7 @@ def test_the_landmarks_are_the_documented_scores():
 
 
 def test_rounding_never_makes_a_certainty():
-    shares = [0, 1e-5, 0.004, 0.05, 0.5, 0.996, 0.99999, 1]
+    shares = [0, 1e-14, 0.004, 0.05, 0.5, 0.996, 0.99999, 1]
     written = ["0%", "<0.1%", "0.4%", "5%", "50%", "99.6%", ">99.9%", "100%"]
     assert list(map(percent, shares)) == written
     assert list(map(number, [0, -0.01234, 7.0, 12345.6])) == ["0", "−0.0123", "7", "12,346"]

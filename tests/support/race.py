@@ -117,3 +117,11 @@ class BruteForce:
         for move, chance in moves:
             for p, rest, end in self.games(accuracies, game.step(state, move)) if chance else ():
                 yield chance * p, [(state, move)] * (mover != CHANCE) + rest, end
+
+
+class Blindfolded:
+    """An oracle's values, without its being known for one."""
+
+    def __init__(self, oracle):
+        self.engine, self.values = oracle.engine, oracle.values
+        self.action_values = oracle.action_values

@@ -2,105 +2,102 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
-from ludometer.arrays import Bools, Floats, Ints
+from ludometer.arrays import Bools, Codes, Ints
 from ludometer.engine import Engine
 from ludometer.envs.validation.commentary import ask_each
-from ludometer.figure import Figure
-from ludometer.game import describe
+from ludometer.figure import Figure, exact
+from ludometer.game import State, describe
 from ludometer.measure.intervals import win_rate
 from ludometer.measure.play_statistics.distributions import share
+from ludometer.measure.play_statistics.judging import Judged, in_parts
 from ludometer.measure.play_statistics.records import Action
-from ludometer.measure.play_statistics.watching import Choices, Guide
-from ludometer.policy import decisions_at
+from ludometer.measure.play_statistics.watching import Choices
 
 # One number may mean "pass" and "fold". With more names than this, they describe the position.
 _MOST_MEANINGS = 3
-_CHOICES_PER_CALL = 2048
+_RARELY_RIGHT = 0.03
 
-
-@dataclass(frozen=True)
-class Judged:
-    """Choices, with what the guide says of each action. Values within `margin` are alike.
-
-    `trusted`: the best players made them, so what they played counts as worth playing.
-    """
-
-    choices: Choices
-    values: Floats
-    margin: float
-    trusted: bool
-
-    @property
-    def legal(self) -> Bools:
-        return np.isfinite(self.values)
-
-    @property
-    def best(self) -> Bools:
-        best: Bools = self.values >= self.values.max(axis=1, keepdims=True) - self.margin
-        return best
-
-
-def judge(guide: Guide, choices: Choices, margin: float, trusted: bool) -> Judged:
-    values = np.zeros((len(choices), guide.engine.game.num_actions))
-    for first in range(0, len(choices), _CHOICES_PER_CALL):
-        some = slice(first, first + _CHOICES_PER_CALL)
-        values[some] = guide.action_values(decisions_at(guide.engine, choices.codes[some]))
-    return Judged(choices, values, margin, trusted)
+# Who judged which choices: a fitted guide those of some games, or an oracle those or all there are.
+Basis = Literal["fitted", "some states", "all states"]
 
 
 @dataclass(frozen=True)
 class Offers:
-    """A row for each legal action of some choices: the choice's row, the action and its name."""
+    """A row for each legal action of some choices: the choice's row, the action and its meaning.
+
+    A meaning is an action with a name, given by its place in `meanings`.
+    """
 
     rows: Ints
     actions: Ints
-    names: list[str]
+    meant: Ints
+    meanings: list[tuple[int, str]]
 
     @classmethod
-    def at(cls, engine: Engine, choices: Choices) -> "Offers":
-        masks = engine.masks(choices.codes)
-        named = ask_each(
-            engine,
-            choices.codes,
-            lambda row, state: [
-                describe(engine.game, state, action) for action in masks[row].nonzero()[0].tolist()
-            ],
-        )
-        rows, actions = masks.nonzero()
-        return cls(rows, actions, [name for names in named for name in names])
+    def at(cls, engine: Engine, codes: Codes) -> "Offers":
+        places: dict[tuple[int, str], int] = {}
+
+        def named(part: slice, legal: Bools) -> tuple[Ints, Ints, Ints]:
+            def name(row: int, state: State) -> list[int]:
+                return [
+                    places.setdefault((action, describe(engine.game, state, action)), len(places))
+                    for action in legal[row].nonzero()[0].tolist()
+                ]
+
+            rows, actions = legal.nonzero()
+            meant = [place for own in ask_each(engine, codes[part], name) for place in own]
+            return part.start + rows, actions, np.array(meant, np.int64)
+
+        nobody = np.empty(0, np.int64)
+        parts = [named(part, decisions.masks) for part, decisions in in_parts(engine, codes)]
+        rows, actions, meant = map(np.concatenate, zip((nobody,) * 3, *parts, strict=True))
+        return cls(rows, actions, meant, list(places))
 
 
 def action_statistics(
-    engine: Engine, played: Choices, judged: list[Judged], solved: bool
+    engine: Engine, played: Choices, judged: Judged, basis: Basis
 ) -> list[Action]:
-    """Every action on offer in the `played` choices, in the order of their numbers."""
-    offers = [Offers.at(engine, c) for c in (played, *(some.choices for some in judged))]
-    names, (own, *others) = _kinds(offers)
-    verdicts = [_verdicts(*each) for each in zip(judged, offers[1:], others, strict=True)]
+    """Every action on offer in the `played` or `judged` choices, in the order of their numbers."""
+    offers = Offers.at(engine, played.codes)
+    names, (own, kinds) = _kinds([offers, Offers.at(engine, judged.choices.codes)])
+    verdicts, offered = _verdicts(judged, kinds, basis), _places(own)
     # With hidden information, an action that only ties may be a bluff that has to be made.
-    comparable = solved and engine.game.perfect_information
-    betters = _betters(judged, offers[1:], others, len(names)) if comparable else {}
-    rows, taken = offers[0].rows, played.actions[offers[0].rows] == offers[0].actions
+    comparable = basis != "fitted" and engine.game.perfect_information
+    matched = _matches(judged, kinds) if comparable else {}
+    taken = played.actions[offers.rows] == offers.actions
     found = []
-    for kind, places in _places(own).items():
+    for kind, name in enumerate(names):
+        places = offered.get(kind, np.empty(0, np.int64))
         # Several actions of one choice may share a name.
-        choices, used = _any_by(rows[places], taken[places])
-        right = np.concatenate([by_kind.get(kind, np.empty(0)) for by_kind in verdicts])
-        use = _share_of_choices(played.games[choices], used)
-        better = names[betters[kind]] if kind in betters else None
-        worth = share(right * (better is None)) if len(right) else None
-        found.append(Action(names[kind], len(choices), use, len(right), worth, better))
+        choices, used = _any_by(offers.rows[places], taken[places])
+        use = _share_of_choices(played.games[choices], used) if len(choices) else None
+        right, rivals = verdicts.get(kind, np.empty(0, np.bool_)), matched.get(kind, {})
+        worth = share(right) if len(right) else None
+        dead = better = None
+        if basis == "all states":
+            better = next((names[other] for other, beats in rivals.items() if beats), None)
+            worth = worth and exact(worth.value * (better is None))
+            dead = worth is not None and worth.value == 0
+        elif basis == "some states":
+            # One position proves an action's worth, and only all of them that it has none.
+            dead = False if right.any() and not rivals else None
+        elif worth and not worth.low <= _RARELY_RIGHT <= worth.high:
+            dead = worth.high < _RARELY_RIGHT
+        found.append(Action(name, len(choices), use, len(right), worth, better, dead))
     return found
 
 
 def _kinds(all_offers: list[Offers]) -> tuple[list[str], list[Ints]]:
     """The names under which actions are counted, and the number of each offer's."""
-    pairs = [list(zip(offers.actions.tolist(), offers.names, strict=True)) for offers in all_offers]
+    counts: Counter[tuple[int, str]] = Counter()
+    for offers in all_offers:
+        counts.update(dict(zip(offers.meanings, np.bincount(offers.meant).tolist(), strict=True)))
     meanings: dict[int, list[str]] = defaultdict(list)
-    for (action, name), _ in Counter(pair for some in pairs for pair in some).most_common():
+    for (action, name), _ in counts.most_common():
         meanings[action].append(name)
     numbers: dict[str, int] = {}
     kinds = {}
@@ -108,15 +105,20 @@ def _kinds(all_offers: list[Offers]) -> tuple[list[str], list[Ints]]:
         for name in names:
             label = name if len(names) <= _MOST_MEANINGS else f"{names[0]}, and the like"
             kinds[action, name] = numbers.setdefault(label, len(numbers))
-    return list(numbers), [np.array([kinds[pair] for pair in some], np.int64) for some in pairs]
+    return list(numbers), [
+        np.array([kinds[meaning] for meaning in offers.meanings], np.int64)[offers.meant]
+        for offers in all_offers
+    ]
 
 
-def _verdicts(judged: Judged, offers: Offers, kinds: Ints) -> dict[int, Bools]:
-    """By kind, and by game in which it was offered at a choice that mattered: was it ever right?"""
-    best, rows = judged.best, offers.rows
-    mattered = (best != judged.legal).any(axis=1)[rows]
-    played = judged.choices.actions[rows] == offers.actions
-    right = (best[rows, offers.actions] | (played & judged.trusted))[mattered]
+def _verdicts(judged: Judged, kinds: Ints, basis: Basis) -> dict[int, Bools]:
+    """By kind, and by game in which it was offered at a choice that mattered: was it ever right?
+
+    A fitted guide errs, so there what the best players took counts as right too.
+    """
+    rows = judged.rows
+    mattered = (np.bincount(rows, ~judged.best) > 0)[rows]
+    right = (judged.best | (judged.played & (basis == "fitted")))[mattered]
     games = judged.choices.games[rows[mattered]]
     return {
         kind: _any_by(games[places], right[places])[1]
@@ -124,29 +126,31 @@ def _verdicts(judged: Judged, offers: Offers, kinds: Ints) -> dict[int, Bools]:
     }
 
 
-def _betters(
-    judged: list[Judged], all_offers: list[Offers], all_kinds: list[Ints], count: int
-) -> dict[int, int]:
-    """By kind, any other that was on offer wherever it was, never worse, and sometimes better.
+def _matches(judged: Judged, kinds: Ints) -> dict[int, dict[int, bool]]:
+    """By kind, the others that were on offer wherever it was and never worse: are they ever better?
 
-    Such an action still ties for best where a game is safely won, which is no reason to take it.
+    An action with such a better still ties for best where a game is safely won, which is no reason
+    to take it.
     """
-    matching: dict[int, set[int]] = {}
-    beating: dict[int, set[int]] = defaultdict(set)
-    for some, offers, kinds in zip(judged, all_offers, all_kinds, strict=True):
-        rows, values = offers.rows, some.values[offers.rows, offers.actions]
-        for kind, places in _places(kinds).items():
-            own = np.full(len(some.choices), -np.inf)
-            np.maximum.at(own, rows[places], values[places])
-            offered = np.isfinite(own)
-            there = np.flatnonzero(offered[rows])
-            leads = values[there] - own[rows[there]]
-            level = there[leads >= -some.margin]
-            matches = np.bincount(np.unique(rows[level] * count + kinds[level]) % count)
-            always = set(np.flatnonzero(matches == offered.sum()).tolist())
-            matching[kind] = matching.get(kind, always) & always
-            beating[kind] |= always & set(kinds[there[leads > some.margin]].tolist())
-    return {kind: min(both) for kind, own in matching.items() if (both := own & beating[kind])}
+    rows, values, best, starts = judged.rows, judged.values, judged.best, judged.starts
+    alone_best = set(kinds[best & (np.bincount(rows, best) == 1)[rows]].tolist())
+    found = {}
+    for kind, places in _places(kinds).items():
+        if kind in alone_best:
+            continue
+        choices, firsts = np.unique(rows[places], return_index=True)
+        sizes = starts[choices + 1] - starts[choices]
+        whose = np.arange(len(choices)).repeat(sizes)
+        beside = np.arange(len(whose)) + (starts[choices + 1] - sizes.cumsum())[whose]
+        leads = values[beside] - np.maximum.reduceat(values[places], firsts)[whose]
+        own_best, margins = np.logical_or.reduceat(best[places], firsts), judged.margins[choices]
+        level = best[beside] | (~own_best[whose] & (leads >= -margins[whose]))
+        ahead = ~own_best[whose] & (best[beside] | (leads > margins[whose]))
+        pairs = np.unique(kinds[beside[level]] * len(choices) + whose[level])
+        always = np.flatnonzero(np.bincount(pairs // len(choices)) == len(choices))
+        beating = set(np.unique(kinds[beside[ahead]]).tolist())
+        found[kind] = {other: other in beating for other in always.tolist() if other != kind}
+    return found
 
 
 def _places(kinds: Ints) -> dict[int, Ints]:

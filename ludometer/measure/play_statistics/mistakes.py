@@ -9,7 +9,7 @@ from ludometer.engine import Engine
 from ludometer.envs.validation.commentary import ask_each
 from ludometer.figure import Figure
 from ludometer.game import Game, State, describe, render
-from ludometer.measure.play_statistics.actions import Judged
+from ludometer.measure.play_statistics.judging import Judged
 from ludometer.measure.play_statistics.records import Mistake
 from ludometer.scale import scale_of
 
@@ -42,12 +42,13 @@ def in_words(game: Game, state: State, right: int, wrong: int) -> tuple[int, str
 def _candidates(
     engine: Engine, judged: Judged
 ) -> Iterator[tuple[int, int, int, tuple[int, str, str, str]]]:
-    choices, everywhere = judged.choices, np.arange(len(judged.choices))
+    choices, played = judged.choices, judged.played
     worse = np.where(judged.best, -np.inf, judged.values)
-    gaps = judged.values[everywhere, choices.actions] - worse.max(axis=1)
-    rows = np.flatnonzero(np.isfinite(gaps) & judged.best[everywhere, choices.actions])
+    mildest = np.lexsort((-worse, judged.rows))[judged.starts[:-1]]
+    gaps = judged.values[played] - worse[mildest]
+    rows = np.flatnonzero(np.isfinite(gaps) & judged.best[played])
     rows = rows[np.argsort(-gaps[rows], kind="stable")]
-    pairs = np.column_stack([choices.actions[rows], worse[rows].argmax(axis=1)])
+    pairs = np.column_stack([choices.actions[rows], judged.actions[mildest[rows]]])
     firsts = np.sort(np.unique(pairs, axis=0, return_index=True)[1])[:_CANDIDATES]
     rows, (rights, wrongs) = rows[firsts], pairs[firsts].T.tolist()
 

@@ -5,6 +5,8 @@ from typing import Literal
 
 from ludometer.figure import Figure
 
+Flaw = Literal["unfair_seat", "dead_action", "decided_early", "many_draws", "many_capped"]
+
 
 @dataclass(frozen=True)
 class Bin:
@@ -17,7 +19,7 @@ class Bin:
 
 @dataclass(frozen=True)
 class Distribution:
-    """A number over `games` games, nine in ten of which lay in `usual`."""
+    """A number over `games` games, nine in ten of which lay in `usual`. `mean` may be exact."""
 
     games: int
     mean: Figure
@@ -53,16 +55,18 @@ class Action:
     """`use` is the share of choices at which the best players take it, of those that allow it.
 
     In `judged` games it was allowed at a choice that mattered. `right` is the share of those in
-    which it was, at least once, as good as any other. That is none if it has a `better`: an action
-    that an oracle found to be never worse, and sometimes better.
+    which it was, at least once, as good as any other. Where `right` is exact, these are all the
+    game's positions, and it is zero if there is a `better`: an action that is never worse, and
+    sometimes better. `dead` says whether it is never worth taking, if that could be told.
     """
 
     name: str
     offers: int
-    use: Figure
+    use: Figure | None
     judged: int
     right: Figure | None
     better: str | None = None
+    dead: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -130,14 +134,38 @@ class PlayStatistics:
         return any(seat.side for seat in self.seats)
 
     @property
+    def perfect(self) -> bool:
+        """Whether the play that was watched is proven to be perfect."""
+        return self.solved and all(seat.best.method != "estimated" for seat in self.seats)
+
+    @property
+    def best(self) -> str:
+        """What to call the play that was watched."""
+        return "perfect play" if self.perfect else "the best play found"
+
+    @property
     def level(self) -> str:
-        return "with perfect play" if self.solved else "at the best level"
+        return f"with {self.best}"
+
+    @property
+    def seats_level(self) -> str:
+        """What each seat's `best` is of."""
+        return "with perfect play" if self.solved else "as estimated for perfect play"
 
 
 @dataclass(frozen=True)
 class Finding:
     """A likely flaw in a game: a few words, and then the evidence."""
 
-    kind: Literal["unfair_seat", "dead_action", "decided_early", "many_draws", "many_capped"]
+    kind: Flaw
     headline: str
     detail: str
+
+
+@dataclass(frozen=True)
+class Check:
+    """How the search for one kind of flaw ended. An unknown one has a `reason`."""
+
+    kind: Flaw
+    state: Literal["found", "clear", "unknown"]
+    reason: str = ""

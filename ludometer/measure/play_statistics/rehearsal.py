@@ -19,6 +19,6 @@ def rehearse(game: Game) -> float:
     table = Table(engine, _LONGEST, np.random.default_rng(0))
     games = table.watch(random_policy, _GAMES, keep=_KEEP)
     checked_stats(engine, games.endings)
-    Offers.at(engine, games.sample)
+    Offers.at(engine, games.sample.codes)
     ask_each(engine, games.sample.codes, lambda _, state: render(game, state, game.mover(state)))
     return float(games.lengths.mean())

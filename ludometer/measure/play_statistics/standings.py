@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ludometer.arrays import Bools, Floats, Ints
 from ludometer.measure.play_statistics.distributions import average, share
 from ludometer.measure.play_statistics.records import Stage, Suspense
 from ludometer.measure.play_statistics.watching import Games
-from ludometer.scale import Scale
+from ludometer.scale import ROUNDING, Scale
 
 _STAGES = np.arange(10) / 10
-_TIED = 1e-6
-# In units of the spread of outcomes. In a duel these are chances of 55 to 45, and of 25 to 75.
-_CLEAR_LEAD, _FAR_BEHIND = 0.2, 1.0
+# In units of the spread of outcomes, as the bounds may be loose. In a duel the last two are chances
+# of 55 to 45, and of 25 to 75.
+_TIED, _CLEAR_LEAD, _FAR_BEHIND = 2e-6, 0.2, 1.0
 
 
 @dataclass(frozen=True)
@@ -43,19 +44,34 @@ class Sides:
             return own
         return np.hstack([own, 1 - own if self.par is None else np.full_like(own, self.par)])
 
-    def draws(self, games: Games) -> Bools | None:
+    def leaders(self, values: Floats, spread: float) -> Floats:
+        """Each side's share of the lead."""
+        return first_place(self.standings(values), _TIED * spread)
+
+    def winners(self, outcomes: Floats) -> Floats:
+        """Each side's share of first place."""
+        return first_place(self.standings(outcomes))
+
+    def draws(self, outcomes: Floats, finished: Bools) -> Bools | None:
         """Which games ended with first place shared. A lone side cannot draw on points."""
         if not (self.contested or self.par is None):
             return None
-        drawn: Bools = (first_place(self.standings(games.outcomes)).max(axis=1) < 1) & ~games.capped
+        drawn: Bools = (self.winners(outcomes).max(axis=1) < 1) & finished
         return drawn
 
 
-def first_place(standings: Floats) -> Floats:
-    """Each side's share of first place."""
-    ahead = standings >= standings.max(axis=1, keepdims=True) - _TIED
+def first_place(standings: Floats, tied: float = 0) -> Floats:
+    """Each column's share of first place. Those within `tied`, or a rounding error, are level."""
+    top = standings.max(axis=1, keepdims=True)
+    ahead = standings >= top - tied - ROUNDING * np.abs(top)
     shares: Floats = ahead / ahead.sum(axis=1, keepdims=True)
     return shares
+
+
+def moves_at(lengths: ArrayLike, played: float) -> Ints:
+    """How many moves make this share of games of these lengths."""
+    moves: Ints = (np.asarray(lengths) * played + 1e-6).astype(np.int64)
+    return moves
 
 
 def suspense(games: Games, sides: Sides, spread: float, scale: Scale) -> Suspense | None:
@@ -68,17 +84,17 @@ def suspense(games: Games, sides: Sides, spread: float, scale: Scale) -> Suspens
     if not len(starts):
         return None
     standings = sides.standings(games.values)
-    winners = first_place(standings[starts + lengths])
+    winners, tied = sides.winners(games.values[starts + lengths]), _TIED * spread or ROUNDING
     stages = []
     for played in _STAGES.tolist():
-        leaders = first_place(standings[starts + (lengths * played + _TIED).astype(np.int64)])
+        leaders = sides.leaders(games.values[starts + moves_at(lengths, played)], spread)
         stages.append(Stage(played, share((leaders * winners).sum(axis=1))))
 
     clear, far = _CLEAR_LEAD * spread, _FAR_BEHIND * spread
     deficits = standings.max(axis=1, keepdims=True) - standings
     worst = np.maximum.reduceat(deficits, games.starts)[~games.capped]
-    comebacks = ((winners == 1) & (worst >= max(far - _TIED, _TIED))).any(axis=1)
-    changes = _lead_changes(deficits, starts, lengths, max(clear, _TIED))
+    comebacks = ((winners == 1) & (worst >= max(far - tied, tied))).any(axis=1)
+    changes = _lead_changes(deficits, starts, lengths, max(clear, tied))
     gaps = (scale.number(gap, "difference") for gap in (clear, far))
     return Suspense(stages, average(changes), share(comebacks), *gaps)
 

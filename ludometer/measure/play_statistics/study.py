@@ -5,19 +5,32 @@ from dataclasses import replace
 from functools import partial
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ludometer.arrays import Floats
 from ludometer.batch import SAFETY_CAP
+from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.validation.commentary import checked_stats
 from ludometer.figure import Figure, exact
-from ludometer.game import Game, move_cap, player_of
-from ludometer.measure.estimates import with_doubt_of
+from ludometer.game import move_cap
 from ludometer.measure.intervals import Rate
 from ludometer.measure.play_statistics import mistakes
-from ludometer.measure.play_statistics.actions import Judged, action_statistics, judge
+from ludometer.measure.play_statistics.actions import action_statistics
 from ludometer.measure.play_statistics.budget import ACCURACIES, SIDE_SHARE, Budget, make_budget
+from ludometer.measure.play_statistics.census import Census
 from ludometer.measure.play_statistics.distributions import distribution, share
-from ludometer.measure.play_statistics.records import PlayStatistics, Seat, Upset
+from ludometer.measure.play_statistics.findings import DECIDED, EARLY
+from ludometer.measure.play_statistics.judging import Judged, judge
+from ludometer.measure.play_statistics.records import (
+    Action,
+    Distribution,
+    PlayStatistics,
+    Seat,
+    Stage,
+    Suspense,
+    Upset,
+)
+from ludometer.measure.play_statistics.seats import estimated_seats, seat_names
 from ludometer.measure.play_statistics.standings import Sides, first_place, suspense
 from ludometer.measure.play_statistics.watching import Choices, Games, Guide, Table
 from ludometer.measure.scores import difference
@@ -28,27 +41,20 @@ from ludometer.seeding import generator
 from ludometer.terminal import progress
 
 _PILOT_GAMES, _FEWEST_REPLAYS, _MOST_REPLAYS = 16, 20, 1000
-# Short of any cap of its own, a game is stopped after this many moves, or this many random games'.
-_PATIENCE, _RANDOM_GAMES_TO_STOP = 1000, 20
-# A fitted guide's values are alike within this share of the spread of outcomes.
-_NOISE = 0.1
-_GAPS_OF_ALLOWANCE = 10
-
-
-def seat_names(game: Game) -> list[str]:
-    """A role's name, numbered where several players share it."""
-    roles = list(game.roles)
-    return [
-        f"{role} {roles[: player + 1].count(role)}" if roles.count(role) > 1 else role
-        for player, role in enumerate(roles)
-    ]
+# Short of any cap of its own, a game is stopped after this many moves, or this many usual games'.
+_PATIENCE, _GAMES_TO_STOP = 1000, 20
+# Naming actions is plain Python. A listed game's are all named if they are few, and up to the
+# larger number if the games watched leave an action's worth in doubt.
+_FEW_OFFERS, _MOST_OFFERS = 200_000, 5_000_000
+# A sampled rate this far below a threshold needs no exact one.
+_WELL_BELOW = 0.05
 
 
 def play_statistics(
     guide: Guide, best: Policy, optimal: Mapping[str, Figure | None], effort: float, seed: int
 ) -> PlayStatistics:
     """`optimal` has each role's estimated result, on outcomes from 0 to 1, if it has no oracle."""
-    budget = make_budget(guide, best, effort)
+    budget = make_budget(guide, effort)
     with progress("Playing at the best level", budget.all_moves) as advance:
         return _Study(guide, best, budget, generator(seed, "play"), advance).sum_up(optimal)
 
@@ -66,71 +72,101 @@ class _Study:
         self._oracle = guide if isinstance(guide, Oracle) else None
         self._game, self._scale = guide.engine.game, scale_of(guide.engine.game)
 
-        table = Table(guide.engine, move_cap(self._game) or SAFETY_CAP, rng, advance)
-        self._random = self._watch(table, random_policy, None)
-        patience = _PATIENCE * (_RANDOM_GAMES_TO_STOP if self._oracle else 1)
-        usual = max(patience, round(_RANDOM_GAMES_TO_STOP * self._random.lengths.mean()))
-        self._table = replace(table, longest=min(table.longest, usual))
-        self._games = self._watch(self._table, best, guide)
+        engine, census = guide.engine, None
+        if self._oracle and isinstance(engine, GraphEngine):
+            census = Census(self._oracle, engine.graph)
+        self._census = census
+        self._length = census.moves() if census else None
 
-        count = budget.games_like(self._games, SIDE_SHARE)
-        self._weak_seats = np.arange(count) % len(self._game.roles)
+        table = Table(engine, move_cap(self._game) or SAFETY_CAP, rng, advance)
+        self._random = self._watch(table, random_policy, None, 0)
+        length = self._length.value if self._length else 0
+        patience = _PATIENCE * (_GAMES_TO_STOP if self._oracle else 1)
+        usual = max(patience, round(_GAMES_TO_STOP * max(self._random.lengths.mean(), length)))
+        self._table = replace(table, longest=min(table.longest, usual))
+        self._games = self._watch(self._table, best, guide, length)
+
+        count = min(budget.games_of(self._games.lengths.mean(), SIDE_SHARE), len(self._games))
+        # Each seat is the weak one equally often, or an unfair seat would tilt the rates.
+        players = len(self._game.roles)
+        self._weak_seats = np.arange(max(count - count % players, players)) % players
         self._handicapped = [
             self._table.handicap(best, with_noise(best, 1 - accuracy), self._weak_seats)
             for accuracy in ACCURACIES
         ]
         outcomes, in_points = self._games.outcomes, self._scale.in_points
         seen = np.vstack([outcomes, self._random.outcomes, *self._handicapped])
-        self._sides = Sides.seen_in(seen, float(outcomes.mean()) if in_points else None)
-        self._spread = float(max(outcomes.std(), seen.std())) if in_points else 0.5
+        par = (self._oracle.optimal() if self._oracle else outcomes).mean()
+        self._sides = Sides.seen_in(census.endings if census else seen, par if in_points else None)
+        self._spread = 0.5
+        if in_points:
+            self._spread = census.spread() if census else float(max(outcomes.std(), seen.std()))
 
-    def _watch(self, table: Table, policy: Policy, guide: Guide | None) -> Games:
+    def _watch(self, table: Table, policy: Policy, guide: Guide | None, length: float) -> Games:
+        """`length` is the least that the games' mean is known to be. A pilot may miss long ones."""
         pilot = table.watch(policy, _PILOT_GAMES)
-        games = self._budget.games_like(pilot)
+        games = self._budget.games_of(max(pilot.lengths.mean(), length))
         keep = self._budget.named / max(pilot.offers * games / len(pilot), 1)
         return table.watch(policy, games, keep=keep, guide=guide)
 
     def sum_up(self, optimal: Mapping[str, Figure | None]) -> PlayStatistics:
-        games, engine, judged = self._games, self._guide.engine, self._judge()
-        draws = self._sides.draws(games)
-        price = partial(_exact_price if self._oracle else self._replayed_price, judged[0])
+        games, engine, census = self._games, self._guide.engine, self._census
+        judged, drawn = self._judge(), self._sides.draws(games.outcomes, ~games.capped)
+        draws = None if drawn is None else share(drawn)
+        price = partial(_exact_price if self._oracle else self._replayed_price, judged)
         stats = checked_stats(engine, games.endings)
         return PlayStatistics(
             solved=self._oracle is not None,
             hidden=not self._game.perfect_information,
             games=len(games),
-            longest=self._table.longest,
+            longest=(census and move_cap(self._game)) or self._table.longest,
             spread=self._scale.number(self._spread, "difference"),
             seats=self._seats(optimal),
-            moves=distribution(games.lengths),
-            choices=distribution(games.choices),
-            draws=None if draws is None else share(draws),
-            capped=share(games.capped),
+            moves=_around(self._length, games.lengths),
+            choices=_around(census.choices() if census else None, games.choices),
+            draws=census.draws(self._sides) if census else draws,
+            capped=census.capped() if census else share(games.capped),
             upsets=list(map(Upset, ACCURACIES, map(self._upset_rate, self._handicapped))),
             even=self._even(),
-            actions=action_statistics(engine, games.sample, judged, self._oracle is not None),
-            mistakes=mistakes.costliest(engine, judged[0], seat_names(self._game), price),
-            suspense=suspense(games, self._sides, self._spread, self._scale),
+            actions=self._actions(judged),
+            mistakes=mistakes.costliest(engine, judged, seat_names(self._game), price),
+            suspense=self._suspense(),
             stats={name: distribution(values) for name, values in stats.items()},
         )
 
     def _seats(self, optimal: Mapping[str, Figure | None]) -> list[Seat]:
-        roles, oracle, scale = self._game.roles, self._oracle, self._scale
+        roles, oracle, scale, games = self._game.roles, self._oracle, self._scale, self._games
         at_random = oracle.win_rates([random_policy] * len(roles)) if oracle else None
+        sides = self._sides.of_player
+        if oracle:
+            results = list(map(oracle.ceiling, range(len(roles))))
+        else:
+            results = estimated_seats(self._game, games, sides, optimal)
         seats = []
         for player, (name, role) in enumerate(zip(seat_names(self._game), roles, strict=True)):
-            outcomes = self._games.outcomes[:, player]
-            best = oracle.ceiling(player) if oracle else self._mean(outcomes).figure
-            side, first_side = self._sides.of_player[[player, player_of(self._game, role)]].tolist()
-            if estimate := optimal.get(role):
-                # It is for the role's first player, and a rival's seat may be better or worse.
-                best = estimate if side == first_side else with_doubt_of(estimate, best)
             sampled = self._mean(self._random.outcomes[:, player]).figure
             random = sampled if at_random is None else exact(at_random[player])
-            levels = [scale.figure(figure, "level") or figure for figure in (best, random)]
-            scores = distribution(outcomes * scale.span + scale.low) if scale.in_points else None
-            seats.append(Seat(name, role, side, levels[0], levels[1], scores))
+            best, random = (scale.figure(one, "level") or one for one in (results[player], random))
+            points = games.outcomes[:, player] * scale.span + scale.low
+            mean = best if best.method == "exact" else None
+            scores = _around(mean, points) if scale.in_points else None
+            seats.append(Seat(name, role, int(sides[player]), best, random, scores))
         return seats
+
+    def _suspense(self) -> Suspense | None:
+        """The stages that a finding may rest on are made exact, where that can be done."""
+        found, census = suspense(self._games, self._sides, self._spread, self._scale), self._census
+        if not (found and census):
+            return found
+
+        def proven(stage: Stage) -> Stage:
+            sampled = stage.leader_wins
+            if stage.played not in (0, EARLY) or sampled.high < DECIDED - _WELL_BELOW:
+                return stage
+            known = census.leader_wins(self._sides, self._spread, stage.played)
+            return Stage(stage.played, min(known, sampled, key=lambda one: one.high - one.low))
+
+        return replace(found, stages=list(map(proven, found.stages)))
 
     def _mean(self, outcomes: Floats) -> Rate:
         return Rate.counted(outcomes, self._scale)
@@ -138,29 +174,46 @@ class _Study:
     def _upset_rate(self, outcomes: Floats) -> Figure:
         """A lone side is compared with the best players in a game of their own."""
         sides, games = self._sides, np.arange(len(outcomes))
-        if not sides.contested:
+        if sides.contested:
+            rate = share(sides.winners(outcomes)[games, sides.of_player[self._weak_seats]])
+        else:
             both = np.column_stack([outcomes[:, 0], self._games.outcomes[games, 0]])
-            return share(first_place(both)[:, 0])
-        places = first_place(sides.standings(outcomes))
-        return share(places[games, sides.of_player[self._weak_seats]])
+            rate = share(first_place(both)[:, 0])
+        # Perfect play ends, so a game that was too long to watch might have gone either way.
+        stopped = self._games.capped & (self._games.lengths != move_cap(self._game))
+        if not (self._oracle and (doubt := float(stopped.mean())) > rate.high - rate.low):
+            return rate
+        return Figure(rate.value, max(rate.low - doubt, 0), min(rate.high + doubt, 1), "estimated")
 
     def _even(self) -> Figure:
         """The upset rate of a player who is no weaker. Among equal sides that needs no games."""
         sides = self._sides
         if np.ptp(sizes := np.bincount(sides.of_player)) == 0:
             return exact(1 / max(len(sizes), 2))
-        places = first_place(sides.standings(self._games.outcomes))
-        return share(places[:, sides.of_player].mean(axis=1))
+        return share(sides.winners(self._games.outcomes)[:, sides.of_player].mean(axis=1))
 
-    def _judge(self) -> list[Judged]:
-        """An oracle also judges random play, where an action may be needed to punish a mistake."""
-        sample, guide = self._games.sample, self._guide
-        if oracle := self._oracle:
-            margin = oracle.tolerance + _GAPS_OF_ALLOWANCE * oracle.residual
-            off_path = judge(guide, self._random.sample, margin, trusted=False)
-            return [judge(guide, sample, margin, trusted=True), off_path]
-        some = self._rng.random(len(sample)) < self._budget.judged / max(self._offers(sample), 1)
-        return [judge(guide, sample[np.flatnonzero(some)], _NOISE * self._spread, trusted=True)]
+    def _judge(self) -> Judged:
+        sample = self._games.sample
+        if not self._oracle:
+            chance = self._budget.judged / max(self._offers(sample), 1)
+            sample = sample[np.flatnonzero(self._rng.random(len(sample)) < chance)]
+        return judge(self._guide, sample, self._spread)
+
+    def _actions(self, judged: Judged) -> list[Action]:
+        played, census = self._games.sample, self._census
+        statistics = partial(action_statistics, self._guide.engine, played)
+        if not self._oracle:
+            return statistics(judged, "fitted")
+        if not census or len(census.offers) > _FEW_OFFERS:
+            # An action may be needed only to punish a mistake, so random play is judged too.
+            judged = judge(self._guide, played.followed_by(self._random.sample), self._spread)
+            found = statistics(judged, "some states")
+            if census and not np.isin(census.offers, judged.actions).all():
+                found = [replace(action, dead=None) for action in found]
+            sure = found and all(action.dead is False for action in found)
+            if sure or not census or len(census.offers) > _MOST_OFFERS:
+                return found
+        return statistics(judge(self._guide, census.every_choice, self._spread), "all states")
 
     def _offers(self, choices: Choices) -> float:
         return len(choices) * self._games.offers / max(float(self._games.choices.sum()), 1)
@@ -180,4 +233,10 @@ class _Study:
 
 
 def _exact_price(judged: Judged, row: int, right: int, wrong: int) -> Figure:
-    return exact(judged.values[row, right] - judged.values[row, wrong])
+    return exact(judged.value_of(row, right) - judged.value_of(row, wrong))
+
+
+def _around(mean: Figure | None, values: ArrayLike) -> Distribution:
+    """The values' distribution, with their exact mean if that is known."""
+    found = distribution(values)
+    return replace(found, mean=mean or found.mean)

@@ -1,7 +1,7 @@
 """Playing games within a budget of moves, and keeping what the statistics need of them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 import numpy as np
@@ -41,6 +41,13 @@ class Choices:
 
     def __getitem__(self, rows: Ints) -> "Choices":
         return Choices(self.games[rows], self.moves[rows], self.codes[rows], self.actions[rows])
+
+    def followed_by(self, others: "Choices") -> "Choices":
+        """Both samples, with the games of each kept apart."""
+        others = replace(others, games=others.games + self.games.max(initial=0) + 1)
+        return Choices(
+            *map(np.concatenate, zip(vars(self).values(), vars(others).values(), strict=True))
+        )
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,8 @@ def percent(share: float) -> str:
     """What is not quite none or all never reads as that."""
     if share < -0.0005:
         return f"−{percent(-share)}"
-    if 0.095 <= share <= 0.985 or abs(100 * share - round(100 * share)) < 1e-7:
+    whole = abs(100 * share - round(100 * share)) < 1e-7 and not 0 < share < 0.0005
+    if whole or 0.095 <= share <= 0.985:
         return f"{abs(share):.0%}"
     return "<0.1%" if share < 0.0005 else ">99.9%" if share > 0.9995 else f"{share:.1%}"
 
@@ -40,6 +41,11 @@ def interval(figure: Figure, write: Writer) -> str:
     """`41% to 45%`, or nothing if that would only repeat the value."""
     low, high = write(figure.low), write(figure.high)
     return "" if low == high else f"{low} to {high}"
+
+
+def span(figure: Figure, write: Writer) -> str:
+    """`41% to 45%`, for a figure of which only the range is known."""
+    return interval(figure, write) or write(figure.low)
 
 
 def phrase(figure: Figure, write: Writer = percent) -> str:

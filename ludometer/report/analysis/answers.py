@@ -3,10 +3,10 @@
 from collections.abc import Callable, Mapping
 
 from ludometer.figure import Figure
-from ludometer.measure.play_statistics.findings import is_dead, peers
+from ludometer.measure.play_statistics.findings import peers
 from ludometer.measure.play_statistics.records import Action, Upset
 from ludometer.measure.play_statistics.wording import Writer, number, percent, phrase, score
-from ludometer.report.analysis.contents import Analysis
+from ludometer.report.analysis.contents import NOT_KNOWN, Analysis
 from ludometer.report.overview.groups import as_typed, game_of
 from ludometer.storage.runs import flatten
 from ludometer.text import listed, quoted
@@ -25,75 +25,124 @@ def title(analysis: Analysis) -> tuple[str, str]:
 
 
 def unsettled(analysis: Analysis) -> str:
-    """What to say first of a run whose players had more to learn."""
+    """What to say first of a run that does not know perfect play."""
     if analysis.settled:
         return ""
     if analysis.play.solved:
-        return "Not settled: the solver found no way of playing on which no player could improve."
+        return (
+            "Not settled: no one way of playing is known to be the best, so only ranges are given "
+            "for perfect play. What is said of games holds for the one way that was found."
+        )
     return (
-        "Not settled: the players were still improving, so the intervals are wide, and what is "
-        "said of their games may not hold for better ones. "
-        f"Try effort={max(_EFFORT_STEP * analysis.config['effort'], 1):g}."
+        "Not settled: perfect play is not known, so only ranges are given for it."
+        f"{_training(analysis)} What is said of games holds for the best players found, and may "
+        f"not for better ones. Try effort={max(_EFFORT_STEP * analysis.config['effort'], 1):g}."
     )
 
 
-def no_flaw(analysis: Analysis) -> str:
-    """Wide intervals can hide a flaw."""
-    return "No flaw found" if analysis.settled else "No flaw found yet"
+def _training(analysis: Analysis) -> str:
+    found = analysis.figures("best_found")
+    pairs = [
+        (found[role], own) for role, own in analysis.figures("random").items() if role in found
+    ]
+    if any(random.value > best.high for best, random in pairs):
+        return " Training failed: random play does better than the best play found."
+    if pairs and all(random.value >= best.low for best, random in pairs):
+        return (
+            " Either training failed or the game is luck: it found nothing better than random play."
+        )
+    return ""
 
 
 def basis(analysis: Analysis) -> str:
     """How far the scores can be trusted."""
     several = len({seat.side for seat in analysis.play.seats}) > 2
-    if analysis.play.solved:
+    if analysis.play.perfect:
         exact = all(figure.method == "exact" for figure in analysis.figures("optimal").values())
         said = "Solved exactly." if exact else "Solved approximately."
         return said + " With three or more players, other ways to play well may differ." * several
-    return "Estimated by training players, without solving the game." + several * (
-        " With three or more players there is no one value: an interval is the range over the "
-        "equilibria that were found."
+    if analysis.play.solved:
+        return "Solved in part."
+    forecast = " An estimate is a forecast whose record is on the calibration page."
+    return (
+        "Estimated by training players, without solving the game."
+        + forecast * bool(analysis.settled)
+        + " With three or more players, other ways to play well may differ." * several
     )
 
 
-def _each(figures: Mapping[str, Figure], write: Writer) -> str:
-    if len(figures) == 1:
-        return phrase(next(iter(figures.values())), write)
-    return ", ".join(f"{name} {phrase(figure, write)}" for name, figure in figures.items())
+def _each(analysis: Analysis, figures: Mapping[str, Figure], write: Writer) -> str:
+    named = len(analysis.play.seats) > 1
+    return ", ".join(f"{name} " * named + analysis.say(one, write) for name, one in figures.items())
 
 
 def scores(analysis: Analysis) -> str:
     """Each role's score. In points the edge comes first, as it does not move with the bounds."""
-    said = (
-        f"Skill score{analysis.scale.origin}: {_each(analysis.figures('skill'), score) or 'none'}."
-    )
+    skills = _each(analysis, analysis.by_seat("skill"), score) or no_score(analysis)
+    said = f"Skill score{analysis.scale.origin}: {skills}."
     if not analysis.scale.in_points:
         return said
-    return f"Points that skill is worth: {_each(analysis.figures('edge'), number)}. {said}"
+    return (
+        f"Points that skill is worth: {_each(analysis, analysis.by_seat('edge'), number)}. {said}"
+    )
+
+
+def no_score(analysis: Analysis) -> str:
+    return "none" if analysis.knows(*analysis.figures("optimal").values()) else NOT_KNOWN
 
 
 def skill(analysis: Analysis) -> str:
     if not (scored := analysis.figures("skill")):
-        return "There is no skill score, as even a perfect player gets the lowest outcome."
-    role = next(iter(scored))
-    optimal, random = (
-        phrase(analysis.figures(name)[role], analysis.write) for name in ("optimal", "random")
-    )
-    alone = len(analysis.play.seats) == 1
-    who = "A player" if alone else f"Among perfect players, {quoted(role)}"
-    gets = f"averages {optimal} points" if analysis.scale.in_points else f"wins {optimal} of games"
-    ties = _TIES * wins_hold_draws(analysis)
-    return f"{who} {gets} by playing perfectly, and {random} by picking moves at random.{ties}"
+        if analysis.play.perfect:
+            return "There is no skill score, as even a perfect player gets the lowest outcome."
+        return "There is no skill score, as the best play found gets the lowest outcome."
+    role, alone = next(iter(scored)), len(analysis.play.seats) == 1
+    optimal, random = (analysis.figures(name)[role] for name in ("optimal", "random"))
+    seat, ties = quoted(analysis.seat_of(role)), _TIES * wins_hold_draws(analysis)
+    verb, unit = ("average", "points") if analysis.scale.in_points else ("win", "of games")
+    most, least = (analysis.say(figure, analysis.write) for figure in (optimal, random))
+    if analysis.knows(optimal):
+        who = "A player" if alone else f"Among perfect players, {seat}"
+        does = f"{verb}s" if analysis.play.solved else f"is forecast to {verb}"
+        return (
+            f"{who} {does} {most} {unit} by playing perfectly, and {least} by picking moves at "
+            f"random.{ties}"
+        )
+    who = "a player" if alone else seat
+    said = [
+        "Perfect play is not known."
+        if not analysis.play.solved
+        else "Ways to play well may differ."
+    ]
+    if most != NOT_KNOWN:
+        said.append(f"With perfect play, {who} would {verb} {most} {unit}.")
+    if found := analysis.figures("best_found").get(role):
+        said.append(
+            f"With the best play found, {who} {verb}s {phrase(found, analysis.write)} {unit}."
+        )
+    if least != NOT_KNOWN:
+        said.append(
+            f"Picking moves at random{'' if alone else ' among good players'} gets {least}."
+        )
+    return " ".join(said) + ties
 
 
 def fairness(analysis: Analysis) -> str:
-    seats, write = analysis.play.seats, analysis.write
-    if not analysis.play.contested:
+    play, write = analysis.play, analysis.write
+    if not play.contested:
         return ""
-    best = _each({seat.name: seat.best for seat in seats}, write)
-    random = _each({seat.name: seat.random for seat in seats}, write)
-    by_design = " The roles are unequal by design." * (len(peers(seats)) > 1)
-    said = f"{analysis.results} {analysis.play.level}: {best}. At random: {random}."
-    return said + _TIES * wins_hold_draws(analysis) + by_design
+    best = _each(analysis, {seat.name: seat.best for seat in play.seats}, write)
+    random = _each(analysis, {seat.name: seat.random for seat in play.seats}, write)
+    said = f"{analysis.results} {play.seats_level}: {best}. With all at random: {random}."
+    known = analysis.knows(*(seat.best for seat in play.seats))
+    partners = len({seat.side for seat in play.seats}) < len(play.seats)
+    return (
+        "Only ranges are known. " * (not known)
+        + said
+        + _TIES * wins_hold_draws(analysis)
+        + " Partners each count their side's result." * partners
+        + " The roles are unequal by design." * (len(peers(play.seats)) > 1)
+    )
 
 
 def length(analysis: Analysis) -> str:
@@ -119,9 +168,14 @@ def upsets(analysis: Analysis) -> str:
     does = "wins {} of games against" if play.contested else "comes out ahead in {} of games beside"
     return (
         f"A player who makes {percent(1 - upset.accuracy)} of their moves at random "
-        f"{does.format(phrase(upset.rate))} {analysis.best}, where an equal would in "
+        f"{does.format(analysis.say(upset.rate, percent))} {play.best}, where an equal would in "
         f"{phrase(play.even)}.{_TIES * has_ties(analysis)}"
     )
+
+
+def random_is_upset(analysis: Analysis) -> bool:
+    """Whether the roles' `random` figures already give a random player's upset rate."""
+    return analysis.play.contested and not analysis.scale.in_points
 
 
 def has_ties(analysis: Analysis) -> bool:
@@ -142,23 +196,25 @@ def accuracy_label(upset: Upset) -> str:
     return f"{percent(upset.accuracy)} accurate" if upset.accuracy else "Random"
 
 
-def habit(action: Action, analysis: Analysis) -> str:
-    """What stands out about an action's use, if its interval leaves no doubt."""
-    if analysis.settled and is_dead(action, analysis.play.solved):
-        return "never worth taking"
-    if action.use.high < _HARDLY_EVER:
-        return "hardly ever chosen" if action.use.value else "never chosen"
-    if action.use.low > 1 - _HARDLY_EVER:
-        return "always chosen" if action.use.value == 1 else "nearly always chosen"
-    return ""
+def habit(action: Action) -> str:
+    """What stands out about an action's use. Games that were watched prove no never or always."""
+    if action.use and action.use.high < _HARDLY_EVER:
+        return "hardly ever chosen"
+    return "nearly always chosen" if action.use and action.use.low > 1 - _HARDLY_EVER else ""
+
+
+def tag(action: Action, analysis: Analysis) -> str:
+    """That it is never worth taking, if that was found, or else its `habit`."""
+    found = action.dead and any(one.kind == "dead_action" for one in analysis.findings)
+    return "never worth taking" if found else habit(action)
 
 
 def moves(analysis: Analysis) -> str:
-    if not (actions := analysis.play.actions):
-        return f"With {analysis.best}, nobody had a choice to make."
+    if not any(action.use for action in analysis.play.actions):
+        return f"With {analysis.play.best}, nobody had a choice to make."
     habits: dict[str, list[str]] = {}
-    for action in actions:
-        habits.setdefault(habit(action, analysis), []).append(quoted(action.name))
+    for action in analysis.play.actions:
+        habits.setdefault(tag(action, analysis), []).append(quoted(action.name))
     said = [f"{how.capitalize()}: {listed(names, _NAMED)}." for how, names in habits.items() if how]
     said = said or ["No action stands out as always or never chosen."]
     for mistake in analysis.play.mistakes[:1]:
@@ -171,14 +227,22 @@ def moves(analysis: Analysis) -> str:
 def cost(figure: Figure, analysis: Analysis) -> str:
     if analysis.scale.in_points:
         return f"{phrase(figure, number)} points"
-    return f"{phrase(figure, lambda share: number(round(100 * share, 1)))} wins in 100"
+    return f"{phrase(figure, _wins_in_100)} wins in 100"
+
+
+def _wins_in_100(share: float) -> str:
+    return "under 0.1" if 0 < share < 0.0005 else number(round(100 * share, 1))
 
 
 def openness(analysis: Analysis) -> str:
     if not (suspense := analysis.play.suspense):
-        return "No game finished."
+        return "No game that was watched finished."
     halfway = phrase(suspense.halfway)
     changes, comebacks = phrase(suspense.lead_changes, number), phrase(suspense.comebacks)
+    if not analysis.play.solved:
+        # The network's own errors are not in these intervals.
+        changes = f"roughly {number(round(suspense.lead_changes.value, 1))}"
+        comebacks = f"roughly {percent(round(suspense.comebacks.value, 2))}"
     if analysis.play.contested:
         return (
             f"Whoever leads halfway wins {halfway} of games. The lead changes {changes} times a "
@@ -194,7 +258,7 @@ def openness(analysis: Analysis) -> str:
 def own_measures(analysis: Analysis) -> str:
     stats = analysis.play.stats.items()
     means = "; ".join(f"{name} {phrase(found.mean, number)}" for name, found in stats)
-    return means and f"On average: {means}."
+    return means and f"On average in the games watched: {means}."
 
 
 # By their anchors on the page, most important first.

@@ -12,16 +12,19 @@ from ludometer.figure import Figure
 from ludometer.measure.play_statistics.records import Distribution
 from ludometer.measure.play_statistics.wording import Writer, interval, number, percent, phrase
 
-Tone = Literal["main", "muted", "flagged"]
+Tone = Literal["main", "muted", "flagged", "range"]
 
 _AXIS_LETTERS, _LONGEST_TICK = 40, 12
 
 
 class Row(NamedTuple):
+    """With `instead`, only the figure's range is drawn, and those words stand for its value."""
+
     label: str
     figure: Figure
     tone: Tone = "main"
     tag: str = ""
+    instead: str = ""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,9 @@ def bars(
 
     def bar(row: Row) -> Bar:
         figure = row.figure
+        if row.instead:
+            low, high = place(figure.low), place(figure.high)
+            return Bar(row._replace(tone="range"), row.instead, "", low, high, low, high)
         ends = map(place, (*sorted((0, figure.value)), figure.low, figure.high))
         return Bar(row, write(figure.value), interval(figure, write), *ends)
 
@@ -107,7 +113,12 @@ def histogram(title: str, found: Distribution) -> Columns:
             round(100 * n / top, 1) for n in (one.share.value, one.share.low, one.share.high)
         )
         drawn.append(Column(tick, f"{span}: {phrase(one.share)}", *heights))
-    caption = f"Mean of {found.games:,} games: {phrase(found.mean, number)}"
+    games, mean = f"{found.games:,} games", phrase(found.mean, number)
+    caption = (
+        f"{games}. The exact mean is {mean}"
+        if found.mean.method == "exact"
+        else f"Mean of {games}: {mean}"
+    )
     if any(one.low < one.high for one in found.bins):
         caption += ". A bar runs from its label up to the next bar."
     return Columns(title, caption, drawn, [(percent(top * at / 100), at) for at in (0, 50, 100)])

@@ -1,12 +1,13 @@
 """The page of one analysed game."""
 
 import re
+from math import inf
 from pathlib import Path
 
-from ludometer.figure import exact
-from ludometer.measure.play_statistics.wording import number, percent, score
-from ludometer.report.analysis import answers
-from ludometer.report.analysis.charts import Bars, Columns, Row, bars, extent, histogram
+from ludometer.figure import Figure, exact
+from ludometer.measure.play_statistics.wording import Writer, number, percent, score
+from ludometer.report.analysis import answers, verdicts
+from ludometer.report.analysis.charts import Bars, Columns, Row, Tone, bars, extent, histogram
 from ludometer.report.analysis.contents import Analysis
 from ludometer.report.analysis.landmarks import landmarks
 from ludometer.report.analysis.lines import Lines, lines
@@ -29,7 +30,9 @@ def write_analysis(path: Path, analysis: Analysis) -> None:
         analysis=analysis,
         play=play,
         unsettled=answers.unsettled(analysis),
-        no_flaw=answers.no_flaw(analysis),
+        all_clear=verdicts.all_clear(analysis),
+        cleared=verdicts.cleared(analysis),
+        undecided=verdicts.undecided(analysis),
         basis=answers.basis(analysis),
         tiles=tiles(analysis),
         answers=answers.answers(analysis),
@@ -51,15 +54,22 @@ def write_analysis(path: Path, analysis: Analysis) -> None:
     )
 
 
+def _row(analysis: Analysis, label: str, figure: Figure, write: Writer, tone: Tone = "main") -> Row:
+    return Row(
+        label, figure, tone, instead="" if analysis.knows(figure) else analysis.say(figure, write)
+    )
+
+
 def _ladder(analysis: Analysis, name: str) -> Bars:
-    alone = len(analysis.roles) == 1
+    """A score that is not known has no place among the others, so it stands above them."""
+    alone = len(analysis.play.seats) == 1
     rows = [Row(game, exact(skill), "muted") for game, skill in landmarks().items()]
     rows += [
-        Row(name if alone else f"{name}: {role}", skill)
-        for role, skill in analysis.figures("skill").items()
+        _row(analysis, name if alone else f"{name}: {seat}", skill, score)
+        for seat, skill in analysis.by_seat("skill").items()
     ]
-    title = f"Skill score{analysis.scale.origin}, beside solved games"
-    return bars(title, sorted(rows, key=lambda row: -row.figure.value), score)
+    rows.sort(key=lambda row: -inf if row.instead else -row.figure.value)
+    return bars(f"Skill score{analysis.scale.origin}, beside solved games", rows, score)
 
 
 def _axis(analysis: Analysis, rows: list[Row]) -> tuple[float, float]:
@@ -72,34 +82,46 @@ def _axis(analysis: Analysis, rows: list[Row]) -> tuple[float, float]:
 
 
 def _gains(analysis: Analysis) -> Bars:
-    rows, optimal = [], analysis.figures("optimal")
-    for role, random in analysis.figures("random").items():
-        seat = "" if len(optimal) == 1 else f"{role}: "
-        rows += [Row(f"{seat}perfect", optimal[role]), Row(f"{seat}random", random, "muted")]
+    perfect = "perfect, forecast" if analysis.settled and not analysis.play.solved else "perfect"
+    players: list[tuple[str, str, Tone]] = [
+        ("optimal", perfect, "main"),
+        ("best_found", "best found", "main"),
+        ("random", "random", "muted"),
+    ]
+    several = len(analysis.play.seats) > 1
+    rows = [
+        _row(
+            analysis, f"{analysis.seat_of(role)}: " * several + label, figure, analysis.write, tone
+        )
+        for role, own in analysis.roles.items()
+        for name, label, tone in players
+        if (figure := own.get(name))
+    ]
     title = f"{analysis.results} of a perfect and a random player"
     return bars(title, rows, analysis.write, _axis(analysis, rows))
 
 
 def _seats(analysis: Analysis) -> list[Bars]:
-    seats = analysis.play.seats
-    if not analysis.play.contested:
+    play, write = analysis.play, analysis.write
+    if not play.contested:
         return []
-    best = [Row(seat.name, seat.best) for seat in seats]
-    random = [Row(seat.name, seat.random, "muted") for seat in seats]
+    best = [_row(analysis, seat.name, seat.best, write) for seat in play.seats]
+    random = [Row(seat.name, seat.random, "muted") for seat in play.seats]
     axis = _axis(analysis, best + random)
-    return [
-        bars(title, rows, analysis.write, axis, sum(row.figure.value for row in rows) / len(rows))
-        for title, rows in (
-            (analysis.play.level.capitalize(), best),
-            ("With all at random", random),
-        )
-    ]
+
+    def chart(title: str, rows: list[Row]) -> Bars:
+        mean = sum(row.figure.value for row in rows) / len(rows)
+        return bars(title, rows, write, axis, None if any(row.instead for row in rows) else mean)
+
+    return [chart(play.seats_level.capitalize(), best), chart("With all at random", random)]
 
 
 def _points(analysis: Analysis) -> list[Columns]:
     sides = {seat.side: seat for seat in reversed(analysis.play.seats)}
     return [
-        histogram(f"Points of {seat.name}" if len(sides) > 1 else "Points", seat.scores)
+        histogram(
+            f"Points{f' of {seat.name}' * (len(sides) > 1)} {analysis.play.level}", seat.scores
+        )
         for _, seat in sorted(sides.items())
         if seat.scores
     ]
@@ -118,7 +140,11 @@ def _endings(analysis: Analysis) -> Bars:
 
 
 def _upsets(analysis: Analysis) -> Bars:
-    rows = [Row(answers.accuracy_label(upset), upset.rate) for upset in analysis.play.upsets]
+    rates = {answers.accuracy_label(upset): upset.rate for upset in analysis.play.upsets}
+    if answers.random_is_upset(analysis):
+        label, _ = rates.popitem()
+        rates |= {f"{label}, as {seat}": rate for seat, rate in analysis.by_seat("random").items()}
+    rows = [_row(analysis, label, rate, percent) for label, rate in rates.items()]
     return bars("", rows, mark=analysis.play.even.value)
 
 
@@ -126,11 +152,12 @@ def _actions(analysis: Analysis) -> list[Bars]:
     """Those in view, and any others. Of many, the odd ones come first and then the commonest."""
     actions = analysis.play.actions
     if len(actions) > _ACTIONS_IN_VIEW:
-        actions = sorted(actions, key=lambda one: (not answers.habit(one, analysis), -one.offers))
+        actions = sorted(actions, key=lambda one: (not answers.tag(one, analysis), -one.offers))
     rows = [
         Row(action.name, action.use, "flagged" if tag else "main", tag)
         for action in actions[:_MOST_ACTIONS]
-        for tag in [answers.habit(action, analysis)]
+        if action.use
+        for tag in [answers.tag(action, analysis)]
     ]
     title = "How often each action is chosen when it is one of several"
     return [bars(title, rows[:_ACTIONS_IN_VIEW]), bars("", rows[_ACTIONS_IN_VIEW:])]

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from ludometer.figure import Figure
 from ludometer.measure.play_statistics.wording import Writer, interval, number, percent, score
-from ludometer.report.analysis.answers import has_ties, wins_hold_draws
-from ludometer.report.analysis.contents import Analysis
+from ludometer.report.analysis.answers import has_ties, no_score, random_is_upset, wins_hold_draws
+from ludometer.report.analysis.contents import NOT_KNOWN, Analysis
 
 _TIES = ", with ties shared"
 
@@ -14,6 +14,7 @@ class Reading(NamedTuple):
     owner: str
     text: str
     interval: str
+    known: bool = True
 
 
 class Tile(NamedTuple):
@@ -26,21 +27,12 @@ class Tile(NamedTuple):
 
 
 def tiles(analysis: Analysis) -> list[Tile]:
-    play, found = analysis.play, [_skill(analysis)]
-    if play.contested:
-        top = max(play.seats, key=lambda seat: seat.best.value)
-        label = "Best seat's points" if analysis.scale.in_points else "Best seat wins"
-        reading = _reading(top.best, analysis.write)
-        hint = f"{top.name}, {play.level}" + _TIES * wins_hold_draws(analysis)
-        found.append(Tile("fairness", label, [reading], hint))
-    length, upset = _reading(analysis.game_length, number), _reading(play.upsets[-1].rate, percent)
-    # A lone player's upset rate is not their chance of winning.
-    does, where = ("wins", "against") if play.contested else ("comes out ahead", "beside")
-    against = f"{where} {analysis.best}" + _TIES * has_ties(analysis)
+    length = _reading(analysis, analysis.game_length, number)
     return [
-        *found,
+        _skill(analysis),
+        *([_best_seat(analysis)] if analysis.play.contested else []),
         Tile("length", "Moves per game", [length], "by all players together"),
-        Tile("upsets", f"Random play {does}", [upset], against),
+        _random_play(analysis),
     ]
 
 
@@ -51,10 +43,40 @@ def _skill(analysis: Analysis) -> Tile:
     else:
         name, write = "skill", score
         label, hint = "Skill score", "0 is a coin toss, and at 1 luck is no help"
-    figures, several = analysis.figures(name).items(), len(analysis.roles) > 1
-    readings = [_reading(figure, write, f"as {role}" * several) for role, figure in figures]
-    return Tile("skill", label, readings or [Reading("", "none", "")], hint)
+    readings = _readings(analysis, name, write) or [Reading("", no_score(analysis), "")]
+    return Tile("skill", label, readings, hint)
 
 
-def _reading(figure: Figure, write: Writer, owner: str = "") -> Reading:
+def _best_seat(analysis: Analysis) -> Tile:
+    play = analysis.play
+    label = "Best seat's points" if analysis.scale.in_points else "Best seat wins"
+    if not analysis.knows(*(seat.best for seat in play.seats)):
+        return Tile(
+            "fairness", label, [Reading("", NOT_KNOWN, "", known=False)], "with perfect play"
+        )
+    top = max(play.seats, key=lambda seat: seat.best.value)
+    hint = f"{top.name}, {play.seats_level}" + _TIES * wins_hold_draws(analysis)
+    return Tile("fairness", label, [_reading(analysis, top.best, analysis.write)], hint)
+
+
+def _random_play(analysis: Analysis) -> Tile:
+    play, ties = analysis.play, _TIES * has_ties(analysis)
+    if random_is_upset(analysis):
+        readings = _readings(analysis, "random", percent)
+        return Tile("skill", "Random play wins", readings, f"against good players{ties}")
+    # A lone player's upset rate is not their chance of winning, nor is coming first a mean score.
+    does, where = ("comes first", "against") if play.contested else ("comes out ahead", "beside")
+    reading = _reading(analysis, play.upsets[-1].rate, percent)
+    return Tile("upsets", f"Random play {does}", [reading], f"{where} {play.best}{ties}")
+
+
+def _readings(analysis: Analysis, name: str, write: Writer) -> list[Reading]:
+    several = len(analysis.play.seats) > 1
+    figures = analysis.by_seat(name).items()
+    return [_reading(analysis, figure, write, f"as {seat}" * several) for seat, figure in figures]
+
+
+def _reading(analysis: Analysis, figure: Figure, write: Writer, owner: str = "") -> Reading:
+    if not analysis.knows(figure):
+        return Reading(owner, analysis.say(figure, write), "", known=False)
     return Reading(owner, write(figure.value), interval(figure, write))

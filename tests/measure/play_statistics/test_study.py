@@ -5,23 +5,18 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
+from ludometer import CHANCE, OVER
 from ludometer.figure import Figure
+from ludometer.measure.play_statistics.census import Census
 from ludometer.measure.play_statistics.distributions import distribution
+from ludometer.measure.play_statistics.standings import Sides
 from ludometer.measure.play_statistics.study import play_statistics
-from support.games import oracle_of
-from support.race import LEAP, WALK, BruteForce, Race
+from support.games import DUEL_ENDS, Drawn, oracle_of
+from support.race import LEAP, WALK, Blindfolded, BruteForce, Race
 
 GAME = Race(goal=4, moves=6, head_start=1)
 TRUTH = BruteForce(GAME)
 GAMES = list(TRUTH.games())
-
-
-class Blindfolded:
-    """The oracle's values, without its being known for one."""
-
-    def __init__(self, oracle):
-        self.engine, self.values = oracle.engine, oracle.values
-        self.action_values = oracle.action_values
 
 
 @pytest.fixture(scope="module", params=["solved", "estimated"])
@@ -137,9 +132,81 @@ def test_a_rival_in_the_same_role_is_no_surer_than_its_estimate(estimate):
     game = Race(goal=4, moves=6, head_start=1, roles=("racer", "racer"))
     first, second = seats_of_walkers(game, estimate := Figure(*estimate, "estimated"))
     assert first.best == estimate
-    assert (second.best.value, second.best.method) == (0, "estimated")
+    assert (second.best.value, second.best.method) == (1 - estimate.value, "estimated")
     assert second.best.high >= estimate.high - estimate.low
     assert second.best.low < 1 - BruteForce(game).value(game.start()) < second.best.high
+
+
+@pytest.mark.parametrize(
+    ("roles", "estimates"),
+    [
+        ("aaa", {"a": 0.41}),
+        ("abb", {"a": 0.41, "b": 0.3}),
+        ("abc", {"a": 0.3, "b": 0.3, "c": 0.33}),
+    ],
+)
+def test_estimated_seats_share_out_one_win(roles, estimates):
+    ends = {str(winner): (OVER, np.eye(3)[winner].tolist()) for winner in range(3)}
+    oracle = oracle_of(Drawn({"lot": (CHANCE, [(end, 1 / 3) for end in ends]), **ends}, [*roles]))
+    optimal = {role: Figure(v, v - 0.1, v + 0.1, "estimated") for role, v in estimates.items()}
+    seats = play_statistics(Blindfolded(oracle), oracle, optimal, 0.01, seed=0).seats
+    assert sum(seat.best.value for seat in seats) == pytest.approx(1)
+    assert all(seat.best.low < 1 / 3 < seat.best.high for seat in seats)
+    assert (seats[0].best == optimal["a"]) == (roles != "abc")
+
+
+def census_of(game):
+    oracle = oracle_of(game)
+    return Census(oracle, oracle.engine.graph)
+
+
+DUEL = Sides(np.arange(2), None)
+
+
+@pytest.mark.parametrize("tenths", [0, 3, 7])
+def test_a_census_counts_how_often_the_leader_wins(tenths):
+    def leader_wins(moves, end):
+        path = [TRUTH.value(state) - 0.5 for state in [*(state for state, _ in moves), end]]
+        return (1 + np.sign(path[tenths * len(moves) // 10] * path[-1])) / 2
+
+    found = census_of(GAME).leader_wins(DUEL, 0.5, tenths / 10)
+    assert (found.value, found.method) == (pytest.approx(expected(leader_wins)), "exact")
+
+
+def test_a_census_follows_cycles_or_brackets_what_it_has_no_time_for(monkeypatch):
+    # The first player leads throughout, and wins three games in four.
+    roll = [("first wins", 0.15), ("second wins", 0.05), ("move", 0.4), ("roll", 0.4)]
+    census = census_of(Drawn({"move": (0, ["roll"]), "roll": (CHANCE, roll), **DUEL_ENDS}))
+    assert census.leader_wins(DUEL, 0.5, 0.3).value == pytest.approx(0.75)
+    monkeypatch.setattr("ludometer.measure.play_statistics.census._MOST_WORK", 10**6)
+    found = census.leader_wins(DUEL, 0.5, 0.3)
+    assert found.method == "bounded"
+    assert 0 < found.low < 0.75 < found.high < 1
+
+
+def test_a_census_has_the_exact_spread_of_points():
+    game = Race(goal=4, moves=6, head_start=1, points=True)
+    truth = BruteForce(game)
+    perfect, random = (
+        expected(lambda _, end: game.outcome(end)[0] ** 2, truth.games(accuracies))
+        for accuracies in ((1, 1), (0, 0))
+    )
+    deviation = max(perfect, (perfect + random) / 2) ** 0.5
+    assert census_of(game).spread() * 16 == pytest.approx(deviation)
+
+
+def test_what_is_played_does_not_depend_on_how_fast_the_players_are():
+    oracle = oracle_of(GAME)
+
+    def slow(decisions):
+        if not calls:  # as a kernel that is not yet cached would
+            sum(range(3 * 10**7))
+        calls.append(decisions)
+        return oracle(decisions)
+
+    calls = []
+    first, second = (play_statistics(Blindfolded(oracle), slow, {}, 0.05, 0) for _ in range(2))
+    assert first == second
 
 
 def test_partners_in_one_role_share_its_estimate():
