@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,15 +14,18 @@ from ludometer.agents.search.mcts import MCTS
 from ludometer.agents.search.states import require_perfect_information
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.errors import InputError
+from ludometer.fingerprint.digest import short_digest
 from ludometer.policy import Decisions, Policy, bare, random_policy, samples, with_noise
+from ludometer.storage.array_files import arrays_digest
 from ludometer.storage.runs import POLICY_FILES
-from ludometer.user_code import anchored, load_member
+from ludometer.user_code import anchored, class_digest, crash, load_member
 
 if TYPE_CHECKING:
     from ludometer.envs.adapters.lineups import Player
 
 _CODE = r"(?:[^:]+\.py|[\w.]+):\w+"
 _DILUTED = re.compile(r"(.+)@([^/:]*)")
+_LOOKAHEAD = re.compile(r"(.+)(?<!\.py):lookahead(\d*)")
 _RUN = re.compile(
     rf"(?P<folder>.*?)(?::(?P<stage>{'|'.join(filter(None, POLICY_FILES))}))?"
     rf"(?::(?P<learner>{_CODE}))?"
@@ -75,7 +79,7 @@ def _trained(request: _Request) -> Policy | None:
 
 
 def _lookahead(request: _Request) -> Policy | None:
-    parts = re.fullmatch(r"(.+)(?<!\.py):lookahead(\d*)", request.name)
+    parts = _LOOKAHEAD.fullmatch(request.name)
     if not parts or os.path.isdir(request.name):  # noqa: PTH112
         return None
     game, run = request.prepared.game, request._replace(name=parts[1])
@@ -110,11 +114,13 @@ def _diluted(request: _Request) -> Policy | None:
 
 
 def _function(request: _Request) -> Policy | None:
-    source, _, member = request.name.rpartition(":")
+    return _UsersFunction(request.name) if _is_function(request.name) else None
+
+
+def _is_function(name: str) -> bool:
+    source, _, member = name.rpartition(":")
     is_stage = member in POLICY_FILES and not source.endswith(".py")
-    if is_stage or not re.fullmatch(_CODE, request.name):
-        return None
-    return _UsersFunction(request.name)
+    return not is_stage and bool(re.fullmatch(_CODE, name))
 
 
 class _UsersFunction:
@@ -128,7 +134,12 @@ class _UsersFunction:
         self.samples = samples(function)
 
     def __call__(self, decisions: Decisions) -> ArrayLike:
-        return self._function(decisions)
+        try:
+            return self._function(decisions)
+        except InputError:
+            raise
+        except (Exception, SystemExit) as error:
+            raise InputError(f"the policy {self._origin} failed: {crash(error)}.") from error
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _UsersFunction, (self._origin,)
@@ -165,6 +176,20 @@ def trained_file(name: str) -> Path | None:
     if os.path.isfile(file):  # noqa: PTH113
         return file
     return trained_file(parts[1]) if (parts := _DILUTED.fullmatch(name)) else None
+
+
+def player_version(name: str) -> str | None:
+    """A digest of the networks and the code behind a POLICY, if it names any that can be read."""
+    file, learner = _policy_file(name)
+    with suppress(InputError):  # loading the player says what is wrong
+        if os.path.isfile(file):  # noqa: PTH113
+            code = learner and player_version(learner)
+            return short_digest(f"{arrays_digest(file)} {code}".encode())
+        if parts := _LOOKAHEAD.fullmatch(name) or _DILUTED.fullmatch(name):
+            return player_version(parts[1])
+        if _is_function(name) and not name.startswith("mcts:"):
+            return class_digest(name, load_member(name, "the policy", "mine.py:play"))
+    return None
 
 
 def _unknown(request: _Request) -> InputError:

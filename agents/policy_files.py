@@ -25,7 +25,7 @@ from ludometer.agents.network import (
 from ludometer.arrays import Snapshot, nest, part
 from ludometer.envs.adapters.seating import Seating
 from ludometer.envs.prepared import PreparedGame
-from ludometer.envs.registry import Identity
+from ludometer.envs.registry import Identity, former_version
 from ludometer.errors import InputError
 from ludometer.policy import Policy, combine, random_policy
 from ludometer.storage.array_files import read_arrays, write_arrays
@@ -114,7 +114,7 @@ def _opened(
     header, arrays = read_arrays(path, POLICY_FORMAT)
     try:
         saved = Identity(**header["game"])
-        _require_same_game(path, saved, prepared.identity)
+        _require_same_game(path, saved, prepared)
         yield header, arrays, [header["roles"][role] for role in _seats(saved, prepared)]
     except (LookupError, TypeError, RuntimeError) as error:
         raise InputError(f"{path} does not hold networks that fit {prepared.identity}.") from error
@@ -146,7 +146,8 @@ def _learners_network(
         ).network
 
 
-def _require_same_game(path: Path, saved: Identity, wanted: Identity) -> None:
+def _require_same_game(path: Path, saved: Identity, prepared: PreparedGame) -> None:
+    wanted = prepared.identity
     if _rules_of(saved) != _rules_of(wanted):
         raise InputError(
             f"{path} was trained for {saved}, not for {wanted}. Give that game and its settings."
@@ -156,7 +157,7 @@ def _require_same_game(path: Path, saved: Identity, wanted: Identity) -> None:
             f"{path} reads version {saved.layout_version} of {saved.name}'s observations and "
             f"actions, and this game has version {wanted.layout_version}."
         )
-    if saved.rules_version == wanted.rules_version:
+    if saved.rules_version in (wanted.rules_version, former_version(prepared.game)):
         return
     if "rules_version" in wanted.settings:
         notify(
@@ -164,7 +165,7 @@ def _require_same_game(path: Path, saved: Identity, wanted: Identity) -> None:
             f"and now plays under version {wanted.rules_version}."
         )
     else:
-        notify(f"Warning: the game's rules have been edited since {path} was trained.")
+        notify(f"Warning: the rules have changed: they were edited after {path} was trained.")
 
 
 def _seats(saved: Identity, prepared: PreparedGame) -> tuple[str, ...]:

@@ -1,13 +1,15 @@
 """`game=custom`: a user's own class, from a file or an importable module."""
 
+import sys
+from functools import cached_property
 from typing import Any
 
 from pydantic import Field
 
-from ludometer.envs.registry import Identity
+from ludometer.envs.registry import Identity, rules_digest
 from ludometer.errors import InputError
 from ludometer.settings import Settings
-from ludometer.user_code import anchored, crash, load_member, source_digest
+from ludometer.user_code import anchored, crash, load_member, source_digest, watch_imports
 
 # Bound once, so that the solver's inner loop reaches the user's own members directly.
 _BOUND = ("roles", "num_actions", "mover", "chances", "actions", "step", "outcome", "observe")
@@ -27,16 +29,21 @@ class CustomGame:
         name = settings.path.rpartition(":")[2]
         try:
             self._rules = rules(**settings.args)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             raise InputError(f"cannot make {name} with {settings.args}: {crash(error)}.") from error
         vars(self).update({m: getattr(self._rules, m) for m in _BOUND if hasattr(self._rules, m)})
         self._origin = {"path": anchored(settings.path), "args": settings.args}
-        self._identity = Identity(
-            "custom",
-            settings.model_dump(mode="json"),
-            source_digest(settings.path),
-            getattr(self._rules, "layout_version", 1),
-        )
+        self._settings = settings.model_dump(mode="json")
+        self._modules = set(sys.modules)
+        self._former_version = source_digest(settings.path)
+
+    @cached_property
+    def _identity(self) -> Identity:
+        """It plays the rules, and so waits until they have been checked."""
+        layout = getattr(self._rules, "layout_version", 1)
+        digest = rules_digest(self._rules)
+        watch_imports(self._modules)  # a rule may import as it runs
+        return Identity("custom", self._settings, digest, layout)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _load_again, (self._origin, self._identity)

@@ -7,10 +7,19 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any, cast
 
+from ludometer.envs.validation.transcript import transcript
 from ludometer.errors import unknown
+from ludometer.fingerprint.digest import fingerprint
 from ludometer.game import Game
 from ludometer.settings import Settings
 from ludometer.user_code import source_digest
+
+# All that is ever asked of a game.
+_MEMBERS = (
+    *(name for name in vars(Game) if not name.startswith("_")),
+    *("render", "describe", "stats", "max_moves", "outcome_bounds", "turn_of", "draw"),
+    *("observation_bounds", "rules_version", "layout_version"),
+)
 
 
 @dataclass(frozen=True)
@@ -121,7 +130,7 @@ class Identity:
 
     name: str
     settings: dict[str, Any] = field(default_factory=dict)
-    # For a user's game, a digest of its source.
+    # For a user's game, `rules_digest`.
     rules_version: int | str = 1
     layout_version: int = 1
 
@@ -165,24 +174,40 @@ def registration(game: Game) -> Registration:
 
 def is_fixed(game: Game) -> bool:
     """Whether `make_game` made it, so that its settings fix its rules for good."""
-    return not registration(game).foreign or hasattr(game, "_identity")
+    return registration(game) in GAMES.values()
 
 
 def identify(game: Game) -> Identity:
     """The game's name, settings and versions."""
-    if isinstance(own := getattr(game, "_identity", None), Identity):
-        return own
+    name, entry = _lookup(game)
+    if entry.foreign and is_fixed(game):
+        return cast(Identity, cast(Any, game)._identity)
     return Identity(
-        _lookup(game)[0],
+        name,
         game.model_dump(mode="json") if isinstance(game, Settings) else {},
-        getattr(game, "rules_version", None) or _digest(game),
+        rules_digest(game) if entry.foreign else cast(Any, game).rules_version,
         getattr(game, "layout_version", 1),
     )
 
 
-def _digest(game: Game) -> str:
-    """A user's own object has no settings, so its source and its plain data stand for them."""
+def rules_digest(game: Game) -> str:
+    """A digest of a user's rules: their code, the data that they read, and some of their play.
+
+    Play alone would miss a rare card, and code and data alone a table that is fetched from afar.
+    """
+    return fingerprint(game, _MEMBERS, transcript(game))
+
+
+def former_version(game: Game) -> object:
+    """The `rules_version` that releases up to 45dd1de stored: for a user's game, of one file."""
+    if is_fixed(game):
+        return getattr(game, "_former_version", None)
+    if declared := getattr(game, "rules_version", None):
+        return declared
     data = {name: value for name, value in getattr(game, "__dict__", {}).items() if name[0] != "_"}
-    text = json.dumps(data, skipkeys=True, default=lambda value: getattr(value, "tolist", list)())
+    try:
+        text = json.dumps(data, skipkeys=True, default=lambda v: getattr(v, "tolist", list)())
+    except ValueError:  # data that holds itself, which those releases could not store
+        return None
     source = source_digest(f"{type(game).__module__}:{type(game).__name__}")
     return hashlib.sha256(f"{source}{text}".encode()).hexdigest()[:12]

@@ -148,7 +148,7 @@ def test_tables_are_not_sent():
 def test_a_game_whose_file_has_changed_is_not_rebuilt(tmp_path):
     file = shutil.copy(ROOT / "examples/pig.py", tmp_path / "pig.py")
     sent = pickle.dumps(make_game("custom", path=f"{file}:Pig"))
-    file.write_text(file.read_text() + "\nEDITED = True\n")
+    file.write_text(file.read_text().replace("move == 1", "move == 2"))
     with pytest.raises(InputError, match="has been edited"):
         pickle.loads(sent)
 

@@ -8,12 +8,15 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import FIRST_EXCEPTION, ProcessPoolExecutor, wait
+from concurrent.futures.process import BrokenProcessPool
 from typing import Any, TypeVar
 
 import torch
 
+from ludometer.errors import InputError
 from ludometer.resources import usable_cpus
 from ludometer.terminal import progress
+from ludometer.user_code import refusing_exit
 
 Answer = TypeVar("Answer")
 # A task is given a function to call with the work that it has just done.
@@ -40,17 +43,22 @@ def run_all(title: str, tasks: Sequence[Task[Answer]], work: float) -> list[Answ
     context = multiprocessing.get_context("fork")
     done, shown, before = context.Value("d"), 0.0, set(multiprocessing.active_children())
     with ProcessPoolExecutor(workers, context, _start, (tasks, done, os.getpid())) as pool:
-        futures = [pool.submit(_run, index) for index in range(len(tasks))]
         try:
+            futures = [pool.submit(_run, index) for index in range(len(tasks))]
             with progress(title, work) as advance:
                 while not all(future.done() for future in futures):
                     for future in wait(futures, _SECONDS_BETWEEN_LOOKS, FIRST_EXCEPTION).done:
                         future.result()
                     advance((now := done.value) - shown)
                     shown = now
-        except BaseException:
+        except BaseException as error:
             for worker in set(multiprocessing.active_children()) - before:
                 worker.kill()
+            if isinstance(error, BrokenProcessPool):
+                raise InputError(
+                    "a worker process was killed, perhaps for want of memory. Finished work is "
+                    "kept: to carry on, repeat the command with the same out=."
+                ) from error
             raise
         return [future.result() for future in futures]
 
@@ -75,4 +83,5 @@ def _run(index: int) -> Any:
         with done.get_lock():
             done.value += amount
 
-    return tasks[index](advance)
+    with refusing_exit():  # here, where it is known who called it
+        return tasks[index](advance)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
@@ -12,17 +13,20 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import MISSING, DictConfig, OmegaConf
 
+from ludometer.agents.players import player_version
 from ludometer.cli.overrides import typed_keys
 from ludometer.envs.prepared import PreparedGame
 from ludometer.envs.recorded_rules import prepare_for
-from ludometer.envs.registry import game_from
+from ludometer.envs.registry import former_version, game_from
 from ludometer.errors import InputError, unknown
 from ludometer.result import Result
 from ludometer.settings import Settings
 from ludometer.storage.documents import result_document, write_result
+from ludometer.storage.files import remove_own
 from ludometer.storage.runs import (
     CHECKPOINT_FILE,
     PLACEMENT_KEYS,
+    PLAYER_VERSIONS,
     claim,
     flatten,
     inherited_config,
@@ -30,11 +34,13 @@ from ludometer.storage.runs import (
     keys_at_default,
 )
 from ludometer.terminal import notify
+from ludometer.user_code import former_class_digest
 
 Schema = TypeVar("Schema", bound=Settings)
 # From a game, a config and its dotted keys that were typed, to the config to run.
 Refit = Callable[[PreparedGame, dict[str, Any], set[str]], dict[str, Any]]
 
+_PLAYER_KEYS = ("policy", "start_from", "opponents")
 _LONGEST_FOLDER_NAME = 150
 
 
@@ -45,27 +51,36 @@ class Job(Generic[Schema]):
     settings: Schema
     folder: Path
 
-    @property
+    @cached_property
     def config(self) -> dict[str, Any]:
         """What the run records of itself."""
         identity = self.prepared.identity
         # With the version, a finished run is not taken for the answer after its rules are edited.
         game = {"name": identity.name, **identity.settings, "rules_version": identity.rules_version}
-        return {"game": game, **self.settings.model_dump(mode="json")}
+        config = {"game": game, **self.settings.model_dump(mode="json")}
+        return config | ({PLAYER_VERSIONS: found} if (found := _player_versions(config)) else {})
 
     def claim(self) -> AbstractContextManager[None]:
         """Hold the job's folder."""
         at_default = keys_at_default(self.settings)
         if isinstance(self.prepared.game, Settings):
             at_default |= keys_at_default(self.prepared.game, "game.")
-        return claim(self.folder, self.command, self.config, at_default)
+        formerly = {"game.rules_version": former_version(self.prepared.game)}
+        if learner := getattr(agent := getattr(self.settings, "agent", None), "learner", None):
+            formerly["agent.version"] = former_class_digest(cast(Any, agent).path, learner)
+        return claim(self.folder, self.command, self.config, at_default, formerly)
 
     def finish(self, body: Mapping[str, Any]) -> Result:
         """Write result.json in place of any checkpoint, and return what it holds."""
         document = result_document(self.command, {"config": self.config, **body})
         write_result(self.folder, document)
-        (self.folder / CHECKPOINT_FILE).unlink(missing_ok=True)
+        remove_own(self.folder / CHECKPOINT_FILE)
         return Result(document)
+
+
+def _player_versions(config: Mapping[str, Any]) -> dict[str, str]:
+    names = {key: name for key in _PLAYER_KEYS if isinstance(name := config.get(key), str)}
+    return {key: found for key, name in names.items() if (found := player_version(name))}
 
 
 @contextmanager
@@ -117,12 +132,12 @@ def parse(values: Mapping[str, Any], schema: type[Schema]) -> tuple[PreparedGame
         raise InputError("choose a game, as in game=blackjack.")
     rules = game_from(game)
     settings = parse_settings(values, schema)
-    return prepare_for(rules, *map(values.get, ("policy", "start_from", "opponents"))), settings
+    return prepare_for(rules, *map(values.get, _PLAYER_KEYS)), settings
 
 
 def parse_settings(values: Mapping[str, Any], schema: type[Schema]) -> Schema:
     """The settings other than the game's."""
-    others = _without(values, "game")
+    others = _without(values, "game", PLAYER_VERSIONS)
     for key in others.keys() - schema.model_fields.keys():
         raise unknown("key", key, ["game", *schema.model_fields, "out"])
     return schema(**others)

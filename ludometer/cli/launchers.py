@@ -16,6 +16,7 @@ from ludometer.cli.local_stops import stoppable
 from ludometer.errors import InputError
 from ludometer.resources import usable_cpus
 from ludometer.terminal import tolerate_any_encoding
+from ludometer.user_code import refusing_exit
 
 Task = Callable[[DictConfig], Any]
 
@@ -61,14 +62,16 @@ def guarded(task: Task) -> Task:
         hydra = HydraConfig.get()
         tolerate_any_encoding()  # a launcher's process does not start in `shell.run`
         try:
-            with stoppable():
+            with stoppable(), refusing_exit():
                 return task(config)
         except InputError as error:
             if hydra.mode == RunMode.RUN:
                 raise _Refusal(error) from None
             raise InputError(
-                f"a job failed: {error}\nThe others were still run, and "
-                f"`ludometer report {hydra.sweep.dir}` lists every failure."
+                f"a job failed: {error.lines[0]}",
+                *error.lines[1:],
+                f"The others were still run, and `ludometer report {hydra.sweep.dir}` lists every "
+                "failure.",
             ) from error
         except Exception as error:
             if hydra.runtime.choices["hydra/launcher"] != "basic":

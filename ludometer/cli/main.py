@@ -45,7 +45,7 @@ def _dispatch(
     if show_version:
         say(f"ludometer {version('ludometer')}")
     elif name is None:
-        say(context.get_help())
+        say(*context.get_help().splitlines())
     elif (name := _SPELLINGS.get(name, name)) in COMMANDS:
         import_module(f"ludometer.scripts.{name}").main(context.args)
     else:

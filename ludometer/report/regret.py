@@ -51,5 +51,5 @@ def show_breakdown(role: str, breakdown: Breakdown, scale: Scale) -> None:
     title = f"Where {role} loses against optimal play ({source(breakdown)})"
     show_table(title, ["", "regret", "mistakes a game"], rows)
     if slip := next(iter(breakdown.costliest), breakdown.blunder):
-        say(f"The costliest position for {role}:\n{slip.position.rstrip()}")
+        say(f"The costliest position for {role}:", *slip.position.rstrip().split("\n"))
         say(f'The policy plays "{slip.wrong}" where "{slip.right}" is best. {price(slip)}\n')

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import sys
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,6 +40,29 @@ def read_arrays(path: Path, newest_format: int) -> tuple[dict[str, Any], Snapsho
     if metadata.get("sha256") != _checksum(metadata["ludometer"], arrays):
         raise InputError(f"{path} is damaged: its content does not match its checksum.")
     return header, arrays
+
+
+def arrays_digest(path: Path) -> str:
+    """A digest of the arrays alone, which a run that is repeated gives again."""
+    return _checksum("", read_arrays(path, sys.maxsize)[1])
+
+
+def is_array_file(path: Path) -> bool:
+    """Whether `write_arrays` wrote it, as far as its header shows."""
+    with suppress(OSError, ValueError, LookupError, TypeError), path.open("rb") as file:
+        length = min(int.from_bytes(file.read(8), "little"), path.stat().st_size)
+        return "ludometer" in json.loads(file.read(length))["__metadata__"]
+    return False
+
+
+def is_damaged(path: Path) -> bool:
+    """Whether it is an array file of ours that can no longer be read."""
+    if is_array_file(path):
+        try:
+            read_arrays(path, sys.maxsize)
+        except InputError:
+            return True
+    return False
 
 
 def _checksum(header: str, arrays: Snapshot) -> str:

@@ -31,6 +31,9 @@ class Ledger(Protocol):
     def record(self, path: Path, content: Path) -> None:
         """Note that the file `content` is about to become `path`."""
 
+    def forget(self, path: Path) -> None:
+        """Note that the file is gone."""
+
 
 class _Receipts:
     """For a file outside any run: a digest of what we last wrote there, kept in the cache.
@@ -43,21 +46,26 @@ class _Receipts:
 
     def is_ours(self, path: Path) -> bool:
         with suppress(OSError):
-            return self._receipt(path).read_bytes() == _digest(path)
+            return self._receipt(path).read_bytes() == checksum(path)
         return False
 
     def record(self, path: Path, content: Path) -> None:
         with suppress(OSError):
             receipt = self._receipt(path)
             receipt.parent.mkdir(parents=True, exist_ok=True)
-            receipt.write_bytes(_digest(content))
+            receipt.write_bytes(checksum(content))
+
+    def forget(self, path: Path) -> None:
+        with suppress(OSError):
+            self._receipt(path).unlink()
 
     def _receipt(self, path: Path) -> Path:
         place = os.fsencode(path.parent.resolve() / path.name)
         return cache_folder() / "written" / hashlib.sha256(place).hexdigest()[:32]
 
 
-def _digest(path: Path) -> bytes:
+def checksum(path: Path) -> bytes:
+    """The file's SHA-256."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").digest()
 
@@ -106,8 +114,20 @@ def atomic_path(path: Path, *, ours: bool = False) -> Iterator[Path]:
                 partial.unlink()
 
 
+def _ledger_of(path: Path) -> Ledger:
+    return next(ledger for ledger in _ledgers.get() if ledger.covers(path))
+
+
+def remove_own(path: Path) -> None:
+    """Delete a file, if we wrote it."""
+    if path.is_file() and (ledger := _ledger_of(path)).is_ours(path):
+        with writing(path):
+            path.unlink()
+        ledger.forget(path)
+
+
 def _make_way(path: Path, content: Path) -> None:
-    ledger = next(ledger for ledger in _ledgers.get() if ledger.covers(path))
+    ledger = _ledger_of(path)
     if path.exists():
         if not path.is_file():
             raise OSError("Is a directory" if path.is_dir() else "Is a device or a pipe")

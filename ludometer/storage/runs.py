@@ -10,13 +10,21 @@ from typing import Any
 
 from ludometer.errors import InputError
 from ludometer.settings import Settings
-from ludometer.storage.array_files import read_arrays
+from ludometer.storage.array_files import is_array_file, is_damaged, read_arrays
 from ludometer.storage.documents import RESULT_FILE, read_document, to_json
-from ludometer.storage.files import keeping, remove_partial_files, set_aside, write_text
+from ludometer.storage.files import (
+    checksum,
+    keeping,
+    remove_partial_files,
+    set_aside,
+    write_text,
+    writing,
+)
 from ludometer.storage.locks import locked
 from ludometer.terminal import notify
+from ludometer.user_code import refusing_exit
 
-RUN_FORMAT = 1
+RUN_FORMAT = 2
 RUN_FILE = "run.json"
 CURVE_FILE = "curve.csv"
 EVENTS_FOLDER = "tensorboard"
@@ -28,6 +36,8 @@ POLICY_FILES = {
     "selfplay": "selfplay.safetensors",
     "response": "response.safetensors",
 }
+# What other commands read of a `train` run.
+_TRAINED = (*POLICY_FILES.values(), WEIGHTS_FILE, CURVE_FILE)
 
 # These say where a run goes, on what, and what it records. So it may change them when it resumes.
 PLACEMENT_KEYS = ("out", "device", "threads", "checkpoint_seconds", "snapshots", "logger")
@@ -45,20 +55,25 @@ def snapshot_file(folder: Path, stage: str, step: int) -> Path:
 
 @contextmanager
 def claim(
-    folder: Path, command: str, config: Mapping[str, Any], at_default: Collection[str] = ()
+    folder: Path,
+    command: str,
+    config: Mapping[str, Any],
+    at_default: Collection[str] = (),
+    formerly: Mapping[str, object] | None = None,
 ) -> Iterator[None]:
     """Hold the folder for one run, unless it has other work or a live run.
 
     `run.json` keeps the command and config from the start, and gains `error` if the run fails.
     It also lists the files that the run has written, which alone the run replaces.
-    An older run may lack the keys `at_default`: see `keys_at_default`.
+    An older run may lack the keys `at_default`: see `keys_at_default`. It may also have the
+    digests `formerly`, by dotted key, for the code that the config's own digests stand for.
     """
 
     def refuse() -> None:
         raise InputError(f"a run is live in {folder}. Wait for it, or give another out=.") from None
 
     with locked(folder / ".lock", refuse):
-        _require_same_run(folder, command, config, at_default)
+        _require_same_run(folder, command, config, at_default, formerly or {})
         remove_partial_files(folder)
         record = _Record(folder, command, config)
         if (folder / RESULT_FILE).exists():
@@ -66,7 +81,7 @@ def claim(
         else:
             record.begin()
         try:
-            with keeping(record):
+            with keeping(record), refusing_exit():
                 yield
         except Exception as error:
             with suppress(InputError):
@@ -79,7 +94,7 @@ class _Record:
     """`run.json`, which is also the ledger of the files that the run has written."""
 
     def __init__(self, folder: Path, command: str, config: Mapping[str, Any]) -> None:
-        self._folder = folder.absolute()
+        self._folder, self._command = folder.absolute(), command
         self._header = {"format": RUN_FORMAT, "command": command, "config": dict(config)}
         self._resumes = stored_config(folder, command) is not None
         held: dict[str, Any] = {}
@@ -87,35 +102,63 @@ class _Record:
             held = read_document(folder / RUN_FILE, RUN_FORMAT)
         if not {"command", "config"} <= held.keys() and (folder / RUN_FILE).is_file():
             set_aside(folder / RUN_FILE)
-        other_settings = not self._resumes and held.get("config") != config
-        if other_settings and (folder / POLICY_FILES[None]).exists():
-            self.files = set()  # what another run trained is not this one's to replace
-        elif isinstance(files := held.get("files"), list):
-            self.files = set(map(str, files))
-        else:
+            held = {}
+        self._is_repeat = held.get("config") == config
+        # Each file's last two checksums, as a run may be killed between noting one and writing it.
+        self.files: dict[str, list[str]] = {}
+        if isinstance(files := held.get("files"), list):
+            checksums = held.get("checksums") if isinstance(held.get("checksums"), dict) else None
+            self.files = {str(name): (checksums or {}).get(str(name), []) for name in files}
+        elif self._resumes:
             # A run from before the list was kept takes what lies beside it for its own.
-            self.files = {path.name for path in folder.iterdir()} if self._resumes else set()
+            self.files = {path.name: [] for path in folder.iterdir()}
 
     def begin(self) -> None:
-        # Unlike other files in the way, this one would be read before it is written.
-        if not self._resumes and (self._folder / CHECKPOINT_FILE).is_file():
-            set_aside(self._folder / CHECKPOINT_FILE)
+        """Leave nothing that this run would read before writing it, or that would pass for its."""
+        folder = self._folder
+        left = set() if self._resumes and CHECKPOINT_FILE in self.files else {CHECKPOINT_FILE}
+        if not (self._resumes or self._is_repeat):
+            # What another run finished training is not this one's to replace.
+            trained = (folder / POLICY_FILES[None]).exists()
+            left |= {name.partition("/")[0] for name in self.files if trained or "/" in name}
+            for path in [path for path in folder.iterdir() if path.name not in left]:
+                if path.is_file() and self.is_ours(path):
+                    with writing(path):
+                        path.unlink()
+            left |= set(_TRAINED if self._command == "train" else ())
+            self.files = {}
+        for path in sorted(folder.iterdir()):
+            if path.name in left:
+                set_aside(path)
         self.save()
 
     def save(self, **ending: str) -> None:
-        record = self._header | {"files": sorted(self.files)} | ending
+        checksums = {name: sums for name, sums in sorted(self.files.items()) if sums}
+        record = self._header | {"files": sorted(self.files), "checksums": checksums} | ending
         write_text(self._folder / RUN_FILE, to_json(record), ours=True)
 
     def covers(self, path: Path) -> bool:
         return path.absolute().is_relative_to(self._folder)
 
     def is_ours(self, path: Path) -> bool:
-        return self._name(path) in self.files
+        name = self._name(path)
+        if path.name == CHECKPOINT_FILE:  # large and often written, so known by its header
+            return (name in self.files or name != path.name) and is_array_file(path)
+        with suppress(KeyError, OSError):
+            known = self.files[name]  # format 1 has no checksums
+            return not known or checksum(path).hex() in known or is_damaged(path)
+        return False
 
     def record(self, path: Path, content: Path) -> None:
-        if not self.is_ours(path):
-            self.files.add(self._name(path))
+        name, known = self._name(path), self.files.get(self._name(path))
+        latest = [] if path.name == CHECKPOINT_FILE else [checksum(content).hex()]
+        if known is None or known[-1:] != latest:
+            self.files[name] = [*(known or [])[-1:], *latest]
             self.save()
+
+    def forget(self, path: Path) -> None:
+        self.files.pop(self._name(path), None)
+        self.save()
 
     def _name(self, path: Path) -> str:
         return path.absolute().relative_to(self._folder).as_posix()
@@ -205,21 +248,43 @@ def inherited_config(folder: Path, command: str, new: Mapping[str, Any]) -> dict
 
 
 def _require_same_run(
-    folder: Path, command: str, config: Mapping[str, Any], at_default: Collection[str]
+    folder: Path,
+    command: str,
+    config: Mapping[str, Any],
+    at_default: Collection[str],
+    formerly: Mapping[str, object],
 ) -> None:
     if (stored := stored_config(folder, command)) is None:
         return
     old, new = flatten(stored), flatten(config)
     free = {*PLACEMENT_KEYS, *(key for key in at_default if key not in old)}
-    changes = [
-        f"{key}={old.get(key)}, not {new.get(key)}"
-        for key in old | new
-        if old.get(key) != new.get(key) and key not in free
-    ]
-    if changes:
-        shown = "; ".join(changes[:3]) + ("; and more" if len(changes) > 3 else "")
+    # Only `train` builds on what it stored. It needs no player that is gone once it has finished.
+    compared = old.keys() & new.keys() if command == "train" else set()
+    free |= {key for key in old | new if key.startswith(f"{PLAYER_VERSIONS}.")} - compared
+    changed = [key for key in old | new if old.get(key) != new.get(key) and key not in free]
+    vouched = [key for key in changed if key in old and formerly.get(key) == old[key]]
+    if changed := [key for key in changed if key not in vouched]:
         can_extend = "start_from" in config and (folder / POLICY_FILES[None]).exists()
         advice = f", and start_from={folder} if it should train on from this one" * can_extend
-        raise InputError(
-            f"{folder} holds a run with other settings ({shown}). Give another out={advice}."
+        raise InputError(f"{_difference(folder, changed, old, new)}. Give another out={advice}.")
+    if vouched:
+        notify(
+            f"note: the release that began {folder} recorded only the file that defines your "
+            "class. If you have since edited what that imports or reads, give another out=."
         )
+
+
+def _difference(
+    folder: Path, keys: list[str], old: Mapping[str, Any], new: Mapping[str, Any]
+) -> str:
+    """Other settings give other digests, so an edit is named only if nothing else differs."""
+    edits = {"game.rules_version": "the rules have", "agent.version": "the learner has"}
+    for key in keys:
+        if key.startswith(f"{PLAYER_VERSIONS}."):
+            edits[key] = f"the player {new.get(key.partition('.')[2])} has"
+    settings = [key for key in keys if key not in edits or not isinstance(new.get(key), str)]
+    changes = [f"{key}={old.get(key)}, not {new.get(key)}" for key in settings or keys]
+    shown = "; ".join(changes[:3]) + ("; and more" if len(changes) > 3 else "")
+    if settings:
+        return f"{folder} holds a run with other settings ({shown})"
+    return f"{edits[keys[0]]} changed since the run in {folder} ({shown})"
