@@ -1,4 +1,4 @@
-"""Measure a dozen games, and rewrite their table and chart in the docs: `make comparison`."""
+"""Solve eleven games, and rewrite their table and chart in the docs: `make comparison`."""
 
 import re
 from pathlib import Path
@@ -27,7 +27,6 @@ COMMANDS = {
     "ur_3": "solve game=ur game.pieces=3",
     "ur": "solve game=ur",
     "ur_blitz": "solve game=ur_blitz",
-    "bang": "evaluate game=bang policy=scripted opponents=scripted",
     "kuhn_poker": "solve game=openspiel game.id=kuhn_poker game.returns=false",
 }
 
