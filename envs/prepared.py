@@ -1,16 +1,19 @@
 """A game whose rules have been checked, with its engine and its oracle, each built once."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ludometer.engine import Engine
+from ludometer.envs import bounds
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.engines.limits import (
     MOST_STATES,
     OPTIONAL_STATE_LIMIT,
     QUICK_STATE_LIMIT,
+    EndlessError,
     TooLargeError,
 )
 from ludometer.envs.engines.loop import LoopEngine
@@ -19,6 +22,7 @@ from ludometer.envs.registry import identify, is_fixed, make_game, registration
 from ludometer.envs.validation.checks import check_rules
 from ludometer.errors import NoOracleError
 from ludometer.game import Game
+from ludometer.scale import scale_of
 
 if TYPE_CHECKING:
     from ludometer.oracle.base import Oracle
@@ -30,21 +34,24 @@ class PreparedGame:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.registration = registration(game)
-        if self.registration.foreign:
-            check_rules(game)
+        outcomes = check_rules(game) if self.registration.foreign else set()
         self.identity = identify(game)
         self._oracle_is_required = self._could_wait_longer = False
         # A game may count some of its own states, and a refused listing raises the count.
         self._fewest_states: int = getattr(game, "_fewest_states", 1)
         self._listed: GraphEngine | None = None
+        self._why_endless: str | None = None
         self._oracles_engine: Engine | None = None
         self._whole: PreparedGame | None = None  # set by `without_oracle`
+        if self.registration.foreign and bounds.may_be_loose(scale_of(game), outcomes):
+            self._fit_bounds(outcomes)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Another process lists and solves the game again, or opens its table from the cache."""
         if self._whole:
             return PreparedGame.without_oracle, (self._whole,)
-        return prepare, (self.game,)
+        game = self.game.declared if isinstance(self.game, bounds.Narrowed) else self.game
+        return prepare, (game,)
 
     @property
     def engine(self) -> Engine:
@@ -59,7 +66,8 @@ class PreparedGame:
     @property
     def looks_listable(self) -> bool:
         """Whether nothing so far has shown that a listing for `oracle` would be refused."""
-        return not hasattr(self.game, "draw") and self._fewest_states <= OPTIONAL_STATE_LIMIT
+        hopeless = hasattr(self.game, "draw") or self._why_endless
+        return not hopeless and self._fewest_states <= OPTIONAL_STATE_LIMIT
 
     def listed(self, limit: int | None = None) -> GraphEngine:
         """The game with every state listed. Raises `NoOracleError` if there are too many.
@@ -68,11 +76,16 @@ class PreparedGame:
         """
         if limit is None:
             limit = MOST_STATES if self._oracle_is_required else OPTIONAL_STATE_LIMIT
+        if self._why_endless:
+            raise EndlessError(self._why_endless)
         if not self._listed:
             try:
                 graph = tabulate(self.game, limit, self._fewest_states)
             except TooLargeError as error:
                 self._fewest_states = max(self._fewest_states, error.states)
+                raise
+            except EndlessError as error:
+                self._why_endless = str(error)
                 raise
             self._listed = GraphEngine(self.game, graph)
         self._listed.recipe = self._listed.recipe or partial(self.listed, limit)
@@ -86,6 +99,8 @@ class PreparedGame:
         except NoOracleError as error:
             self._could_wait_longer = isinstance(error, TooLargeError)
             return f"{self.identity} has no oracle: {error}"
+        if isinstance(self.game, bounds.Narrowed):
+            oracle.notes += (self.game.note,)
         self._oracles_engine = oracle.engine
         oracle.recipe = self.require_oracle
         if isinstance(oracle.engine, GraphEngine):
@@ -116,6 +131,20 @@ class PreparedGame:
                 "takes other opponents, such as opponents=random."
             )
         return self.solution
+
+    def _fit_bounds(self, outcomes: set[float]) -> None:
+        """Narrow loose bounds, which takes a listing. These `outcomes` are known without one."""
+        declared = scale_of(self.game)
+        # Only a loose lower bound costs digits, so only that is worth a long wait.
+        costly = bounds.narrowed(declared, outcomes).low != declared.low
+        with suppress(NoOracleError):
+            graph = self.listed(OPTIONAL_STATE_LIMIT if costly else QUICK_STATE_LIMIT).graph
+            outcomes = bounds.all_outcomes(self.game, graph)
+            if (scale := bounds.narrowed(declared, outcomes)) != declared:
+                self.game = bounds.Narrowed(self.game, scale)
+                self._listed = GraphEngine(self.game, bounds.rescaled(self.game, graph))
+                self.listed()
+        bounds.require_digits(scale_of(self.game), outcomes)
 
     def _engine_once_solved(self) -> Engine:
         return self.require_oracle().engine

@@ -11,11 +11,13 @@ from numpy.typing import ArrayLike, NDArray
 from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
 from ludometer.engine import Engine
 from ludometer.errors import InputError
-from ludometer.game import State
+from ludometer.game import Game, State
 from ludometer.memories import Memories
 
 # Loose enough for a float32 softmax.
 _SUM_TOLERANCE = 1e-4
+# A policy answers with a number for every action, legal or not.
+_NUMBERS_PER_ANSWER = 2**23
 
 
 class Decisions:
@@ -91,6 +93,11 @@ def bare(policy: Policy) -> Policy:
 def decisions_at(engine: Engine, codes: Codes) -> Decisions:
     """The decisions in states where a player is to move."""
     return Decisions(engine, codes, engine.movers(codes), engine.masks(codes))
+
+
+def decisions_at_once(game: Game) -> int:
+    """How many decisions to ask a policy about, so that its answer takes little memory."""
+    return max(1, _NUMBERS_PER_ANSWER // int(game.num_actions))
 
 
 def positions(decisions: Decisions) -> tuple[Engine, Codes]:
@@ -258,8 +265,10 @@ def has_choice(masks: Bools) -> Bools:
 def choose(policy: Policy, decisions: Decisions, rng: np.random.Generator) -> Ints:
     """An action for each decision. The policy is not asked about forced moves."""
     actions: Ints = decisions.masks.argmax(axis=1)
-    rows = np.flatnonzero(has_choice(decisions.masks))
-    if len(rows):
+    choosing = np.flatnonzero(has_choice(decisions.masks))
+    at_once = decisions_at_once(decisions._engine.game)
+    for first in range(0, len(choosing), at_once):
+        rows = choosing[first : first + at_once]
         asked = decisions[rows]
         asked._rng = rng
         answer = np.asarray(policy(asked))

@@ -5,7 +5,9 @@ is 0 and the highest 1. The game's own units appear only where numbers enter and
 """
 
 from math import floor, log10
-from typing import Final, Literal, NamedTuple
+from typing import Any, Final, Literal, NamedTuple
+
+import numpy as np
 
 from ludometer.figure import Figure, exact
 from ludometer.game import Game
@@ -14,14 +16,24 @@ from ludometer.game import Game
 # reads levels as probabilities, so points have none.
 Unit = Literal["level", "difference", "unit-free", "odds"]
 
-# Exact shares carry rounding error: one this near 0 or 1 is that, and so is such a difference.
+# Exact shares carry rounding error: two are equal if they are this near, times their `magnitude`.
 ROUNDING: Final = 1e-12
+# In a wide range, points that differ as printed must still differ, as far as floats can tell.
+_FINEST_POINTS, _LEAST_ROUNDING = 1e-6, 2e-15
 
 _WORDS_FOR_POINTS: Final = {
     "win rate": "mean outcome",
     "never wins": "always gets the lowest outcome",
     "never won": "always got the lowest outcome",
 }
+
+
+def magnitude(share: Any) -> Any:
+    """What a share's rounding error is in proportion to: 1, or less if the share is under 0.01.
+
+    Chances are only multiplied and added, so a tiny one has as many sound digits as any other.
+    """
+    return np.maximum(share, np.minimum(1.0, 100 * share))
 
 
 class Scale(NamedTuple):
@@ -38,6 +50,11 @@ class Scale(NamedTuple):
     @property
     def span(self) -> float:
         return self.high - self.low
+
+    @property
+    def rounding(self) -> float:
+        """`ROUNDING`, or less where that much of the range would show in points."""
+        return min(ROUNDING, max(_FINEST_POINTS / self.span, _LEAST_ROUNDING))
 
     @property
     def origin(self) -> str:
@@ -61,7 +78,9 @@ class Scale(NamedTuple):
         if unit == "odds":
             return None
         value, low, high = (self.number(n, unit) for n in (shares.value, shares.low, shares.high))
-        if shares.method == "exact" and abs(value) < ROUNDING * self.span:
+        # A level of 0 points comes from cancelling `low`, which leaves a rounding error.
+        error = self.rounding * magnitude(self.share(0)) * self.span
+        if shares.method == "exact" and unit == "level" and abs(value) < error:
             return exact(0)
         return Figure(value, low, high, shares.method)
 

@@ -48,7 +48,7 @@ def _job(config: DictConfig) -> None:
     oracle = prepared.oracle if settings.hints else None
 
     against = f", against {name}" if len(game.roles) > 1 else ""
-    say(f"{prepared.identity}\nYour role is {game.roles[person]}{against}.\n")
+    say(str(prepared.identity), f"Your role is {game.roles[person]}{against}.\n")
     Session(prepared.engine, person, opponents, oracle, seed).play()
     say(f"To play this game again, add seed={seed}.")
 

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ludometer.envs.engines.lookalikes import Pair, lookalikes
 from ludometer.envs.validation.contract import (
     FAULTS,
     bounded,
@@ -34,6 +35,8 @@ _MOST_MENU_MOVES, _MOST_OUTCOMES = 2**16, 2**12
 # Taking each step twice exposes chance hidden in `step`, but doubles the work. So it is done in
 # all of the first nodes, then in one of so many, and wherever a global generator was drawn from.
 _ALWAYS_REPEATED, _REPEAT_EVERY = 2**15, 61
+# How many lookalikes a run reports, among those first nodes and after them.
+_EARLY_LOOKALIKES, _LATE_LOOKALIKES = 2**10, 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +65,8 @@ class Expansion:
     # The distinct keys that edges lead to, in order of first arrival, and each edge's among them.
     reached: Any
     links: "array[int]"
+    # Keys among `reached`, each with one that equals it but is not the same.
+    lookalikes: list[Pair]
 
 
 class NodeError(Exception):
@@ -69,6 +74,11 @@ class NodeError(Exception):
 
     def __init__(self, node: int) -> None:
         self.node = node
+
+
+def most_lookalikes(first: int) -> int:
+    """How many to report for the run of nodes that begins with this one."""
+    return _EARLY_LOOKALIKES if first < _ALWAYS_REPEATED else _LATE_LOOKALIKES
 
 
 class Expander:
@@ -98,6 +108,7 @@ class Expander:
         mover_of, step = game.mover, game.step
         outcomes, menus, links = array("d"), [], []
         reached: dict[Key, int] = {}
+        arrivals: list[Key] = []
         node, number, made, imprint = first, reached.setdefault, 0, None
         try:
             for node, state in enumerate(keys, first):
@@ -114,22 +125,27 @@ class Expander:
                 if imprint or repeated or cap:
                     afters = self._checked_steps(state, menu, imprint, repeated)
                     later = made + (mover != CHANCE)
-                    links += [number((a, later) if cap else a, len(reached)) for a in afters]
+                    afters = [(after, later) for after in afters] if cap else afters
+                    links += [number(after, len(reached)) for after in afters]
+                    arrivals += afters
                 else:
                     for move in menu.moves:
-                        links.append(number(step(state, move), len(reached)))
+                        links.append(number(after := step(state, move), len(reached)))
+                        arrivals.append(after)
                 if len(links) > _MOST_EDGES:
                     break
         except FAULTS as error:
             raise NodeError(node) from error
+        kept = list(reached)
         return Expansion(
             array("h", [menu.mover for menu in menus]),
             array("i", [len(menu.moves) for menu in menus]),
             outcomes,
             b"".join([menu.move_bytes for menu in menus]),
             b"".join([menu.weight_bytes for menu in menus]),
-            list(reached),
+            kept,
             array("i", links),
+            lookalikes([*map(kept.__getitem__, links)], arrivals, most_lookalikes(first)),
         )
 
     def _checked_steps(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -95,20 +96,26 @@ class GraphEngine(Engine):
         slots = players * len(self.graph.states) + codes
         if not len(self._observed):
             return self._ask_rules(slots)
-        missing = np.unique(slots[~self._observed[slots]])
-        self._observations[missing] = self._ask_rules(missing)
-        self._observed[missing] = True
+        self._ask_rules(np.unique(slots[~self._observed[slots]]))
         return self._observations.take(slots, axis=0)
 
-    def _ask_rules(self, slots: Ints) -> Observations:
+    def observe_unrounded(self, codes: Codes, players: Ints) -> NDArray[Any]:
+        """`observe`, in float64."""
+        return self._ask_rules(players * len(self.graph.states) + codes, np.float64)
+
+    def _ask_rules(self, slots: Ints, dtype: type[np.floating[Any]] = np.float32) -> Observations:
         players, nodes = np.divmod(slots, len(self.graph.states))
-        return checked_observations(
+        seen = checked_observations(
             self.game,
             self.decode(nodes),
             players.tolist(),
             self.observation_size,
             lambda row: self.graph.route_to(nodes[row]),
+            dtype,
         )
+        if len(self._observed):
+            self._observations[slots], self._observed[slots] = seen, True
+        return seen
 
 
 @kernel

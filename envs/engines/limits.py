@@ -27,6 +27,10 @@ class TooLargeError(NoOracleError):
         self.states = states
 
 
+class EndlessError(NoOracleError):
+    """A game that no limit is high enough to list."""
+
+
 class Limits:
     """The limits of one listing. `room` is about how many of this game's states fit within them."""
 

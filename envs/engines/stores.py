@@ -115,6 +115,13 @@ class HeldStates:
     def __iter__(self) -> Iterator[State]:
         return iter(self.states)
 
+    def __contains__(self, state: object) -> bool:
+        return state in self._nodes
+
+    def nodes_of(self, states: Sequence[State]) -> list[int]:
+        """Raises `KeyError` for a state that is not here."""
+        return [self._nodes[state] for state in states]
+
     def add(self, states: list[State]) -> Nodes:
         """The node of each of these distinct states. New ones get the next numbers, in order."""
         known = self._nodes
@@ -132,6 +139,8 @@ class PackedStates:
         self._table = np.full(2, _EMPTY, np.int32)
         self._comparisons = self._lookups = 0
         self.immutable = True
+        # The latest parcel's states that equal one here with other bytes, and that one's node.
+        self.merged: list[tuple[int, State]] = []
         for first in range(0, len(states), _RUN):
             parcel = pack(run := states[first : first + _RUN])
             if unpack(parcel.data) != run:  # as with NaN, which `pack` takes on trust
@@ -172,6 +181,7 @@ class PackedStates:
             raise UnpackableError
         count, room = len(self), len(parcel.hashes)
         self._lookups += room
+        self.merged = []
         self.immutable &= parcel.immutable
         if 2 * (count + room) > len(self._table):
             self._table = np.full(1 << (2 * (count + room)).bit_length(), _EMPTY, np.int32)
@@ -197,6 +207,8 @@ class PackedStates:
             # The same hash with other bytes: equal, as 1 and 1.0 are, or not, as -1 and -2 are.
             (state,) = unpack(parcel.data[parcel.bounds[row] : parcel.bounds[row + 1]])
             nodes[row] = self._find(state, int(parcel.hashes[row]))
+            if nodes[row] != _EMPTY:
+                self.merged.append((int(nodes[row]), state))
             row, known_new = (row, row) if nodes[row] == _EMPTY else (row + 1, _EMPTY)
 
     def _find(self, state: State, digest: int) -> int:

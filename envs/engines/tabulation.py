@@ -15,8 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludometer.arrays import Floats, Ints
-from ludometer.envs.engines.expansion import Expander, Expansion, Key, NodeError
+from ludometer.envs.engines.endless import require_an_end
+from ludometer.envs.engines.expansion import Expander, Expansion, Key, NodeError, most_lookalikes
 from ludometer.envs.engines.limits import MOST_STATES, Limits
+from ludometer.envs.engines.lookalikes import Comparer, Pair, lookalikes
 from ludometer.envs.engines.sizing import Survey
 from ludometer.envs.engines.stores import (
     HeldStates,
@@ -27,7 +29,7 @@ from ludometer.envs.engines.stores import (
     unpack,
 )
 from ludometer.envs.engines.workers import Workers
-from ludometer.envs.validation.contract import rules_error
+from ludometer.envs.validation.contract import FAULTS, rules_error
 from ludometer.envs.validation.stalls import watch_for_stalls
 from ludometer.errors import NoOracleError
 from ludometer.game import OVER, Game, State
@@ -40,6 +42,8 @@ _WORTH_A_NOTICE = 10**6
 _FIRST_ESTIMATE = 2**16
 _FEWEST_STEPS, _WORK_PER_STEP = 2**12, 256
 _CHECK_EVERY = 2**13
+# A game is tried for an end before the first estimate, or once it has taken this many runs.
+_RUNS_BEFORE_DIVING = 2**8
 _EDGES_PER_JOB, _FEWEST_NODES_PER_JOB = 2**15, 64
 
 # Whole numbers in as few bytes as will do.
@@ -89,6 +93,10 @@ class Graph:
             node = self.targets[first + self.moves[first:end].tolist().index(move)]
         return int(node)
 
+    def moves_made(self, node: int) -> int:
+        """How many moves by players reach a node, under `max_moves`. Otherwise 0."""
+        return int(self.states.keys[node][1]) if isinstance(self.states, _Uncounted) else 0
+
     def route_to(self, node: int) -> list[int]:
         """The fewest moves that reach a node."""
         _, first_edges = np.unique(self.targets, return_index=True)
@@ -115,7 +123,7 @@ def tabulate(game: Game, limit: int = MOST_STATES, fewest: int = 1) -> Graph:
 
     watch_for_stalls()
     walk = _Walk(game)
-    next_check, next_estimate = _CHECK_EVERY, _FIRST_ESTIMATE
+    next_check, next_estimate, runs_to_dive = _CHECK_EVERY, _FIRST_ESTIMATE, _RUNS_BEFORE_DIVING
     with _no_garbage_collection(), walk.workers, activity() as show:
         while len(walk.movers) < len(walk.keys):
             walk.advance()
@@ -125,6 +133,10 @@ def tabulate(game: Game, limit: int = MOST_STATES, fewest: int = 1) -> Graph:
                 next_check = walk.work + max(_CHECK_EVERY, walk.work // 64)
                 limits.require_memory(found, edges)
                 show(f"Listing states: {found:,} so far, with room for about {limits.room:,}")
+            runs_to_dive -= 1
+            if runs_to_dive >= 0 and (not runs_to_dive or walk.work >= _FIRST_ESTIMATE):
+                runs_to_dive = 0
+                walk.require_an_end()
             if walk.work >= next_estimate and len(walk.movers) < found:
                 next_estimate = 4 * walk.work
                 limits.require_room_for(walk.fewest_states(limits.worth_proving))
@@ -142,7 +154,7 @@ class _Walk:
 
     def __init__(self, game: Game) -> None:
         self._game, self._expander = game, Expander(game)
-        start = game.start()
+        self._comparer, start = Comparer(game), game.start()
         self.keys: HeldStates | PackedStates = HeldStates([(start, 0) if self._capped else start])
         self.workers = Workers(self._expand_packed)
         self._may_pack = True
@@ -178,6 +190,13 @@ class _Walk:
             self._ends.clear()
         while len(self.movers) < end:  # the run failed, or had too many edges to finish
             self._expand_here(end)
+
+    def require_an_end(self) -> None:
+        """Refuse a game that grows for ever beyond the states that wait."""
+        if self._capped or not isinstance(self.keys, HeldStates):
+            return
+        waiting = self.keys.states[len(self.movers) :]
+        require_an_end(self._expander, waiting, self.keys)
 
     def fewest_states(self, limit: int) -> int:
         """A number that the game is all but sure to have, and past `limit` if that can be shown."""
@@ -231,6 +250,7 @@ class _Walk:
         self._absorb(expansion)
 
     def _absorb(self, expansion: Expansion) -> None:
+        most = most_lookalikes(len(self.movers))
         nodes = self._number(expansion.reached)
         self.targets.frombytes(nodes.take(expansion.links).tobytes())
         offsets = np.cumsum(expansion.degrees, dtype=np.int64) + self._offsets[-1]
@@ -242,6 +262,27 @@ class _Walk:
         if (moves.astype(self._moves.typecode) != moves).any():
             self._moves = array("q", self._moves)
         self._moves.frombytes(moves.astype(self._moves.typecode).tobytes())
+        if self._comparer.steps_left(len(self.targets)) > 0:
+            self._compare([*expansion.lookalikes, *self._merged(expansion.reached, nodes, most)])
+
+    def _merged(self, reached: list[Key] | Parcel, nodes: Narrow, most: int) -> list[Pair]:
+        """The lookalikes among keys that have just been numbered, and those of earlier runs."""
+        keys = self.keys
+        if isinstance(keys, PackedStates):
+            return [(keys[node], other) for node, other in keys.merged[:most]]
+        others = unpack(reached.data) if isinstance(reached, Parcel) else reached
+        return lookalikes([*map(keys.states.__getitem__, nodes.tolist())], others, most)
+
+    def _compare(self, pairs: list[Pair]) -> None:
+        for pair in pairs:
+            kept, other = (key[0] for key in pair) if self._capped else pair
+            if self._comparer.steps_left(len(self.targets)) <= 0:
+                return
+            try:
+                self._comparer.require_alike(kept, other, len(self.targets))
+            except FAULTS as error:
+                (node,) = self.keys.nodes_of(pair[:1])
+                raise rules_error(error, kept, self._route_to(node)) from error
 
     def _number(self, reached: list[Key] | Parcel) -> NDArray[np.int32]:
         if isinstance(self.keys, PackedStates):

@@ -9,17 +9,19 @@ import numpy as np
 from ludometer.envs.validation.contract import (
     FAULTS,
     BreachError,
-    checked_outcome,
     checked_steps,
+    outcome_of,
     require_members,
     require_repeatable,
     require_size,
     require_unchanged,
     require_value,
     rules_error,
+    shares_of,
     weighted_moves,
 )
 from ludometer.envs.validation.mutation import Imprint
+from ludometer.envs.validation.rounding import require_told_apart
 from ludometer.envs.validation.stalls import watch_for_stalls
 from ludometer.game import CHANCE, OVER, Game, State, move_cap
 from ludometer.policy import sample
@@ -32,13 +34,17 @@ LONGEST_GAME = 50_000
 _NEAREST_MOVES, _LISTED_MOVES = 50_000, 1_000_000
 
 
-def check_rules(game: Game) -> None:
-    """Raise `RulesError`, with the moves that reach it, for the first bug found."""
+def check_rules(game: Game) -> set[float]:
+    """Raise `RulesError`, with the moves that reach it, for the first bug found.
+
+    Returns the numbers that the endings on the way paid.
+    """
     require_members(game)
     watch_for_stalls()
     probe = _Probe(game)
     probe.check_nearest_states()
     probe.check_random_games()
+    return probe.outcomes
 
 
 @contextmanager
@@ -55,6 +61,7 @@ class _Probe:
         self._rng = np.random.default_rng(0)
         self._observation_size: int | None = None
         self._listed = 0
+        self.outcomes: set[float] = set()
         with _blaming(None, []):
             self._start = game.start()
         with _blaming(self._start, []):
@@ -72,6 +79,9 @@ class _Probe:
                 if after not in routes:
                     routes[after] = [*routes[state], move]
                     waiting.append(after)
+        if not self._game.perfect_information:
+            decisions = [state for state in successors if self._game.mover(state) >= 0]
+            require_told_apart(self._game, decisions, lambda row: routes[decisions[row]])
         if not (move_cap(self._game) or hasattr(self._game, "draw")):
             for state in _trapped(successors):
                 error = BreachError("the game can never end from here")
@@ -115,7 +125,8 @@ class _Probe:
         """Check one state and these moves from it. Returns where they lead."""
         game, imprint = self._game, Imprint(state)
         if not moves:
-            checked_outcome(game, state)
+            shares_of(game, outcome := outcome_of(game, state))
+            self.outcomes.update(map(float, outcome))
         for player in range(len(game.roles)):
             self._check_observation(state, player)
         require_unchanged(imprint, "observe()" if moves else "outcome() or observe()")

@@ -21,6 +21,7 @@ _METHODS = ("start", "mover", "actions", "step", "outcome", "observe")
 _MOVES_SHOWN = 60
 _STATE_SHOWN = 200
 _MOST_CHANCES = 100_000
+_LARGEST_OBSERVED = np.finfo(np.float32).max
 
 # All that rules can raise, other than Ctrl-C.
 FAULTS = (Exception, SystemExit, Stalled)
@@ -165,9 +166,10 @@ def checked_observations(
     players: Sequence[int],
     size: int,
     route_to: Callable[[int], Sequence[int]],
+    dtype: type[np.floating[Any]] = np.float32,
 ) -> Observations:
     """Each state as the matching player sees it. `route_to(row)` gives the moves that reach one."""
-    seen = np.empty((len(states), size), np.float32)
+    seen: Any = np.empty((len(states), size), dtype)
     for row, (state, player) in enumerate(zip(states, players, strict=True)):
         try:
             values = game.observe(state, player)
@@ -175,10 +177,11 @@ def checked_observations(
             seen[row] = values
         except FAULTS as error:
             raise rules_error(error, state, route_to(row)) from error
-    for row in np.flatnonzero(~np.isfinite(seen).all(axis=1)).tolist():
+    for row in np.flatnonzero(~(np.abs(seen) <= _LARGEST_OBSERVED).all(axis=1)).tolist():
         breach = BreachError(f"player {players[row]}'s observation is not all finite numbers")
         raise rules_error(breach, states[row], route_to(row))
-    return seen
+    observations: Observations = seen
+    return observations
 
 
 def require_size(size: int, first_size: int, player: int) -> None:
@@ -220,12 +223,17 @@ def _is_range(bounds: Any) -> bool:
 
 def rules_error(error: BaseException, state: State, moves: Sequence[int] | None) -> RulesError:
     """Report a breach, or a crash inside the rules, with the moves that reach it if known."""
-    shown = [] if moves is None else list(moves)
-    where = f"after the moves {shown}" if shown else "in play" if moves is None else "at the start"
-    if len(shown) > _MOVES_SHOWN:
+    route = [] if moves is None else list(moves)
+    where = f"after the moves {route}" if route else "in play" if moves is None else "at the start"
+    if len(route) > _MOVES_SHOWN:
         half = _MOVES_SHOWN // 2
-        where = f"after {len(shown)} moves that begin {shown[:half]} and end {shown[-half:]}"
-    return RulesError(f"rules bug {where}, in state {repr(state)[:_STATE_SHOWN]}: {_what(error)}.")
+        where = f"after {len(route)} moves that begin {route[:half]} and end {route[-half:]}"
+    return RulesError(f"rules bug {where}, in state {shown(state)}: {_what(error)}.")
+
+
+def shown(state: State) -> str:
+    """A state, short enough for a message."""
+    return repr(state)[:_STATE_SHOWN]
 
 
 def _what(error: BaseException) -> str:

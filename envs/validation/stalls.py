@@ -21,7 +21,10 @@ _THREAD_NAME = "ludometer-stalls"
 # The modules that call rules and report what they raise. Nothing else that they call is slow.
 _CALLERS = (
     "ludometer.envs.validation.",
-    *(f"ludometer.envs.engines.{name}" for name in ("expansion", "loop", "sizing")),
+    *(
+        f"ludometer.envs.engines.{name}"
+        for name in ("endless", "expansion", "lookalikes", "loop", "sizing")
+    ),
     "ludometer.oracle.hidden.limit",
 )
 _DEBUGGERS = ("bdb", "pydevd", "_pydevd")

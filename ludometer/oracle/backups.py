@@ -1,5 +1,6 @@
 """Dynamic programming on a state graph, successors first, iterating only within cycles."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -18,29 +19,40 @@ from ludometer.oracle.components import (
     backwards,
     components_of,
 )
+from ludometer.scale import ROUNDING, magnitude
 
 # How a node's value follows from its successors'.
 MEAN, MAX, MIN = 0, 1, -1
 
-TIE_TOLERANCE = 1e-12
+TIE_TOLERANCE = ROUNDING
 _CONVERGED = 1e-15
+# Floats have fewer digits from about here down.
+SMALLEST = 1e-290
 # A cycle gets this many node updates to converge, or this many sweeps if that is more.
 _UPDATE_LIMIT, _SWEEP_LIMIT = 10**9, 10**4
 # Extrapolation gets this many sweeps, in cycles that are left at least this often.
 _SECANT_SWEEPS, _LEAST_LEAK = 30, 1e-6
 _SHORT_OF_IT = 0.999
+# Play lingers in a cycle if it has less than this chance of leaving in `_SWEEP_LIMIT` sweeps.
+_LEAST_ESCAPE = 1e-7
+_RARELY_LEFT = "its cycles are so rarely left that its values never settle."
 
 # The kernels allocate nothing, and counting references would cost more than their arithmetic.
-kernel = compiler("ludometer.oracle.components", _nrt=False)
+kernel = compiler("ludometer.oracle.components", "ludometer.scale", _nrt=False)
 inline = compiler(_nrt=False, inline="always")
+_magnitude = inline(magnitude)
 
 
 class Backups:
-    """A graph's strongly connected components in solving order, and the passes over them."""
+    """A graph's strongly connected components in solving order, and the passes over them.
 
-    def __init__(self, graph: Graph) -> None:
-        self._graph = graph
+    Values are tied within `tolerance` times their magnitude.
+    """
+
+    def __init__(self, graph: Graph, tolerance: float = TIE_TOLERANCE) -> None:
+        self._graph, self.tolerance = graph, tolerance
         self._components = components_of(graph)
+        self.order = self._components.order
         self.has_cycles = bool(self._components.kinds.any())
         # Whether play ends with certainty, whatever the players choose.
         self.always_ends = not (self._components.kinds & MAY_TRAP).any()
@@ -80,19 +92,27 @@ class Backups:
         _converge(edges, backwards(self._components), np.full(count, MEAN, np.int8), start, visits)
         return visits
 
-    def favour_best(self, values: Floats, weights: Floats, choosing: Bools) -> None:
-        """Change `weights` so that the `choosing` nodes are uniform over their best successors."""
-        edges = (self._graph.offsets, self._graph.targets, weights)
-        _favour_best_everywhere(edges, np.flatnonzero(choosing), values)
+    def favour_best(self, aims: Mapping[int, Floats], weights: Floats, choosing: Bools) -> None:
+        """Change `weights` so that the `choosing` nodes are uniform over their best successors.
 
-    def induct(self, weights: Floats, choosing: Bools) -> Floats:
+        `aims` has the values to `MAX` or to `MIN`. A second aim breaks the ties of the first.
+        """
+        edges, nodes = (self._graph.offsets, self._graph.targets, weights), np.flatnonzero(choosing)
+        for rank, (goal, values) in enumerate(aims.items()):
+            _favour_best_everywhere(edges, nodes, values, goal, self.tolerance, rank > 0)
+        (goal, values), escapes = next(iter(aims.items())), np.ones(len(choosing))
+        if _may_linger(edges, self._components, choosing, values, goal, escapes):
+            raise NoOracleError(_RARELY_LEFT)
+
+    def induct(self, weights: Floats, choosing: Bools, duel: bool = False) -> Floats:
         """Backward induction without cycles. Returns the values, nodes × players.
 
-        It changes `weights` so that each chooser seeks its own win.
+        It changes `weights` so that each chooser seeks its own win. In a `duel` it also denies its
+        rival's, whose tiny chances are lost to rounding in its own.
         """
         graph, values = self._graph, self._graph.outcomes.copy()
         edges = (graph.offsets, graph.targets, weights)
-        _induct(edges, self._components.order, graph.movers, choosing, values)
+        _induct(edges, self._components.order, graph.movers, choosing, values, self.tolerance, duel)
         return values
 
 
@@ -105,8 +125,14 @@ def _converge(
 ) -> float:
     residual = _iterate(edges, components, goals, np.ascontiguousarray(payoffs), values)
     if residual > _CONVERGED:
-        raise NoOracleError("its cycles are so rarely left that its values never settle.")
+        raise NoOracleError(_RARELY_LEFT)
     return residual
+
+
+@inline
+def _size(value: float) -> float:
+    size: float = _magnitude(max(abs(value), SMALLEST))
+    return size
 
 
 @inline
@@ -133,8 +159,9 @@ def _sweep(
     change = 0.0
     for node in nodes:
         value = payoffs[node] + _back_up(edges, node, goals[node], values)
-        if abs(value - values[node]) > change * max(1.0, value):
-            change = abs(value - values[node]) / max(1.0, value)
+        size = _size(value)
+        if abs(value - values[node]) > change * size:
+            change = abs(value - values[node]) / size
         values[node] = value
     return change
 
@@ -161,7 +188,7 @@ def _extrapolate(
         before = values[head]
         _sweep(edges, nodes, goals, payoffs, values)
         gain = values[head] - before
-        change: float = abs(gain) / max(1.0, values[head])
+        change: float = abs(gain) / _size(values[head])
         if may_trap and leapt and (gain < 0 or change <= _CONVERGED):
             values[head], leapt = earlier + earlier_gain, False
             continue
@@ -200,27 +227,109 @@ def _iterate(
 
 
 @kernel
-def _favour_best(edges: Edges, node: int, values: Floats) -> None:
+def _favour_best(
+    edges: Edges, node: int, values: Floats, goal: int, tolerance: float, among_tied: bool
+) -> None:
     offsets, targets, weights = edges
-    good_enough = _back_up(edges, node, MAX, values) - TIE_TOLERANCE
-    tied = 0.0
-    for edge in range(offsets[node], offsets[node + 1]):
-        weights[edge] = values[targets[edge]] >= good_enough
+    own, best, tied = range(offsets[node], offsets[node + 1]), -np.inf, 0.0
+    for edge in own:
+        weights[edge] = weights[edge] > 0 or not among_tied
+        if weights[edge]:
+            best = max(best, goal * values[targets[edge]])
+    good_enough = best - tolerance * _size(best)
+    for edge in own:
+        weights[edge] *= goal * values[targets[edge]] >= good_enough
         tied += weights[edge]
-    for edge in range(offsets[node], offsets[node + 1]):
+    for edge in own:
         weights[edge] /= tied
 
 
 @kernel
-def _favour_best_everywhere(edges: Edges, nodes: Ints, values: Floats) -> None:
+def _favour_best_everywhere(
+    edges: Edges, nodes: Ints, values: Floats, goal: int, tolerance: float, among_tied: bool
+) -> None:
     for node in nodes:
-        _favour_best(edges, node, values)
+        _favour_best(edges, node, values, goal, tolerance, among_tied)
 
 
 @kernel
-def _induct(edges: Edges, order: Narrow, movers: Narrow, choosing: Bools, values: Floats) -> None:
+def _may_linger(
+    edges: Edges,
+    components: Components,
+    choosing: Bools,
+    values: Floats,
+    goal: int,
+    escapes: Floats,
+) -> bool:
+    """Whether tied actions can keep play in a cycle for an age, waiting for a better way out.
+
+    What one more round gains is then lost to rounding, so sweeps settle short of the true value.
+    `escapes` holds ones, for the nodes outside a component.
+    """
+    order, starts, kinds = components
+    for component, kind in enumerate(kinds):
+        if not kind & CYCLIC:
+            continue
+        nodes = order[starts[component] : starts[component + 1]]
+        for node in nodes:
+            escapes[node] = 0
+        creeping = _has_better_exit(edges, nodes, choosing, values, goal, escapes)
+        for _ in range(_SWEEP_LIMIT + len(nodes)):
+            if not creeping:
+                break
+            creeping = _sweep_escapes(edges, nodes, choosing, escapes)
+        if creeping:
+            return True
+        for node in nodes:
+            escapes[node] = 1
+    return False
+
+
+@kernel
+def _has_better_exit(
+    edges: Edges, nodes: Narrow, choosing: Bools, values: Floats, goal: int, outside: Floats
+) -> bool:
+    """Whether best play can leave a component for more than one of its ties is worth."""
+    offsets, targets, weights = edges
+    worst_tie, best_exit = np.inf, -np.inf
+    for node in nodes:
+        for edge in range(offsets[node], offsets[node + 1]):
+            if choosing[node] and 0 < weights[edge] < 1:
+                worst_tie = min(worst_tie, goal * values[node])
+            if weights[edge] and outside[targets[edge]]:
+                best_exit = max(best_exit, goal * values[targets[edge]])
+    return best_exit - worst_tie > _LEAST_ESCAPE * _size(best_exit)
+
+
+@kernel
+def _sweep_escapes(edges: Edges, nodes: Narrow, choosing: Bools, escapes: Floats) -> bool:
+    """Raise each node's least chance of having left. Returns whether a tiny one is still rising."""
+    offsets, targets, weights = edges
+    creeping = False
+    for node in nodes:
+        escape = 1.0 if choosing[node] else _back_up(edges, node, MEAN, escapes)
+        for edge in range(offsets[node], offsets[node + 1]):
+            if choosing[node] and weights[edge]:
+                escape = min(escape, escapes[targets[edge]])
+        creeping |= escapes[node] < _LEAST_ESCAPE and escape > escapes[node] * (1 + _LEAST_LEAK)
+        escapes[node] = escape
+    return creeping
+
+
+@kernel
+def _induct(
+    edges: Edges,
+    order: Narrow,
+    movers: Narrow,
+    choosing: Bools,
+    values: Floats,
+    tolerance: float,
+    duel: bool,
+) -> None:
     for node in order:
         if choosing[node]:
-            _favour_best(edges, node, values[:, movers[node]])
+            _favour_best(edges, node, values[:, movers[node]], MAX, tolerance, False)
+            if duel:
+                _favour_best(edges, node, values[:, 1 - movers[node]], MIN, tolerance, True)
         for player in range(values.shape[1]):
             values[node, player] += _back_up(edges, node, MEAN, values[:, player])

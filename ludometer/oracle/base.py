@@ -16,7 +16,7 @@ from ludometer.policy import Decisions, Lineup, Policy, afterstates, uniform
 class Floor:
     """A random player's exact win rate against optimal opponents, and against exploiting ones.
 
-    With hidden information, equilibria differ in how they treat it, and the oracle may be only
+    Equilibria may differ in how they treat it, and with hidden information the oracle may be only
     near one. `hardest` is then the floor itself, if that is not simply `random`.
     """
 
@@ -24,6 +24,12 @@ class Floor:
     exploited: float | None
     hardest: Figure | None = None
     lenient: Figure | None = None
+
+
+def ranged(found: float, low: float, high: float, tolerance: float) -> Figure:
+    """A result in the equilibrium that was found, with its range over all. Exact if that is nil."""
+    low, high = min(max(low, 0), found), max(min(high, 1), found)
+    return exact(found) if high - low <= tolerance else Figure(found, low, high, "estimated")
 
 
 @dataclass(frozen=True)
@@ -42,11 +48,14 @@ class MoveCounts:
 class Oracle(Rebuildable, ABC):
     """Values under optimal play. An oracle is also a policy: uniform over the best actions.
 
-    `tolerance`: actions whose values differ by no more than this are tied.
+    `tolerance`: actions whose values differ by no more than this are tied, but see `tie_margin`.
     `residual`: the largest change that the solver's last sweep made to any value. With hidden
     information it is the gap: what best responses to the oracle gain in all.
     `notes`: what a reader of the figures must know, such as that the game has other equilibria.
     """
+
+    # False if equilibria may differ in what they give a player, and the oracle plays but one.
+    has_one_value = True
 
     def __init__(
         self, engine: Engine, tolerance: float, residual: float, notes: tuple[str, ...] = ()
@@ -104,6 +113,10 @@ class Oracle(Rebuildable, ABC):
         """A player's part of `optimal`, with what is known of its error."""
         return exact(self.optimal()[player])
 
+    def against_any_equilibrium(self, policy: Policy, player: int) -> Figure:
+        """What a policy wins against optimal opponents. For a game without `has_one_value`."""
+        raise NotImplementedError
+
     def action_values(self, decisions: Decisions) -> Floats:
         """The mover's win rate after each action, decisions × actions; -inf where illegal."""
         rows, actions, after = afterstates(self.engine, decisions)
@@ -111,6 +124,11 @@ class Oracle(Rebuildable, ABC):
         values[rows, actions] = self.values(after)[np.arange(len(rows)), decisions.players[rows]]
         return values
 
+    def tie_margin(self, best: Floats) -> Floats:
+        """How far below each of these values another may be, and still be tied with it."""
+        return np.full_like(best, self.tolerance)
+
     def __call__(self, decisions: Decisions) -> Floats:
         values = self.action_values(decisions)
-        return uniform(values >= values.max(axis=1, keepdims=True) - self.tolerance)
+        best = values.max(axis=1, keepdims=True)
+        return uniform(values >= best - self.tie_margin(best))

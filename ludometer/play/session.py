@@ -58,7 +58,8 @@ class Session:
             return
 
         outcome = batch.scaled_outcomes(_THE_GAME)[0]
-        say(f"\n{narrator.view(batch.state(0))}\n\n{self._verdict(batch.outcomes(_THE_GAME)[0])}\n")
+        self._show_position()
+        say(self._verdict(batch.outcomes(_THE_GAME)[0]), "")
         # With hidden cards, what a move does to the true position is as much luck as error.
         if self._oracle and self._game.perfect_information:
             self._show_split(split_game(self._oracle, self._moves, outcome))
@@ -80,7 +81,7 @@ class Session:
         actions = np.flatnonzero(decision.masks[0]).tolist()
         menu = {str(number): action for number, action in enumerate(actions, start=1)}
         choices = f"1-{len(menu)}{', h for a hint' if self._oracle else ''}, q to leave"
-        say(f"\n{self._narrator.view(self._batch.state(0))}\n")
+        self._show_position()
         self._show_menu(menu, {})
         while (answer := _read(f"Your move ({choices}): ")) not in menu:
             if answer in (None, "q", "quit"):
@@ -91,6 +92,9 @@ class Session:
                 say("That is not one of the choices.")
         say("")
         return menu[answer]
+
+    def _show_position(self) -> None:
+        say("", *self._narrator.view(self._batch.state(0)).split("\n"), "")
 
     def _show_menu(self, menu: dict[str, int], remarks: dict[int, str]) -> None:
         state = self._batch.state(0)

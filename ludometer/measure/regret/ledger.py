@@ -17,7 +17,6 @@ from ludometer.measure.intervals import bounded_mean
 from ludometer.measure.play_statistics.watching import Table
 from ludometer.oracle.base import MoveCounts, Oracle
 from ludometer.policy import Lineup, combine, decisions_at
-from ludometer.scale import ROUNDING
 
 _VALUES_PER_CALL = 2**20
 _PILOT_GAMES, _MOST_MOVES = 16, 1_500_000
@@ -62,8 +61,7 @@ class Ledger:
 
     def _per_game(self, amounts: Floats, first_game: int = 0) -> Figure:
         if self.sample is None:
-            total = float((amounts * self.rates).sum())
-            return exact(total if total > ROUNDING else 0)
+            return exact((amounts * self.rates).sum())
         totals = np.bincount(self.sample.games, amounts, self.sample.size).astype(np.float64)
         return bounded_mean(totals[first_game:], "oracle-adjusted")
 
@@ -111,10 +109,11 @@ def _judge(
         some = slice(first, first + step)
         values = oracle.action_values(decisions_at(oracle.engine, codes[some]))
         standings[some] = values.max(axis=1)
-        best[some] = (values >= standings[some, None] - oracle.tolerance).argmax(axis=1)
+        good_enough = standings[some] - oracle.tie_margin(standings[some])
+        best[some] = (values >= good_enough[:, None]).argmax(axis=1)
         rows = np.flatnonzero((places >= first) & (places < first + step))
         costs[rows] = standings[places[rows]] - values[places[rows] - first, actions[rows]]
-    wrong = costs > oracle.tolerance
+    wrong = costs > oracle.tie_margin(standings[places])
     kept, places = np.unique(places[wrong], return_inverse=True)
     return Ledger(
         places=places,

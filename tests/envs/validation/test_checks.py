@@ -165,7 +165,7 @@ def test_an_observation_that_merges_unlike_states_gets_a_warning():
     check_game("blackjack")
     check_game(make_game("custom", path=PIG, args={"goal": 12}))
     graph = {
-        "deal": (CHANCE, [("left", 0.5), ("right", 0.5)]),
+        "fork": (0, ["left", "right"]),
         "left": (0, ["first wins", "second wins"]),
         "right": (0, ["second wins", "first wins"]),
     }
@@ -173,7 +173,7 @@ def test_an_observation_that_merges_unlike_states_gets_a_warning():
     with pytest.warns(
         UserWarning, match="merges states whose best actions differ, such as 'left' and 'right'"
     ):
-        check_game(Drawn(graph | DUEL_ENDS, observe=lambda state, player: [0]))
+        check_game(Drawn(graph | DUEL_ENDS, observe=lambda state, player: [state == "fork"]))
 
 
 def test_the_warning_says_when_it_is_the_cap_that_is_hidden():
