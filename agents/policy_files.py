@@ -25,6 +25,7 @@ from ludometer.agents.network import (
 from ludometer.arrays import Snapshot, nest, part
 from ludometer.envs.adapters.seating import Seating
 from ludometer.envs.prepared import PreparedGame
+from ludometer.envs.recorded_rules import SeenIn, in_recorded_layout
 from ludometer.envs.registry import Identity, former_version
 from ludometer.errors import InputError
 from ludometer.policy import Policy, combine, random_policy
@@ -68,6 +69,8 @@ def load_policies(path: Path, prepared: PreparedGame, device: str, learner: str 
 
     A file never makes us run code: only `learner`, which the user typed, is loaded.
     """
+    if earlier := in_recorded_layout(prepared, path):
+        return SeenIn(earlier, load_policies(path, earlier, device, learner))
     with _opened(path, prepared) as (header, arrays, seated):
         policies = []
         for index, reading in enumerate(header["readings"]):
@@ -178,6 +181,8 @@ def _rules_of(identity: Identity) -> tuple[str, dict[str, Any]]:
     """A user's game is the same wherever its file lies, so only its class's name counts."""
     settings = dict(identity.settings)
     settings.pop("first_player", None)  # this only names the seats
+    settings.pop("returns", None)  # this only scores the game
+    settings.pop("layout_version", None)  # the identity has it too
     settings.pop("rules_version", None)  # a network can play under any that has its layout
     if "path" in settings:
         settings["path"] = str(settings["path"]).rpartition(":")[2]

@@ -119,7 +119,9 @@ GAMES = {
     ),
     "custom": Registration("ludometer.envs.custom:CustomGame", foreign=True),
     "openspiel": Registration(
-        "ludometer.envs.openspiel:OpenSpielGame", foreign=True, unrecorded=(("first_player", 0),)
+        "ludometer.envs.openspiel:OpenSpielGame",
+        foreign=True,
+        unrecorded=(("first_player", 0), ("returns", "unless_duel"), ("layout_version", 1)),
     ),
 }
 
