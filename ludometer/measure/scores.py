@@ -1,6 +1,7 @@
 """The figures reported for a role, on outcomes from 0 to 1. The glossary defines them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 
 import numpy as np
 from scipy.special import logit
@@ -13,7 +14,7 @@ from ludometer.measure.logits import ELO_PER_LOGIT
 from ludometer.oracle.base import Floor, Oracle
 from ludometer.policy import Lineup, Policy, random_policy, substitute
 from ludometer.result import Figures
-from ludometer.scale import ROUNDING, Scale
+from ludometer.scale import ROUNDING, Scale, magnitude
 
 # As a share of the range of outcomes.
 SETTLED_WITHIN = 0.03
@@ -21,27 +22,34 @@ SETTLED_WITHIN = 0.03
 
 def skill_score(floor: Rate, ceiling: Rate) -> Figure | None:
     """1 − floor / ceiling: the share of the ceiling's wins that random play does not get."""
-    if ceiling.figure.value <= ROUNDING:
+    top = ceiling.figure
+    if top.method in ("bounded", "estimated") and top.low <= 0 < top.high:
+        # Optimal play may never win, but it does no worse than random play.
+        found = 1 - floor.figure.value / top.value if top.value > 0 else 0
+        return Figure(found, min(found, 0), max(found, 1 - floor.figure.low / top.high), top.method)
+    if top.value <= 0:
         return None
     return _tidy(derive(lambda low, high: 1 - low / high, floor, ceiling))
 
 
 def difference(first: Rate, second: Rate) -> Figure:
     """How much more the first wins than the second."""
-    return _tidy(derive(np.subtract, first, second))
+    larger = max(first.figure.value, second.figure.value)
+    return _tidy(derive(np.subtract, first, second), magnitude(larger))
 
 
 def elo_span(floor: Rate, ceiling: Rate) -> Figure | None:
     """The distance from floor to ceiling in Elo."""
-    if not all(ROUNDING < r.figure.low <= r.figure.high < 1 - ROUNDING for r in (floor, ceiling)):
+    if not all(0 < r.figure.low <= r.figure.high < 1 - ROUNDING for r in (floor, ceiling)):
         return None
     return _tidy(
         derive(lambda low, high: ELO_PER_LOGIT * (logit(high) - logit(low)), floor, ceiling)
     )
 
 
-def _tidy(figure: Figure) -> Figure:
-    return exact(0) if figure.method == "exact" and abs(figure.value) < ROUNDING else figure
+def _tidy(figure: Figure, size: float = 1) -> Figure:
+    """0 in place of the rounding error of numbers of this size."""
+    return exact(0) if figure.method == "exact" and abs(figure.value) < ROUNDING * size else figure
 
 
 def oracle_figures(oracle: Oracle, player: int, floor: Floor | None) -> Figures:
@@ -51,12 +59,21 @@ def oracle_figures(oracle: Oracle, player: int, floor: Floor | None) -> Figures:
     if floor:
         random = Rate.within(floor.hardest or exact(floor.random))
         figures |= score_figures(random, optimal)
+        if not oracle.has_one_value:
+            gains = {name: figures[name] for name in ("edge", "skill", "elo_span")}
+            figures |= {name: gain and _never_negative(gain) for name, gain in gains.items()}
     if floor and floor.lenient:
         figures["random_lenient"] = floor.lenient
     if floor and floor.exploited is not None:
         figures["random_exploited"] = exact(floor.exploited)
-        figures["skill_exploited"] = skill_score(Rate.exact(floor.exploited), optimal)
+        if oracle.has_one_value or optimal.figure.low > 0:
+            figures["skill_exploited"] = skill_score(Rate.exact(floor.exploited), optimal)
     return figures
+
+
+def _never_negative(gain: Figure) -> Figure:
+    """Nobody gains by leaving an equilibrium, whichever it is."""
+    return replace(gain, low=max(gain.low, min(gain.value, 0)))
 
 
 def score_figures(random: Rate, optimal: Rate) -> Figures:
@@ -88,8 +105,10 @@ def agent_figures(
         lineup = substitute([oracle] * len(opponents), player, kept or policy)
         same = lineup == substitute(opponents, player, policy)
         vs_optimal = agent if same else evaluator.rate(lineup, player)
+        vs_optimal = evaluator.against_optimal(kept or policy, player, vs_optimal)
         figures["vs_optimal"] = vs_optimal.figure
-        figures["regret"] = difference(Rate.within(oracle.ceiling(player)), vs_optimal)
+        regret = difference(Rate.within(oracle.ceiling(player)), vs_optimal)
+        figures["regret"] = regret if oracle.has_one_value else _never_negative(regret)
         figures |= exploitability_figures(evaluator, kept or policy, player)
         figures |= oracle_figures(oracle, player, oracle.known_floor(player))
     return agent, figures

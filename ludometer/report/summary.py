@@ -31,10 +31,8 @@ def show_result(result: Result, folder: Path) -> None:
     hidden = [name for name, term in FIGURES.items() if solo and term.needs_opponents]
     rows = []
     for name, term in _in_order(result.scale):
-        if name in first and name not in hidden:
-            figures = [own.get(name) for own in roles.values()]
-            methods = dict.fromkeys(figure.method for figure in figures if figure)
-            rows.append([label(name, result.scale), *map(term.show, figures), ", ".join(methods)])
+        if any(name in own for own in roles.values()) and name not in hidden:
+            rows.append([label(name, result.scale), *_cells(result, name, term)])
     show_table(str(Identity(**result["game"])), ["", *roles, "method"], rows)
 
     for name, figure in result.game_figures.items():
@@ -49,6 +47,17 @@ def show_result(result: Result, folder: Path) -> None:
             show_breakdown(role, breakdown, result.scale)
     notes = (note for note in result.notes if not any(f" {name} is" in note for name in hidden))
     show_notes(notes, folder)
+
+
+def _cells(result: Result, name: str, term: Term) -> list[str]:
+    """Each role's figure, and then their methods."""
+    cells, methods = [], []
+    for own in result.roles.values():
+        known = result.knows(figure := own.get(name))
+        cells.append(term.show(figure, known) if name in own else "not known")
+        if figure:
+            methods.append(figure.method if known else "range only")
+    return [*cells, ", ".join(dict.fromkeys(methods))]
 
 
 def _in_order(scale: Scale) -> list[tuple[str, Term]]:

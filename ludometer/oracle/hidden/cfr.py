@@ -23,10 +23,10 @@ _WORK_WORTH_A_THREAD = 250_000
 kernel = compiler("ludometer.oracle.hidden.sequence_form", _nrt=False)
 
 
-def solve_by_cfr(form: SequenceForm) -> Floats:
+def solve_by_cfr(form: SequenceForm, effort: float = 1) -> Floats:
     """The average plan, once it is within `GAP` of an equilibrium or the work has run out."""
     work = form.size + len(form.arrays.payoffs)
-    checks = int(min(_MOST_ITERATIONS, _MOST_WORK / work)) // _ITERATIONS_BETWEEN_CHECKS
+    checks = int(effort * min(_MOST_ITERATIONS, _MOST_WORK / work)) // _ITERATIONS_BETWEEN_CHECKS
     with CFR(form) as solver, progress("Solving by CFR, toward its limit", checks) as advance:
         for _ in range(checks):
             for _ in range(_ITERATIONS_BETWEEN_CHECKS):
@@ -70,8 +70,7 @@ class CFR:
 
     def gap(self) -> float:
         """What the players' best responses to the average plan gain in all: its NashConv."""
-        plan = self.average()
-        return float((self._form.respond(plan)[0] - self._form.values(plan)).sum())
+        return self._form.gap(self.average())
 
     def _share_out(self, player: int) -> list[tuple[int, int]]:
         form, (first, end) = self._form, self._form.sets_of(player)

@@ -14,9 +14,11 @@ from ludometer.oracle.hidden.linear_program import SEQUENCE_LIMIT, Equilibria, U
 from ludometer.oracle.hidden.sequence_form import SequenceForm
 
 # A linear program's answer counts as exact only if best responses gain no more than this from it.
-_EXACT_GAP = 1e-8
+EXACT_GAP = 1e-8
 # Rivals are taken to err this often, so that there is a best answer to any move that they make.
 TREMBLE = 1e-6
+# A security level is only one end of a range, and there is one for each player.
+_EFFORT_TO_ASSURE = 0.05
 
 
 @dataclass(frozen=True)
@@ -27,14 +29,29 @@ class Equilibrium:
     lenient: Callable[[], Floats] | None = None
 
 
-def find_equilibrium(form: SequenceForm, duel: bool) -> Equilibrium:
-    """`duel` says that there are two players, whose results add up to a constant."""
+def find_equilibrium(form: SequenceForm, duel: bool, guess: Floats | None = None) -> Equilibrium:
+    """`duel` says that there are two players, with opposite aims. `guess` is a plan to try."""
     if form.players == 1:
         return Equilibrium(form.respond(form.plan(form.uniform))[1], "exact")
     if duel and form.size <= SEQUENCE_LIMIT:
         with suppress(UnsolvedError):
             return _by_linear_programs(form)
-    return Equilibrium(_completed(form, solve_by_cfr(form)), "bounded" if duel else "estimated")
+    if guess is not None and form.gap(guess) <= EXACT_GAP:
+        return Equilibrium(_completed(form, guess), "estimated")
+    plan = solve_by_cfr(form)
+    # CFR's average never quite forgets its first mistakes, which may be all that it lacks.
+    if not duel and form.gap(replies := form.plan(form.respond(plan)[1])) <= EXACT_GAP:
+        plan = replies
+    return Equilibrium(_completed(form, plan), "bounded" if duel else "estimated")
+
+
+def assuring_plan(duel: SequenceForm) -> Floats:
+    """A plan by which the first player is sure of its value, or of nearly that."""
+    if duel.size <= SEQUENCE_LIMIT * _EFFORT_TO_ASSURE:
+        with suppress(UnsolvedError):
+            plan = Equilibria(duel, 0).best_for(np.zeros(duel.size))
+            return duel.plan(duel.strategy(plan, duel.uniform))
+    return solve_by_cfr(duel, _EFFORT_TO_ASSURE)
 
 
 def _by_linear_programs(form: SequenceForm) -> Equilibrium:
@@ -44,7 +61,7 @@ def _by_linear_programs(form: SequenceForm) -> Equilibrium:
         with ThreadPoolExecutor() as pool:
             plan: Floats = np.add(*pool.map(lambda own: own.best_for(gains), equilibria))
         plan = form.plan(form.strategy(plan, form.uniform))
-        if (form.respond(plan)[0] - form.values(plan)).sum() > _EXACT_GAP:
+        if form.gap(plan) > EXACT_GAP:
             raise UnsolvedError("rounding errors are too large")
         return plan
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ludometer.arrays import Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.graph import GraphEngine
+from ludometer.envs.engines.tabulation import Graph
 from ludometer.oracle.hidden.tree import HistoryEngine
 
 _NUMBERS_AT_ONCE = 2**22
@@ -42,15 +43,25 @@ class InformationSets(NamedTuple):
 
 def information_sets(engine: HistoryEngine) -> InformationSets:
     """Sort a game's histories into information sets."""
-    tree, players = engine.graph, len(engine.game.roles)
     looks = _looks(engine.listed)[engine.nodes]
-    of_history, examples, roots = _group(tree.offsets, tree.movers, looks, tree.moves, players)
-    order = np.lexsort((roots, tree.movers[examples]))
+    return _sort(engine.graph, engine.graph.movers, looks, len(engine.game.roles))
+
+
+def pooled(engine: HistoryEngine, sets: InformationSets, sides: Ints) -> InformationSets:
+    """The sets of sides, each of which knows all that its players do. `sides` has each player's."""
+    movers = engine.graph.movers
+    movers = np.where(movers >= 0, sides[movers.clip(0)], movers).astype(movers.dtype)
+    return _sort(engine.graph, movers, sets.of_history.astype(np.int64), int(sides.max()) + 1)
+
+
+def _sort(tree: Graph, movers: NDArray[Any], looks: Ints, players: int) -> InformationSets:
+    of_history, examples, roots = _group(tree.offsets, movers, looks, tree.moves, players)
+    order = np.lexsort((roots, movers[examples]))
     examples = examples[order]
     of_history = np.append(np.argsort(order), -1).astype(np.int32)[of_history]
     starts = players + np.concatenate([[0], tree.degrees[examples].cumsum()])
-    latest = _latest(tree.offsets, tree.movers, tree.moves, of_history, starts, players)
-    owners = tree.movers[examples].astype(np.int64)
+    latest = _latest(tree.offsets, movers, tree.moves, of_history, starts, players)
+    owners = movers[examples].astype(np.int64)
     parents = latest[examples, owners].astype(np.int64)
     return InformationSets(owners, parents, starts, examples, looks[examples], of_history, latest)
 

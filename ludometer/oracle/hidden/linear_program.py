@@ -32,7 +32,7 @@ class Equilibria:
         rivals = np.flatnonzero(form.owners != player)
         _, _, rows, partners, payoffs = form.arrays
         # A deal's chance may be tiny beside the solver's tolerances.
-        scaled = payoffs / payoffs.max(initial=0) if len(payoffs) else payoffs
+        scaled = payoffs / min(np.abs(payoffs).max(), 1) if len(payoffs) else payoffs
         matrix = sparse.csr_array((scaled, partners[:, 0], rows), (form.size, form.size))
         flow, rivals_flow = _flow(form, player)[:, self._own], _flow(form, 1 - player)[:, rivals]
         self._assured = sparse.hstack([-matrix[self._own][:, rivals].T, rivals_flow.T], "csr")
@@ -49,33 +49,35 @@ class Equilibria:
     def best_for(self, gains: Floats) -> Floats:
         """The equilibrium plan that earns the most of `gains`. The rival's part is 0."""
         objective, own = np.zeros(len(self._bounds)), self._own
-        objective[: len(own)] = gains[own] / (np.abs(gains[own]).max() or 1)
+        objective[: len(own)] = gains[own] / (min(np.abs(gains[own]).max(), 1) or 1)
         plan = np.zeros(self._form.size)
         plan[own] = self._maximise(objective).x[: len(own)]
         return np.where(plan > _TOLERANCE / 1000, plan, 0)
 
     def _maximise(self, objective: Any) -> Any:
-        slack, equal = (
-            self._assured[~self._tight],
-            sparse.vstack([self._flow, self._assured[self._tight]]),
-        )
-        solved = linprog(
-            -objective.astype(np.float64),
-            slack,
-            np.zeros(slack.shape[0]),
-            equal,
-            np.arange(equal.shape[0]) == 0,
-            self._bounds,
-            "highs-ds",
-            options={
-                "maxiter": _MOST_PIVOTS,
-                "primal_feasibility_tolerance": _TOLERANCE,
-                "dual_feasibility_tolerance": _TOLERANCE,
-            },
-        )
-        if not solved.success:
-            raise UnsolvedError(solved.message)
-        return solved
+        equal = sparse.vstack([self._flow, self._assured[self._tight]])
+        return maximise(objective, self._assured[~self._tight], equal, self._bounds)
+
+
+def maximise(objective: Any, at_most_zero: Any, equal: Any, bounds: Any) -> Any:
+    """SciPy's solution. The first row of `equal` comes to 1, and the rest to 0."""
+    solved = linprog(
+        -objective.astype(np.float64),
+        at_most_zero,
+        np.zeros(at_most_zero.shape[0]),
+        equal,
+        np.arange(equal.shape[0]) == 0,
+        bounds,
+        "highs-ds",
+        options={
+            "maxiter": _MOST_PIVOTS,
+            "primal_feasibility_tolerance": _TOLERANCE,
+            "dual_feasibility_tolerance": _TOLERANCE,
+        },
+    )
+    if not solved.success:
+        raise UnsolvedError(solved.message)
+    return solved
 
 
 def _flow(form: SequenceForm, player: int) -> Any:

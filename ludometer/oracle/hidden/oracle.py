@@ -1,8 +1,10 @@
 """The oracle for a game of hidden information whose histories can be listed."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
+from operator import methodcaller
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,10 +12,13 @@ from numpy.typing import NDArray
 from ludometer.arrays import Bools, Codes, Floats, Ints
 from ludometer.figure import Figure, exact
 from ludometer.game import OVER
-from ludometer.oracle.base import Floor, Oracle
-from ludometer.oracle.hidden.cooperation import best_convention, clairvoyant_value
-from ludometer.oracle.hidden.equilibrium import TREMBLE, find_equilibrium
+from ludometer.oracle.base import Floor, Oracle, ranged
+from ludometer.oracle.hidden.cooperation import best_convention
+from ludometer.oracle.hidden.equilibrium import EXACT_GAP, TREMBLE, Equilibrium, find_equilibrium
+from ludometer.oracle.hidden.information import information_sets
 from ludometer.oracle.hidden.linear_program import UnsolvedError
+from ludometer.oracle.hidden.normal_form import NormalForm, has_few_strategies
+from ludometer.oracle.hidden.security import SecurityLevels
 from ludometer.oracle.hidden.sequence_form import TIE_TOLERANCE, SequenceForm
 from ludometer.oracle.hidden.tree import HistoryEngine
 from ludometer.policy import (
@@ -24,11 +29,16 @@ from ludometer.policy import (
     combine,
     decisions_at,
     probabilities,
+    random_policy,
     substitute,
 )
-from ludometer.scale import ROUNDING, scale_of
+from ludometer.scale import ROUNDING, magnitude, scale_of
+
+_Bounds = NormalForm | SecurityLevels
 
 _NUMBERS_PER_CALL = 2**24
+# Of the unit in which a duel was solved.
+_LONG_SHOT = 1e-4
 # A near-equilibrium may treat a random player a little more harshly than any true one does.
 _GAPS_OF_ALLOWANCE = 10
 
@@ -40,16 +50,15 @@ _BOUNDED = (
     "The game was solved by CFR, to a gap of {gap:.1e}. A `bounded` interval is a bracket, not a "
     "95% one. `vs_optimal` and `regret` are against the strategy that was found."
 )
-_APPROXIMATE = (
-    "With hidden information, and unless two players share a constant sum, no method is sure to "
-    "find an equilibrium, and there may be several. These figures are for one approximate one, "
-    "found by CFR. The players could still gain {gap:.1e} in all. The intervals reach that far "
-    "either side, and do not cover other equilibria."
+_SEVERAL = (
+    "This game may have several equilibria, with different figures. A figure that is not proven "
+    "to be the same in all is only a range, which holds them all and may be wider than they are. "
+    "`oracle` plays one that was found, from which the players could still gain {gap:.1e} in all."
 )
 _COOPERATIVE = (
-    "The players share one outcome but not what they know, so no quick method is sure to find "
-    "their best joint play. These figures are for the best that a search found. The interval of "
-    "`optimal` reaches up to what they would get if nothing were hidden."
+    "The players share one outcome but not what they know. A figure that is not proven is only a "
+    "range: `optimal` runs from the best joint play that was found up to a bound on any, and "
+    "`random` covers every convention that the partners might keep."
 )
 
 
@@ -58,18 +67,33 @@ class HiddenOracle(Oracle):
 
     def __init__(self, engine: HistoryEngine) -> None:
         self._histories, self._tree = engine, engine.graph
-        self.form = form = SequenceForm(engine)
-        endings = self._tree.outcomes[self._tree.degrees == 0]
-        self._duel = form.players == 2 and bool(np.ptp(endings.sum(axis=1)) <= ROUNDING)
-        found = find_equilibrium(form, self._duel)
-        self._cooperative = found.method == "estimated" and not np.ptp(endings, axis=1).any()
-        if self._cooperative:
-            found = replace(found, strategy=best_convention(form, found.strategy))
+        self.form = form = SequenceForm(engine, information_sets(engine), engine.endings)
+        self._floors: dict[int, Floor] = {}
+        self._duel = form.players == 2 and _opposed(*engine.endings.T)
+        self.has_one_value = self._duel or form.players == 1
+        self._partners = [] if self.has_one_value else _partners(form, engine.endings)
+
+        self._normal_form, guess = None, None
+        if not self.has_one_value and has_few_strategies(form):
+            self._normal_form = NormalForm(form, self._partners)
+            with suppress(UnsolvedError):
+                guess = self._normal_form.plan()
+        found = find_equilibrium(form, self._duel, guess)
+        while (
+            self._duel
+            and found.method == "exact"
+            and (finer := _for_long_shot(engine, form, found))
+        ):
+            self.form = form = finer
+            found = find_equilibrium(form, duel=True)
+        if self._partners:
+            best = best_convention(form, found.strategy, self._partners[0])
+            found = replace(found, strategy=best)
         self._equilibrium, self._plan = found, form.plan(found.strategy)
-        self._results, self._replies = self._results_of(self._plan), self._best_replies(self._plan)
-        gap = max(float((self._replies - self._results).sum()), 0)
-        notes = {"exact": _HARDEST, "bounded": _BOUNDED, "estimated": _APPROXIMATE}
-        note = _COOPERATIVE if self._cooperative else notes[found.method]
+        self._results, self._replies = form.results(self._plan), form.best_replies(self._plan)
+        gap = max(form.unit * form.gap(self._plan), 0)
+        notes = {"exact": _HARDEST, "bounded": _BOUNDED, "estimated": _SEVERAL}
+        note = _COOPERATIVE if self._partners else notes[found.method]
         note = note.format(gap=scale_of(engine.game).number(gap, "difference"))
         super().__init__(engine, TIE_TOLERANCE, gap, (note,) if form.players > 1 else ())
 
@@ -87,24 +111,38 @@ class HiddenOracle(Oracle):
         return self._results
 
     def ceiling(self, player: int) -> Figure:
-        value, gain = self._results[player], max(self._replies[player] - self._results[player], 0)
-        if self._equilibrium.method == "bounded":
-            return Figure(value, value - max(self.residual - gain, 0), value + gain, "bounded")
-        if self._cooperative:
-            return Figure(value, value, max(self._clairvoyant, value), "estimated")
-        return self._figure(value)
+        value = self._results[player]
+        if not self.has_one_value:
+            return self._ceilings[player]
+        if self._equilibrium.method == "exact":
+            return exact(value)
+        assured = self.form.against_reply(self._plan, player)
+        return Figure(value, min(assured, value), max(self._replies[player], value), "bounded")
+
+    def against_any_equilibrium(self, policy: Policy, player: int) -> Figure:
+        form = self.form
+        strategy = self._strategy(substitute([self] * form.players, player, policy))
+        found = form.results(form.plan(strategy))[player]
+        return self._ranged(found, lambda bounds: bounds.against(strategy, player))
 
     def floor(self, player: int) -> Floor:
+        if player not in self._floors:
+            self._floors[player] = self._floor(player)
+        return self._floors[player]
+
+    def _floor(self, player: int) -> Floor:
         form, random = self.form, self.form.plan(self.form.uniform)
-        against = self._results_of(form.swap(self._plan, player, random))[player]
+        against = form.results(form.swap(self._plan, player, random))[player]
+        if form.players == 1:
+            return Floor(against, None)
         if not self._duel:
             # Of several opponents, none has one best response: each depends on the others'.
-            has_rival = form.players == 2 and not self._cooperative
+            has_rival = form.players == 2 and not self._partners
             replied = self._against_reply(random, player) if has_rival else None
-            return Floor(against, replied, self._figure(against))
+            return Floor(against, replied, self.against_any_equilibrium(random_policy, player))
         exploited = min(self._against_reply(random, player), against)
         if (lenient := self._lenient) is not None:
-            easiest = max(self._results_of(form.swap(lenient, player, random))[player], against)
+            easiest = max(form.results(form.swap(lenient, player, random))[player], against)
             return Floor(against, exploited, lenient=exact(easiest))
         top, allowance = max(self.ceiling(player).high, against), _GAPS_OF_ALLOWANCE * self.residual
         hardest = Figure(against, exploited, min(against + allowance, top), "bounded")
@@ -116,11 +154,11 @@ class HiddenOracle(Oracle):
         )
 
     def win_rates(self, lineup: Lineup) -> Floats:
-        return self._results_of(self.form.plan(self._strategy(lineup)))
+        return self.form.results(self.form.plan(self._strategy(lineup)))
 
     def best_reply(self, lineup: Lineup, player: int) -> float:
         plan = self.form.plan(self._strategy(substitute(lineup, player, self)))
-        return float(self._best_replies(plan)[player])
+        return float(self.form.best_replies(plan)[player])
 
     def worst_case(self, policy: Policy, player: int) -> float:
         lineup = substitute([self] * self.form.players, player, policy)
@@ -132,22 +170,24 @@ class HiddenOracle(Oracle):
     def capped_rate(self, lineup: Lineup) -> float:
         return self._expected((self._tree.movers != OVER) & (self._tree.degrees == 0), lineup)
 
-    def _results_of(self, plan: Floats) -> Floats:
-        return self.form.used.low + self.form.used.span * self.form.values(plan)
-
-    def _best_replies(self, plan: Floats) -> Floats:
-        return self.form.used.low + self.form.used.span * self.form.respond(plan)[0]
-
-    def _figure(self, value: float) -> Figure:
-        if self._equilibrium.method == "exact":
-            return exact(value)
-        low, high = np.clip([value - self.residual, value + self.residual], 0, 1)
-        return Figure(value, min(low, value), max(high, value), self._equilibrium.method)
+    def _ranged(self, found: float, ask: Callable[[_Bounds], tuple[float, float]]) -> Figure:
+        """A figure over all equilibria, from the tightest bounds that can be had."""
+        tolerance = EXACT_GAP * min(self.form.unit, magnitude(found))
+        if self._normal_form:
+            with suppress(UnsolvedError):
+                return ranged(found, *ask(self._normal_form), tolerance)
+        return ranged(found, *ask(self._security), tolerance)
 
     def _against_reply(self, plan: Floats, player: int) -> float:
-        """What a player's plan gets once its rival, if it has one, responds to it."""
-        replies = self.form.plan(self.form.respond(plan)[1])
-        return float(self._results_of(self.form.swap(replies, player, plan))[player])
+        """What a player's plan gets from the hardest of its rival's best responses, if any."""
+        form = self.form
+        if self.has_one_value:
+            return form.against_reply(plan, player)
+        best = form.respond(plan)[1] > 0
+        losses = -self._histories.endings[:, [player, player]]
+        hostile = SequenceForm(self._histories, form.sets, losses)
+        reply = form.plan(hostile.respond(plan, among=best)[1])
+        return float(form.results(form.swap(reply, player, plan))[player])
 
     def _strategy(self, lineup: Lineup) -> Floats:
         """Policies are asked once about each information set, and not about each history."""
@@ -191,8 +231,16 @@ class HiddenOracle(Oracle):
         return float(self._histories.reach(self._weights(self._strategy(lineup))) @ counted)
 
     @cached_property
-    def _clairvoyant(self) -> float:
-        return clairvoyant_value(self._histories.listed.graph)
+    def _ceilings(self) -> list[Figure]:
+        return [
+            self._ranged(found, methodcaller("ceiling", player))
+            for player, found in enumerate(self._results)
+        ]
+
+    @cached_property
+    def _security(self) -> SecurityLevels:
+        assured = {partner: self._results[partner] for partner in self._partners}
+        return SecurityLevels(self._histories, self.form.sets, assured)
 
     @cached_property
     def _lenient(self) -> Floats | None:
@@ -213,3 +261,37 @@ class HiddenOracle(Oracle):
         reach = np.maximum(self._histories.reach(self._weights(trembling))[edges + 1], 1e-300)
         totals = np.bincount(sequences, reach * self._values[edges + 1, movers], self.form.size)
         return totals / np.maximum(np.bincount(sequences, reach, self.form.size), 1e-300)
+
+
+def _for_long_shot(
+    engine: HistoryEngine, form: SequenceForm, found: Equilibrium
+) -> SequenceForm | None:
+    """The same duel in a finer unit, if one player's whole chance is lost in this one."""
+    lows, highs = engine.endings.min(axis=0), engine.endings.max(axis=0)
+    chances = form.origins - lows + form.unit * form.respond(form.plan(found.strategy))[0]
+    if not 0 < chances.min() < _LONG_SHOT * form.unit:
+        return None
+    origins = np.where(np.arange(2) == chances.argmin(), lows, highs)
+    return SequenceForm(engine, form.sets, engine.endings, (origins, chances.min()))
+
+
+def _opposed(first: Floats, second: Floats) -> bool:
+    """Whether two players' outcomes lie on one falling line, as with a constant sum."""
+    rise, fall = np.ptp(first), np.ptp(second)
+    if not (rise and fall):
+        return bool(rise == fall)
+    return _same((first - first.min()) * (fall / rise), second.max() - second, first, second)
+
+
+def _partners(form: SequenceForm, endings: Floats) -> list[int]:
+    """The players who ever have a choice, if all of them share one outcome."""
+    choosers: list[int] = np.unique(form.sets.owners[np.diff(form.sets.starts) > 1]).tolist()
+    own = endings[:, choosers]
+    return choosers if choosers and _same(own, own[:, :1], own) else []
+
+
+def _same(one: Floats, other: Floats, *shares: Floats) -> bool:
+    """Whether they differ by no more than rounding in the `shares` that they came from."""
+    return bool(
+        np.abs(one - other).max() <= ROUNDING * np.ptp(shares) + 4 * np.spacing(np.max(shares))
+    )

@@ -74,6 +74,18 @@ class HistoryEngine(GraphEngine):
         """The chance of each history."""
         return _reach(self.graph.offsets, weights)
 
+    def best_case(self, payoffs: Floats) -> float:
+        """The most of each ending's `payoffs` that players who see everything can expect."""
+        tree, values = self.graph, np.zeros(len(self.nodes))
+        values[tree.degrees == 0] = payoffs
+        return _best_case(tree.offsets, tree.movers, tree.weights, values)
+
+    @cached_property
+    def endings(self) -> Floats:
+        """The outcomes of the histories that end the game, in their order."""
+        outcomes: Floats = self.graph.outcomes[self.graph.degrees == 0]
+        return outcomes
+
     @cached_property
     def _first_histories(self) -> Ints:
         return np.unique(self.nodes, return_index=True)[1]
@@ -111,6 +123,17 @@ def _back_up(offsets: Ints, weights: Floats, values: Floats) -> None:
         for edge in range(offsets[node], offsets[node + 1]):
             for column in range(values.shape[1]):
                 values[node, column] += weights[edge] * values[edge + 1, column]
+
+
+@kernel
+def _best_case(offsets: Ints, movers: NDArray[Any], weights: Floats, values: Floats) -> float:
+    for node in range(len(values) - 1, -1, -1):
+        for edge in range(offsets[node], offsets[node + 1]):
+            if movers[node] >= 0:
+                values[node] = max(values[node], values[edge + 1])
+            else:
+                values[node] += weights[edge] * values[edge + 1]
+    return float(values[0])
 
 
 @kernel

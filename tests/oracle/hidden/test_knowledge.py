@@ -7,6 +7,7 @@ import pytest
 
 from ludometer import CHANCE, OVER, InputError, check_game, evaluate, make_game, prepare, solve
 from ludometer.envs import gym_env
+from ludometer.figure import exact
 from ludometer.policy import decisions_at
 from support.games import Drawn, example
 
@@ -126,10 +127,14 @@ def test_partners_find_the_convention_that_cfr_misses():
     assert hanabi["optimal"].value == pytest.approx(10)
 
 
-def test_the_partners_optimum_is_bounded_by_seeing_everything():
-    graph = {"toss": (CHANCE, [(0, 0.75), (1, 0.25)]), 0: (1, ["won", "lost"])}
-    graph |= {1: (1, ["lost", "won"]), "won": (OVER, (1, 1)), "lost": (OVER, (0, 0))}
-    game = Drawn(graph, perfect_information=False, observe=lambda *_: [0])
+def test_the_partners_optimum_is_bounded_by_pooling_what_they_know(monkeypatch):
+    # One sees the coin but cannot speak, and the other calls it.
+    graph = {"toss": (CHANCE, [("heads", 0.75), ("tails", 0.25)]), "heads": (0, [0])}
+    graph |= {"tails": (0, [1]), 0: (1, ["won", "lost"]), 1: (1, ["lost", "won"])}
+    graph |= {"won": (OVER, (1, 1)), "lost": (OVER, (0, 0))}
+    game = Drawn(graph, perfect_information=False, observe=lambda state, _: [state == "heads"])
+    assert solve(game).roles["first"]["optimal"] == exact(0.75)
+    monkeypatch.setattr("ludometer.oracle.hidden.oracle.has_few_strategies", lambda _: False)
     optimal = solve(game).roles["first"]["optimal"]
     assert (optimal.value, optimal.low, optimal.high) == (0.75, 0.75, 1)
 

@@ -127,10 +127,14 @@ def test_threads_change_nothing(monkeypatch):
     assert (cfr.solve_by_cfr(form) == alone).all()
 
 
-def test_three_players_get_one_approximate_equilibrium():
+def test_three_players_get_a_range_that_holds_the_known_equilibria():
     result = solve(example("kuhn_poker.py:Kuhn", players=3))
     assert 0 <= total_gain(result) < 1e-3
-    assert "one approximate" in result.notes[0]
+    assert "several equilibria" in result.notes[0]
     # Szafron, Gibson and Sturtevant (2013): in a family of equilibria the second player gets this.
     second = result.roles["second"]["optimal"]
     assert (second.value, second.method) == (pytest.approx(-1 / 48, abs=1e-3), "estimated")
+    # In that family the first player gets from -1/24 to -1/48, and the third the rest.
+    first, third = (result.roles[role]["optimal"] for role in ("first", "third"))
+    assert -0.5 < first.low <= -1 / 24 < -1 / 48 <= first.high < 0.5
+    assert -0.5 < third.low <= 1 / 24 < 1 / 16 <= third.high < 0.5
