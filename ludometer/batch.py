@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from ludometer.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot, nest, part
 from ludometer.engine import Engine
 from ludometer.errors import IllegalActionError
-from ludometer.game import OVER, State, move_cap
+from ludometer.game import OVER, State, horizon_of, move_cap
 from ludometer.memories import Memories
 from ludometer.policy import Decisions
 from ludometer.scale import scale_of
@@ -30,6 +30,7 @@ class Batch:
         self._engine = engine
         self._rng = rng
         self._cap = move_cap(engine.game) or SAFETY_CAP
+        self._horizon = horizon_of(engine.game)
         self._codes = engine.start(size)
         self.movers: Ints = np.zeros(size, np.int64)
         self.masks: Bools = np.zeros((size, engine.game.num_actions), np.bool_)
@@ -90,7 +91,11 @@ class Batch:
 
     def scaled_outcomes(self, rows: Ints) -> Floats:
         """Not public: results from 0 to 1. Zero for a game that is unfinished or capped."""
-        return self._engine.outcomes(self._codes.take(rows, axis=0))
+        outcomes = self._engine.outcomes(codes := self._codes.take(rows, axis=0))
+        if horizon := self._horizon:
+            drawn = (self.lengths[rows] >= horizon.moves) & (self._engine.movers(codes) != OVER)
+            outcomes[drawn] = scale_of(self._engine.game).share(horizon.outcome)
+        return outcomes
 
     def state(self, row: int) -> State:
         """One game's state, as its `Game` knows it."""
@@ -113,6 +118,9 @@ class Batch:
 
     def _place(self, rows: Ints, codes: Codes) -> None:
         movers, masks = self._engine.movers(codes), self._engine.masks(codes)
+        if self._horizon:
+            drawn = self.lengths[rows] >= self._horizon.moves
+            movers[drawn], masks[drawn] = OVER, False
         capped = (self.lengths[rows] >= self._cap) & (movers != OVER)
         if capped.any():
             movers[capped], masks[capped] = OVER, False

@@ -1,7 +1,7 @@
 """The rules of a game, written once. Everything else derives from them."""
 
 from collections.abc import Sequence
-from typing import Any, Final, Protocol
+from typing import Any, Final, NamedTuple, Protocol
 
 from ludometer.errors import unknown
 
@@ -80,6 +80,18 @@ def player_of(game: Game, role: str) -> int:
 def move_cap(game: Game) -> int | None:
     """The game's own limit on moves by players, if it has one."""
     return getattr(game, "max_moves", None)
+
+
+class Horizon(NamedTuple):
+    """After so many moves by players, a game is drawn, and each player gets `outcome`."""
+
+    moves: int
+    outcome: float
+
+
+def horizon_of(game: Game) -> Horizon | None:
+    """Not public: a limit that the states do not count toward, as only stalling reaches it."""
+    return getattr(game, "_horizon", None)
 
 
 def render(game: Game, state: State, player: int) -> str:

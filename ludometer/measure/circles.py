@@ -6,6 +6,7 @@ from ludometer.arrays import Ints
 from ludometer.engine import Engine
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.errors import InputError
+from ludometer.game import horizon_of
 from ludometer.policy import Decisions, Policy, codes_in, decisions_at, probabilities, samples
 
 # A policy may draw its moves without declaring it, so a circle is confirmed by this many answers.
@@ -18,7 +19,7 @@ def never_end(engine: Engine, decisions: Decisions, policy: Policy, depth: int) 
     Only a game whose states are listed can tell. It needs no oracle, which a game that rewards
     stalling does not have.
     """
-    if not isinstance(engine, GraphEngine) or samples(policy):
+    if not isinstance(engine, GraphEngine) or samples(policy) or horizon_of(engine.game):
         return False
     try:
         return _is_trapped(engine, np.unique(codes_in(engine, decisions)), policy, depth)

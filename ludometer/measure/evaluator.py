@@ -1,11 +1,14 @@
 """Measuring a win rate by the best method that the game allows."""
 
+from collections.abc import Callable
+from itertools import cycle, islice, starmap
+
 import numpy as np
 
 from ludometer.arrays import Floats
 from ludometer.envs.prepared import PreparedGame
 from ludometer.figure import Figure, exact
-from ludometer.game import move_cap
+from ludometer.game import horizon_of, move_cap
 from ludometer.measure.intervals import Rate, mean, win_rate
 from ludometer.measure.matches import Playouts, play
 from ludometer.measure.turns import turns_per_game
@@ -25,6 +28,32 @@ from ludometer.scale import scale_of
 # Below this, too few errors may have been seen for the adjusted mean to be normal.
 _FEWEST_GAMES_TO_ADJUST = 100
 _GAMES_TO_VET = 1000
+# A chance of endless play that is more than rounding.
+_UNENDING = 1e-9
+# A policy that tosses one coin for a whole batch often gives the same answer twice.
+_ASKS_TO_VET, _BATCHES_TO_KEEP = 40, 4
+
+
+class _Listener:
+    """A policy that is asked everything twice, and about its first decisions again at the end."""
+
+    def __init__(self, policy: Policy) -> None:
+        self.policy, self._wavered = policy, False
+        self._earliest: list[tuple[Decisions, Floats]] = []
+
+    def __call__(self, decisions: Decisions) -> Floats:
+        answer = probabilities(self.policy, decisions)
+        self._wavered = self._wavered or self._differs(decisions, answer)
+        if len(self._earliest) < _BATCHES_TO_KEEP:
+            self._earliest.append((decisions, answer))
+        return answer
+
+    def wavers(self) -> bool:
+        again = islice(cycle(self._earliest), _ASKS_TO_VET)
+        return self._wavered or any(starmap(self._differs, again))
+
+    def _differs(self, decisions: Decisions, answer: Floats) -> bool:
+        return not np.array_equal(answer, probabilities(self.policy, decisions))
 
 
 class Evaluator:
@@ -33,33 +62,31 @@ class Evaluator:
     def __init__(self, prepared: PreparedGame, games: int, rng: np.random.Generator) -> None:
         self.prepared, self.game, self.oracle = prepared, prepared.game, prepared.oracle
         self.scale = scale_of(self.game)
+        self._vetted: list[tuple[Policy, int]] = []
         self._erratic: list[Policy] = []
         self.saw_endless_play = False
         self._games = games
         self._rng = rng
 
     def vet(self, lineup: Lineup) -> None:
-        """Find any policy that answers one decision in two ways, as one that samples does.
+        """Find any policy that answers one decision in two ways, as a random or stateful one does.
 
-        Asking it once would give a wrong "exact" figure, so its games are sampled instead.
+        Asking it once would give a wrong "exact" figure, so its games are sampled instead. Every
+        exact figure waits for this, which tries each policy once in each of its seats.
         """
-
-        def asked_twice(policy: Policy) -> Policy:
-            def ask(decisions: Decisions) -> Floats:
-                answer = probabilities(policy, decisions)
-                if not np.array_equal(answer, probabilities(policy, decisions)):
-                    self._erratic.append(policy)
-                return answer
-
-            return ask
-
-        if self.oracle:
-            # One that declares it need not be asked, and may be slow to answer.
-            watched = [
-                random_policy if samples(policy) else with_noise(asked_twice(policy), 0.2)
-                for policy in lineup
-            ]
+        watched, heard = list(lineup), []
+        for player, policy in enumerate(lineup):
+            if samples(policy):  # it need not be asked, and may be slow to answer
+                watched[player] = random_policy
+            elif (
+                policy not in (self.oracle, random_policy) and (policy, player) not in self._vetted
+            ):
+                self._vetted.append((policy, player))
+                heard.append(listener := _Listener(policy))
+                watched[player] = with_noise(listener, 0.2)
+        if heard:
             play(self.prepared, watched, _GAMES_TO_VET, np.random.default_rng(0))
+            self._erratic += [listener.policy for listener in heard if listener.wavers()]
 
     def rate(self, lineup: Lineup, player: int) -> Rate:
         """One player's win rate."""
@@ -81,7 +108,7 @@ class Evaluator:
         played = self._play(lineup, oracle)
         outcomes = played.outcomes[:, player]
         counted = Rate.counted(outcomes, self.scale)
-        if played.adjusted is None:
+        if played.adjusted is None or self._reaches_horizon(played):
             return counted, counted
         scores = played.adjusted[:, player]
         adjusted = Rate.adjusted(scores, self.scale)
@@ -89,17 +116,35 @@ class Evaluator:
         usable = 0 <= adjusted.figure.low < adjusted.figure.high <= 1
         return adjusted if usable and scores.std() < outcomes.std() else counted, counted
 
+    def against_optimal(self, policy: Policy, player: int, rate: Rate) -> Rate:
+        """A policy's `rate` against the oracle, widened to hold against any other equilibrium."""
+        oracle = self.oracle
+        if oracle is None or oracle.has_one_value:
+            return rate
+        if rate.figure.method == "exact":
+            return Rate.within(oracle.against_any_equilibrium(policy, player))
+        # Nobody gains by leaving an equilibrium, and of a sampled policy no more is known.
+        most = max(oracle.ceiling(player).high, rate.figure.value)
+        return Rate.within(Figure(rate.figure.value, 0, most, "estimated"))
+
     def best_reply(self, lineup: Lineup, player: int) -> Rate | None:
         """The most that `player` could win against the rest, if that can be exact."""
-        oracle = self.exact_oracle(substitute(lineup, player, random_policy))
-        value = oracle.best_reply(lineup, player) if oracle else None
-        return None if value is None else Rate.exact(value)
+        asked = substitute(lineup, player, random_policy)
+        value = self._exactly(asked, lambda oracle: oracle.best_reply(lineup, player))
+        rival = len(lineup) - 1 - player
+        return (
+            None
+            if value is None or self._may_be_stalled(lineup[rival], rival)
+            else Rate.exact(value)
+        )
 
     def worst_case(self, policy: Policy, player: int) -> Rate | None:
         """What a policy wins against a best response, if that can be exact."""
-        oracle = self.exact_oracle([policy]) if len(self.game.roles) <= 2 else None
-        value = oracle.worst_case(policy, player) if oracle else None
-        return None if value is None else Rate.exact(value)
+        if len(self.game.roles) > 2:
+            return None
+        asked = substitute([random_policy] * len(self.game.roles), player, policy)
+        value = self._exactly(asked, lambda oracle: oracle.worst_case(policy, player))
+        return None if value is None or self._may_be_stalled(policy, player) else Rate.exact(value)
 
     def game_length(self, lineup: Lineup) -> Figure:
         """The mean number of moves by players, forced ones included."""
@@ -118,8 +163,7 @@ class Evaluator:
 
     def capped_rate(self, lineup: Lineup) -> Figure:
         """The share of games that the game's `max_moves` ends."""
-        oracle = self.exact_oracle(lineup)
-        if oracle and (share := oracle.capped_rate(lineup)) is not None:
+        if (share := self._exactly(lineup, lambda oracle: oracle.capped_rate(lineup))) is not None:
             return exact(share)
         capped = self._play(lineup).capped
         return win_rate(int(capped.sum()), self._games)
@@ -131,16 +175,52 @@ class Evaluator:
 
     def exact_oracle(self, lineup: Lineup) -> Oracle | None:
         """The oracle, unless one of these policies can only be sampled."""
-        sampled = any(samples(policy) or policy in self._erratic for policy in lineup)
-        return None if sampled else self.oracle
+        if self.oracle is None or self._is_sampled(lineup):
+            return None
+        self.vet(lineup)
+        return None if self._is_sampled(lineup) or self._may_stall(lineup) else self.oracle
+
+    def _may_stall(self, lineup: Lineup) -> bool:
+        """Whether these players may come to a horizon, of which the oracle knows nothing."""
+        oracle = self.oracle
+        if not (oracle and horizon_of(self.game)) or all(policy is oracle for policy in lineup):
+            return False
+        rates = oracle.win_rates(lineup)
+        if rates is not None and rates.sum() < 1 - _UNENDING:
+            return True
+        pilot = play(self.prepared, lineup, _GAMES_TO_VET, np.random.default_rng(0))
+        return self._reaches_horizon(pilot)
+
+    def _may_be_stalled(self, policy: Policy, player: int) -> bool:
+        """Whether a rival could gain by drawing at a horizon. The oracle counts that as a loss."""
+        if not (self.oracle and horizon_of(self.game)):
+            return False
+        worst = self.oracle.worst_case(policy, player) or 0
+        best = self.oracle.best_reply([policy, policy], 1 - player) or 0
+        return worst + best < 1 - _UNENDING
+
+    def _reaches_horizon(self, played: Playouts) -> bool:
+        horizon = horizon_of(self.game)
+        return bool(horizon and played.lengths.max() >= horizon.moves)
+
+    def _is_sampled(self, lineup: Lineup) -> bool:
+        return any(samples(policy) or policy in self._erratic for policy in lineup)
+
+    def _exactly(self, lineup: Lineup, ask: Callable[[Oracle], float | None]) -> float | None:
+        """The oracle's answer. It is asked first, as vetting is wasted where it has none."""
+        if self.oracle is None or self._is_sampled(lineup):
+            return None
+        value = ask(self.oracle)
+        return value if value is not None and self.exact_oracle(lineup) else None
 
     def _exact(self, lineup: Lineup, player: int) -> float | None:
-        if (oracle := self.exact_oracle(lineup)) is None:
-            return None
-        if all(policy is oracle for other, policy in enumerate(lineup) if other != player):
-            if lineup[player] is oracle:
-                return float(oracle.optimal()[player])
-            if lineup[player] is random_policy and (floor := oracle.known_floor(player)):
-                return floor.random
-        rates = oracle.win_rates(lineup)
-        return None if rates is None else float(rates[player])
+        def ask(oracle: Oracle) -> float | None:
+            if all(policy is oracle for other, policy in enumerate(lineup) if other != player):
+                if lineup[player] is oracle:
+                    return float(oracle.optimal()[player])
+                if lineup[player] is random_policy and (floor := oracle.known_floor(player)):
+                    return floor.random
+            rates = oracle.win_rates(lineup)
+            return None if rates is None else float(rates[player])
+
+        return self._exactly(lineup, ask)

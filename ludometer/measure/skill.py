@@ -54,8 +54,8 @@ def solve(game: AnyGame, *, floor: bool = True, seed: int = 0) -> Result:
     }
     evaluator = Evaluator(prepared, sampling.games, generator(sampling.seed, "solve"))
     lineup = [oracle] * len(game.roles)
-    for role, player in players.items():
-        if oracle.ceiling(player).method == "estimated":
+    if not (oracle.has_one_value or game.perfect_information):
+        for role, player in players.items():
             roles[role]["best_response_gain"] = response_gain(evaluator, None, lineup, player)
     result = findings(evaluator, lineup, roles)
     result["solver"] = {"residual": oracle.residual, "tie_tolerance": oracle.tolerance}
@@ -85,8 +85,6 @@ def evaluate(
     others = lineup_of(prepared, opponents, taken=players[0] if len(players) == 1 else None)
     policies = lineup_of(prepared, {**dict(zip(game.roles, others, strict=True)), **by_role})
     evaluator = Evaluator(prepared, sampling.games, generator(sampling.seed, "evaluate"))
-    evaluator.vet(policies)
-    evaluator.vet(others)
     roles = {}
     for role, player in zip(by_role, players, strict=True):
         _, roles[role] = agent_figures(evaluator, policies[player], others, player)
@@ -108,6 +106,7 @@ def findings(evaluator: Evaluator, lineup: Lineup, roles: dict[str, Figures]) ->
     roles = {role: in_own_units(figures, scale) for role, figures in roles.items()}
     found = evaluator.prepared.solution
     notes = [f"{found} {_ESTIMATE}"] if isinstance(found, str) else [*found.notes]
+    notes += getattr(evaluator.game, "_notes", ())
     has_floor = any("random" in figures for figures in roles.values())
     if len(lineup) > 1 and has_floor and evaluator.game.perfect_information:
         notes.append(_TIES)
