@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 from torch import nn
 
+from ludometer.agents.crashes import blaming
 from ludometer.agents.precision import run
 from ludometer.arrays import Codes, Ints, Observations, Snapshot
 from ludometer.engine import Engine
@@ -66,7 +67,7 @@ def set_weights(module: nn.Module, weights: Snapshot) -> None:
 
 def forward(network: nn.Module, rows: Observations) -> Observations:
     """Run a network on a whole batch, with one transfer each way."""
-    with torch.inference_mode():
+    with torch.inference_mode(), blaming(type(network), "the `network`"):
         device = next(chain(network.parameters(), network.buffers())).device
         outputs: Observations = run(network, torch.from_numpy(rows).to(device)).cpu().numpy()
     return outputs

@@ -1,6 +1,6 @@
 """`agent=custom`: making a user's own learner, and holding it to the protocol."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from copy import deepcopy
 from inspect import signature
 from typing import Any, get_args
@@ -8,17 +8,17 @@ from typing import Any, get_args
 import torch
 from torch import Tensor, nn
 
+from ludometer.agents.crashes import blaming, described
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.protocol import Learner, breach
 from ludometer.agents.learners.state import load_state, save_state
 from ludometer.agents.network import Reading, set_weights, weights_of
 from ludometer.errors import InputError
-from ludometer.user_code import crash
 
 _METHODS = {"learn": ["progress"], "state_dict": [], "load_state_dict": ["state"]}
 
 
-def make_learner(arena: Arena, learner: Callable[..., Learner], args: Mapping[str, Any]) -> Learner:
+def make_learner(arena: Arena, learner: type[Any], args: Mapping[str, Any]) -> Learner:
     """An object of the user's class, or an error that names the member which is wrong."""
     try:
         signature(learner).bind(arena, **args)
@@ -27,10 +27,11 @@ def make_learner(arena: Arena, learner: Callable[..., Learner], args: Mapping[st
             f"cannot make {learner.__name__}(arena, **{dict(args)}): {error}. A learner's "
             "`__init__` takes the arena, and then each +agent.args.NAME=VALUE."
         ) from None
-    made = learner(arena, **args)
-    _require_members(made)
-    _require_player(made, arena)
-    _require_resumable(made, arena)
+    with blaming(learner, f"making {learner.__name__}"):
+        made: Learner = learner(arena, **args)
+        _require_members(made)
+        _require_player(made, arena)
+        _require_resumable(made, arena)
     return made
 
 
@@ -57,7 +58,8 @@ def _require_player(learner: Learner, arena: Arena) -> None:
     try:
         scores = deepcopy(network).eval()(torch.zeros(given, device=arena.device))
     except Exception as error:
-        raise breach(learner, "network", f"fails on inputs of {given}: {crash(error)}") from error
+        problem = f"fails on inputs of {given}: {described(error, type(learner))}"
+        raise breach(learner, "network", problem) from error
     if not isinstance(scores, Tensor) or scores.shape != wanted:
         raise breach(learner, "network", f"should turn inputs of {given} into a tensor of {wanted}")
 
@@ -73,7 +75,8 @@ def _require_resumable(learner: Learner, arena: Arena) -> None:
         with torch.random.fork_rng(devices=[]):
             load_state(copy, state)
     except Exception as error:
-        problem = f"fails on what `state_dict` returned: {crash(error)}"
+        cause = described(error.__cause__ or error, type(learner))
+        problem = f"fails on what `state_dict` returned: {cause}"
         raise breach(learner, "load_state_dict", problem) from error
 
 
@@ -112,6 +115,10 @@ class Audit:
             ) from error
 
     def _scores(self, network: nn.Module) -> Tensor:
-        with torch.no_grad(), torch.random.fork_rng(devices=[]):
+        with (
+            torch.no_grad(),
+            torch.random.fork_rng(devices=[]),
+            blaming(type(network), "the `network`"),
+        ):
             scores: Tensor = network.eval()(self._arena.latest_inputs)
         return scores

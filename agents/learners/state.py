@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from ludometer.agents.crashes import blaming
 from ludometer.agents.learners.protocol import Learner, breach
 from ludometer.agents.network import set_weights, weights_of
 from ludometer.arrays import Snapshot, nest, part
@@ -39,7 +40,9 @@ def save_state(learner: Learner) -> Snapshot:
             f"holds a {type(value).__name__}. Keep to tensors, arrays, numbers, dicts and lists",
         )
 
-    layout = json.dumps(describe(learner.state_dict()))
+    with blaming(type(learner), "`state_dict`"):
+        state = learner.state_dict()
+    layout = json.dumps(describe(state))
     return arrays | {_LAYOUT: np.frombuffer(layout.encode(), np.uint8)}
 
 
@@ -59,8 +62,9 @@ def load_state(learner: Learner, arrays: Snapshot) -> None:
                 return {build(key): build(value) for key, value in inner}
         return (list if kind == "list" else tuple)(map(build, inner))
 
-    nested = _LAYOUT in arrays
-    learner.load_state_dict(build(json.loads(arrays[_LAYOUT].tobytes())) if nested else arrays)
+    state = build(json.loads(arrays[_LAYOUT].tobytes())) if _LAYOUT in arrays else arrays
+    with blaming(type(learner), "`load_state_dict`"):
+        learner.load_state_dict(state)
 
 
 def save_weights(learner: Learner) -> Snapshot:

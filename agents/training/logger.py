@@ -4,17 +4,30 @@ TensorBoard draws a chart per tag and a line per folder. So each line has a fold
 they share the tag `ROLE/win_rate`, or `ROLE/mean_outcome` in a game of points.
 """
 
+import os
+import time
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
+from tensorboard.compat.proto.event_pb2 import Event
+from tensorboard.compat.proto.summary_pb2 import Summary
 from tensorboard.plugins.hparams.summary_v2 import hparams_pb
-from torch.utils.tensorboard import SummaryWriter
+from tensorboard.summary.writer.record_writer import RecordWriter
 
 from ludometer.agents.training.trackers import Tracker
 from ludometer.glossary import FIGURES
-from ludometer.measure.curves import SHORTFALLS, Callback, Point, best_possible, write_curve
-from ludometer.result import Figures
+from ludometer.measure.curves import (
+    SHORTFALLS,
+    Callback,
+    Point,
+    best_possible,
+    is_range,
+    is_response,
+    write_curve,
+)
+from ludometer.result import Result
 from ludometer.scale import WINS, Scale
 from ludometer.storage.files import writing
 from ludometer.storage.runs import EVENTS_FOLDER, flatten
@@ -29,7 +42,10 @@ _SUFFIX = ".ludometer"
 
 
 class Logger:
-    """Starts empty: a resumed run replays its checkpoint's points, so none is ever doubled."""
+    """Starts empty: a resumed run replays its checkpoint's points, so none is ever doubled.
+
+    If the run `keeps_selfplay`, the `agent` line ends with that policy, and `response` goes on.
+    """
 
     def __init__(
         self,
@@ -38,52 +54,66 @@ class Logger:
         baselines: Sequence[str],
         scale: Scale = WINS,
         callback: Callback | None = None,
+        keeps_selfplay: bool = False,
     ) -> None:
-        self._scale, self._callback = scale, callback
+        self._scale, self._callback, self._keeps_selfplay = scale, callback, keeps_selfplay
         self._tracker = Tracker(config["logger"], run, config) if config.get("logger") else None
         self._run, self._folder = run, run / EVENTS_FOLDER
         self._points: list[Point] = []
         in_sweep = (run.parent / _SWEEP_FILE).exists()
         self._lines = (*_LINES, *baselines, *(() if in_sweep else _SAMPLED_LINES))
-        self._writers: dict[str, Any] = {}
+        self._unwritten: dict[str, list[Any]] = defaultdict(list)
+        # TensorBoard reads a folder's files in the order of their names.
+        self._file_name = f"events.out.tfevents.{time.time():.6f}.{os.getpid()}{_SUFFIX}"
         settings = flatten(config)
         with writing(self._folder):
             for events in self._folder.glob(f"*/events.out.tfevents.*{_SUFFIX}"):
                 events.unlink()
-            hparams = {k: v if isinstance(v, int | float) else str(v) for k, v in settings.items()}
-            # The table shows only the start of an id, and merges runs that share one.
-            summary = hparams_pb(hparams, trial_id=f"{run.name} in {run.parent}")
-            self._writer("agent").file_writer.add_summary(summary)
+        hparams = {k: v if isinstance(v, int | float) else str(v) for k, v in settings.items()}
+        # The table shows only the start of an id, and merges runs that share one.
+        summary = hparams_pb(hparams, trial_id=f"{run.name} in {run.parent}")
+        self._unwritten["agent"].append(Event(wall_time=time.time(), summary=summary))
+        self._flush()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
-        self.close()
         if self._tracker:
             self._tracker.end(error)
 
     def add_points(self, points: Sequence[Point]) -> None:
         for point in points:
-            self._draw(point)
-        for writer in self._writers.values():
-            writer.flush()
+            self._draw(self._known(point))
+        self._flush()
         self._points += points
         if self._points:
             write_curve(self._run, self._points)
         for point in points:
-            figures = {k: v for k, v in point.items() if k not in ("role", "stage", "step")}
+            figures = {
+                k: v for k, v in self._known(point).items() if k not in ("role", "stage", "step")
+            }
+            if self._keeps_selfplay:
+                figures["is_response"] = float(is_response(point["stage"]))
             self._track(point["role"], figures, point["step"])
             if self._callback:
                 self._callback(dict(point))
 
+    def _known(self, point: Point) -> Point:
+        """Without the values of figures that have only a range."""
+        return {k: v for k, v in point.items() if not is_range(point, k, self._scale)}
+
     def _draw(self, point: Point) -> None:
         role, step = point["role"], point["step"]
         level = "mean_outcome" if self._scale.in_points else "win_rate"
+        own = "response" if self._keeps_selfplay and is_response(point["stage"]) else "agent"
         for line in self._lines:
-            self._add(line, f"{role}/{level}", point.get(line), step)
+            if own == "agent" or not line.startswith("agent_"):
+                self._add(
+                    own if line == "agent" else line, f"{role}/{level}", point.get(line), step
+                )
         for name in (*SHORTFALLS, "skill", "edge"):
-            self._add("agent", f"{role}/{name}", point.get(name), step)
+            self._add(own, f"{role}/{name}", point.get(name), step)
         for name, value in best_possible(point, self._scale).items():
             self._add("optimal", f"{role}/{name}", value, step)
 
@@ -92,17 +122,15 @@ class Logger:
             self._add("agent", f"train_{stage}/{name}", value, step)
         self._track(f"train_{stage}", diagnostics, step)
 
-    def add_results(self, roles: Mapping[str, Figures]) -> None:
+    def add_results(self, result: Result) -> None:
         """The final figures, for the HParams table to sort by."""
-        for role, figures in roles.items():
+        for role, own in result.roles.items():
+            figures = {name: figure for name, figure in own.items() if result.knows(figure)}
             for name, figure in figures.items():
                 if figure and FIGURES[name].headline:
                     self._add("agent", f"result/{role}/{name}", figure.value, 0)
             self._track(f"result/{role}", {k: v.value for k, v in figures.items() if v}, 0)
-
-    def close(self) -> None:
-        for writer in self._writers.values():
-            writer.close()
+        self._flush()
 
     def _track(self, prefix: str, values: Mapping[str, float | None], step: int) -> None:
         if self._tracker:
@@ -112,9 +140,17 @@ class Logger:
 
     def _add(self, line: str, tag: str, value: float | None, step: int) -> None:
         if value is not None:
-            self._writer(line).add_scalar(tag, value, step)
+            summary = Summary(value=[Summary.Value(tag=tag, simple_value=value)])
+            self._unwritten[line].append(Event(wall_time=time.time(), step=step, summary=summary))
 
-    def _writer(self, line: str) -> Any:
-        if line not in self._writers:
-            self._writers[line] = SummaryWriter(str(self._folder / line), filename_suffix=_SUFFIX)
-        return self._writers[line]
+    def _flush(self) -> None:
+        """Not by TensorBoard's own writer, whose thread would die of an error out of our sight."""
+        for line, events in self._unwritten.items():
+            path = self._folder / line / self._file_name
+            with writing(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with path.open("ab") as file:
+                    header = Event(wall_time=time.time(), file_version="brain.Event:2")
+                    for event in events if file.tell() else (header, *events):
+                        RecordWriter(file).write(event.SerializeToString())
+        self._unwritten.clear()

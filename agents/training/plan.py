@@ -79,7 +79,7 @@ def plan(game: Game, settings: TrainSettings) -> list[Stage]:
     return stages
 
 
-def describe_plan(stages: list[Stage], solo: bool) -> str:
+def describe_plan(stages: list[Stage], solo: bool) -> list[str]:
     """The stages, the steps in each, and the total."""
     total = f"{sum(stage.steps for stage in stages):,}"
     width = max(len(stage.name) for stage in stages)
@@ -87,4 +87,4 @@ def describe_plan(stages: list[Stage], solo: bool) -> str:
     for stage in stages:
         purpose = "the player learns" if solo else _PURPOSES[stage.kind]
         lines.append(f"  {stage.name:<{width}}  {stage.steps:>{len(total)},}  {purpose}")
-    return "\n".join(lines)
+    return lines

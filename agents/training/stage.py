@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
+from ludometer.agents.crashes import blaming
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.custom import Audit
 from ludometer.agents.learners.imitation import ImitationLearner
@@ -73,7 +74,8 @@ class StageRun:
         """Play and learn once. Returns the learner's diagnostics."""
         self._seat_others(self._seed_globals(self.done))
         self._arena.plays = 0
-        returned = self.learner.learn(self.done / self.stage.iterations)
+        with blaming(type(self.learner), "`learn`"):
+            returned = self.learner.learn(self.done / self.stage.iterations)
         diagnostics = checked_diagnostics(self.learner, returned)
         self.done += 1
         if self._audit:

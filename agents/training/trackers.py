@@ -122,7 +122,7 @@ class Tracker:
             self._service = _SERVICES[name](run.absolute(), settings, held.get("id"))
         except Exception as error:
             raise InputError(
-                f"logger={name} cannot start: {error}\nTo train without it, give logger=null."
+                f"logger={name} cannot start: {error}", "To train without it, give logger=null."
             ) from error
         self._header = {"format": TRACKER_FORMAT, "settings": digest, "id": self._service.id}
         self._sent: dict[str, int] = held.get("sent", {})

@@ -1,13 +1,15 @@
 """A training run, top to bottom: plan the stages, run each, save the policies, measure them."""
 
 import time
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from ludometer.agents.learners.state import load_weights, save_weights
-from ludometer.agents.learners.stretch import stretch_for
 from ludometer.agents.network import NetworkPolicy
 from ludometer.agents.players import load_policy
 from ludometer.agents.policy_files import write_policies
@@ -16,23 +18,18 @@ from ludometer.agents.training.earlier import EarlierRun, write_weights
 from ludometer.agents.training.logger import Logger
 from ludometer.agents.training.machine import take_machine
 from ludometer.agents.training.plan import Stage, describe_plan, plan
+from ludometer.agents.training.results import measure
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
 from ludometer.envs.prepared import PreparedGame
 from ludometer.errors import InputError
-from ludometer.game import may_need_mixing, player_of, role_names
+from ludometer.game import may_need_mixing, role_names
 from ludometer.measure.curves import Baselines, Callback, Point
-from ludometer.measure.evaluator import Evaluator
-from ludometer.measure.scores import (
-    agent_figures,
-    difference,
-    exploited_figures,
-    is_settled,
-    response_gain,
-)
-from ludometer.measure.skill import findings
+from ludometer.measure.intervals import Rate
+from ludometer.measure.matches import play
+from ludometer.measure.scores import difference
 from ludometer.oracle.aliasing import aliasing_note
-from ludometer.policy import Policy, random_policy
+from ludometer.policy import Policy, random_policy, substitute
 from ludometer.result import Result
 from ludometer.scale import scale_of
 from ludometer.seeding import generator
@@ -40,10 +37,27 @@ from ludometer.storage.runs import POLICY_FILES, snapshot_file
 from ludometer.terminal import notify, progress
 
 _LONGER = 4
+_RESCUE_FOLDER = "rescued"
 _SAVED = "Saved. To carry on, repeat the command with out={folder} (or, for a sweep, its own out=)."
 _CANNOT_MIX = (
     "A greedy policy cannot mix its moves, as good play with hidden information must, so it may "
     "stay easy to exploit however long it trains. Use agent=ppo."
+)
+_WHICH_POLICY = (
+    "The run keeps its self-play policy, and any regret or exploitability is that policy's. "
+    "`agent`, with its edge and skill score, is of each role's response to it, RUN:response."
+)
+_NO_EVIDENCE = (
+    "It is not known whether training has settled: no better play was found, but nothing rules "
+    "it out."
+)
+_DISCARDED = (
+    "{stage} ended worse against its own opponents than it began, so the policy from {parent} "
+    "stands in for it everywhere but on that stage's curve."
+)
+_RESCUED = (
+    "What was learnt is saved in {folder}. If you edit the learner, train on from there: repeat "
+    "the command with start_from={folder} and another out=."
 )
 
 
@@ -58,7 +72,7 @@ def train(
     game, agent = prepared.game, config["agent"]
     _require_trainable(prepared, settings)
     stages = plan(game, settings)
-    notify(describe_plan(stages, solo=len(game.roles) == 1))
+    notify(*describe_plan(stages, solo=len(game.roles) == 1))
     machine = take_machine(prepared.engine, settings, stages)
     earlier = EarlierRun.load(prepared, settings, stages)
 
@@ -66,33 +80,35 @@ def train(
     for caveat in (caveats := _caveats(prepared, settings)):
         notify(f"Warning: {caveat}")
 
+    keeps_selfplay = settings.protocol.keep_selfplay and any(s.kind == "selfplay" for s in stages)
     baselines = prepared.registration.baselines
-    with Logger(folder, config, baselines, scale_of(game), callback) as logger:
+    with Logger(folder, config, baselines, scale_of(game), callback, keeps_selfplay) as logger:
         runner = _Runner(prepared, settings, folder, logger, earlier)
-        trained: dict[str, NetworkPolicy] = {}
-        others = given or random_policy
-        for stage in stages:
-            trained[stage.name] = runner.finish(stage, others)
-            if stage.kind == "selfplay":
-                others = trained[stage.name]
-                everyone = dict.fromkeys(game.roles, trained[stage.name])
-                write_policies(folder / POLICY_FILES["selfplay"], prepared, everyone, agent)
-        responses = {role: trained[f"response_{role}"] for role in role_names(game)}
-        kept = responses
-        # A best response is itself easy to exploit, where the others cannot see what it holds.
-        hidden = may_need_mixing(game)
-        if hidden and settings.protocol.keep_selfplay and "selfplay" in trained:
-            write_policies(folder / POLICY_FILES["response"], prepared, responses, agent)
-            kept = dict.fromkeys(responses, trained["selfplay"])
-        write_policies(folder / POLICY_FILES[None], prepared, kept, agent)
-        write_weights(folder, settings, stages, runner.checkpoint.finished, earlier)
-
-        result = _measure(prepared, settings, trained, others, kept)
-        logger.add_results(result.roles)
+        trained, others = runner.trained, given or random_policy
+        with runner.rescuing():
+            for stage in stages:
+                runner.finish(stage, others)
+                if stage.kind == "selfplay":
+                    others = trained[stage.name]
+                    everyone = dict.fromkeys(game.roles, trained[stage.name])
+                    write_policies(folder / POLICY_FILES["selfplay"], prepared, everyone, agent)
+            kept = responses = {role: trained[f"response_{role}"] for role in role_names(game)}
+            # A response learns to beat one opponent, and may forget how to meet any other. No
+            # match against the players at hand can show that it has not.
+            if keeps_selfplay:
+                write_policies(folder / POLICY_FILES["response"], prepared, responses, agent)
+                kept = dict.fromkeys(responses, trained["selfplay"])
+            write_policies(folder / POLICY_FILES[None], prepared, kept, agent)
+            write_weights(folder, settings, stages, runner.checkpoint.finished, earlier)
+            result = measure(prepared, settings, trained, others, kept)
+        logger.add_results(result)
+    result["kept_stage"] = "selfplay" if keeps_selfplay else "response"
     result["machine"] = asdict(machine)
-    result.notes.extend(caveats)
-    if not result["settled"] and _CANNOT_MIX not in caveats:
-        greedy = hidden and any(policy.reading == "greedy" for policy in kept.values())
+    result.notes.extend([*[_WHICH_POLICY] * keeps_selfplay, *runner.notes, *caveats])
+    if result["settled"] is None:
+        result.notes.append(_NO_EVIDENCE)
+    elif not result["settled"] and _CANNOT_MIX not in caveats:
+        greedy = may_need_mixing(game) and any(p.reading == "greedy" for p in kept.values())
         result.notes.append(_advice(settings, greedy and "selfplay" in trained))
     return result, runner.checkpoint.points
 
@@ -146,6 +162,10 @@ class _Runner:
     ) -> None:
         self._prepared, self._settings, self._folder = prepared, settings, folder
         self._earlier = earlier
+        self.trained: dict[str, NetworkPolicy] = {}
+        self.notes: list[str] = []
+        self._ended: list[Stage] = []
+        self._latest: StageRun | None = None
         scripted = {name: load_policy(prepared, name) for name in prepared.registration.baselines}
         against = load_policy(prepared, settings.curve_opponent(prepared), device=settings.device)
         self._baselines = Baselines(
@@ -159,8 +179,8 @@ class _Runner:
             logger.add_diagnostics(*entry)
         logger.add_points(self.checkpoint.points)
 
-    def finish(self, stage: Stage, others: Policy) -> NetworkPolicy:
-        """The policy that a stage ends with. `others` sit where the learner never does."""
+    def finish(self, stage: Stage, others: Policy) -> None:
+        """Add a stage's policy to `trained`. `others` sit where the learner never does."""
         finished, seats = self.checkpoint.finished, range(len(self._prepared.game.roles))
         opponent = random_policy if stage.kind == "exploit" else others
         frozen = {p: opponent for p in seats if p not in stage.players or stage.kind == "response"}
@@ -168,11 +188,65 @@ class _Runner:
         settings = self._earlier.with_new_games(self._settings)
         run = StageRun(self._prepared.engine, settings, stage, frozen, self._teacher, start)
         self._earlier.hand_over(stage, run.learner)
+        self._latest = run
         if stage.name in finished:
             load_weights(run.learner, finished[stage.name])
         else:
             self._train(run)
-        return run.policy.frozen()
+        policy = run.policy.frozen()
+        if stage.kind == "response" and stage.parent:
+            before = self.trained[stage.parent.name]
+            if self._wins_less(policy, before, others, stage):
+                self.notes.append(_DISCARDED.format(stage=stage.name, parent=stage.parent.name))
+                policy = before
+        self.trained[stage.name] = policy
+        self._ended.append(stage)
+
+    def _wins_less(self, response: Policy, before: Policy, others: Policy, stage: Stage) -> bool:
+        """Whether it credibly does, by counting games that no figure uses."""
+        prepared, settings, (player,) = self._prepared, self._settings, stage.players
+        rng = generator(settings.seed, stage.name, "check")
+
+        def rate(policy: Policy) -> Rate:
+            lineup = substitute([others] * len(prepared.game.roles), player, policy)
+            played = play(prepared, lineup, settings.curve.games, rng)
+            return Rate.counted(played.outcomes[:, player], scale_of(prepared.game))
+
+        return difference(rate(response), rate(before)).high < 0
+
+    @contextmanager
+    def rescuing(self) -> Iterator[None]:
+        """If a user's learner fails, leave its weights: once mended, it cannot resume this run."""
+        try:
+            yield
+        except InputError:
+            if self._settings.agent.is_audited and self._latest:
+                # The fault may lie in saving too, and must not hide the first error.
+                with suppress(Exception, SystemExit):
+                    self._rescue(self._latest)
+            raise
+
+    def _rescue(self, run: StageRun) -> None:
+        stages, weights, trained = [*self._ended], {**self.checkpoint.finished}, {**self.trained}
+        now = save_weights(run.learner)
+        if (
+            run.done
+            and run.stage not in stages
+            and not any(np.isnan(w).any() for w in now.values())
+        ):
+            stages.append(replace(run.stage, asked_steps=run.done * run.stage.steps_each))
+            weights[run.stage.name], trained[run.stage.name] = now, run.policy
+        if not stages:
+            return
+        folder, first = self._folder / _RESCUE_FOLDER, trained[stages[0].name]
+        policies = {
+            role: first if "selfplay" in trained else trained.get(f"response_{role}", first)
+            for role in role_names(self._prepared.game)
+        }
+        agent = self._settings.agent.model_dump()
+        write_policies(folder / POLICY_FILES[None], self._prepared, policies, agent)
+        write_weights(folder, self._settings, stages, weights, self._earlier)
+        notify(_RESCUED.format(folder=folder))
 
     def _train(self, run: StageRun) -> None:
         checkpoint, settings, stage = self.checkpoint, self._settings, run.stage
@@ -192,14 +266,17 @@ class _Runner:
                 if run.done in marks:
                     self._record(run, diagnostics)
                 if signals.pending or time.monotonic() - saved_at >= settings.checkpoint_seconds:
-                    checkpoint.current = run.snapshot()
-                    checkpoint.save(self._folder)
+                    self._save(run)
                     saved_at = time.monotonic()
                     if signals.pending:
                         notify(_SAVED.format(folder=self._folder))
                         signals.release()
             checkpoint.finished[stage.name], checkpoint.current = save_weights(run.learner), {}
             checkpoint.save(self._folder)
+
+    def _save(self, run: StageRun) -> None:
+        self.checkpoint.current = run.snapshot()
+        self.checkpoint.save(self._folder)
 
     def _record(self, run: StageRun, diagnostics: dict[str, float]) -> None:
         stage, policy = run.stage, run.policy.frozen()
@@ -208,40 +285,17 @@ class _Runner:
         points = [
             self._baselines.measure(policy, role, stage.name, total) for role in stage.plotted
         ]
-        if self._settings.snapshots and points:
-            file = snapshot_file(self._folder, stage.name, total)
-            everyone = dict.fromkeys(self._prepared.game.roles, policy)
-            write_policies(file, self._prepared, everyone, self._settings.agent.model_dump())
         self.checkpoint.diagnostics.append((stage.name, steps, diagnostics))
         self.checkpoint.points += points
-        self._logger.add_diagnostics(stage.name, steps, diagnostics)
-        self._logger.add_points(points)
-
-
-def _measure(
-    prepared: PreparedGame,
-    settings: TrainSettings,
-    trained: Mapping[str, Policy],
-    others: Policy,
-    kept: Mapping[str, Policy],
-) -> Result:
-    """Each role's response among the frozen `others`, and the policy `kept` as the run's."""
-    game, lineup = prepared.game, [others] * len(prepared.game.roles)
-    evaluator = Evaluator(prepared, settings.games, generator(settings.seed, "result"))
-    if settings.opponents:
-        evaluator.vet(lineup)
-    roles, shortfalls = {}, []
-    for role in role_names(game):
-        player, response = player_of(game, role), trained[f"response_{role}"]
-        agent, figures = agent_figures(evaluator, response, lineup, player, kept[role])
-        figures["best_response_gain"] = response_gain(evaluator, agent, lineup, player)
-        if settings.exploit:
-            figures |= exploited_figures(evaluator, agent, trained.get(f"exploit_{role}"), player)
-        roles[role] = figures
-        if "selfplay" in trained:
-            shortfalls.append(figures["best_response_gain"])
-        elif best := evaluator.best_reply(lineup, player):
-            shortfalls.append(difference(best, agent))
-    result = findings(evaluator, [kept[role] for role in game.roles], roles)
-    result["settled"] = is_settled(shortfalls, stretch_for(prepared.engine).factor)
-    return result
+        try:
+            if self._settings.snapshots and points:
+                file = snapshot_file(self._folder, stage.name, total)
+                everyone = dict.fromkeys(self._prepared.game.roles, policy)
+                write_policies(file, self._prepared, everyone, self._settings.agent.model_dump())
+            self._logger.add_diagnostics(stage.name, steps, diagnostics)
+            self._logger.add_points(points)
+        except InputError:
+            # A file that cannot be written is no reason to lose the learner, which is whole here.
+            self._save(run)
+            notify(_SAVED.format(folder=self._folder))
+            raise

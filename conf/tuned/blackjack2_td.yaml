@@ -1,2 +1,4 @@
 # @package _global_
-steps: 500000
+steps: 1000000
+protocol:
+  noise: 0.0  # it would shift the equilibrium, and random starts explore enough

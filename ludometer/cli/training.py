@@ -40,7 +40,7 @@ def run_training(job: Job[TrainSettings], callback: Callback | None = None) -> R
         from ludometer.agents.training.train import train  # imports torch
         from ludometer.report.plots.curve import plot_curves
 
-        notify(f"Training in {folder}\nWatch with: tensorboard --logdir {folder}")
+        notify(f"Training in {folder}", f"Watch with: tensorboard --logdir {folder}")
         result, points = train(prepared, settings, folder, job.config, callback)
         title = f"{settings.agent.label} on {prepared.identity}, seed {settings.seed}"
         rivals = len(prepared.game.roles) > 1
@@ -52,6 +52,7 @@ def run_training(job: Job[TrainSettings], callback: Callback | None = None) -> R
             against,
             prepared.registration.baselines,
             result.scale,
+            result["kept_stage"] == "selfplay",
         )
         result = job.finish(result)
     return Result(result, objective=objective(folder, may_need_mixing(prepared.game)))

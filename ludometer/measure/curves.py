@@ -23,6 +23,8 @@ Point = dict[str, Any]
 Callback = Callable[[Point], object]
 # The figures that good play brings to 0. A curve has those that its game's oracle can give.
 SHORTFALLS = ("regret", "exploitability")
+# As a share of the range of outcomes.
+_WIDEST_BRACKET = 1e-3
 
 
 class Baselines:
@@ -52,11 +54,12 @@ class Baselines:
         agent, sampled = self._rates(policy, role, stage, step)
         figures: dict[str, Figure | None] = {"agent": agent.figure, "agent_sampled": sampled.figure}
         figures |= {name: rate.figure for name, rate in lines.items()}
+        evaluator, player = self._evaluator(role), player_of(self._game, role)
         if "optimal" in lines:
-            figures["regret"] = difference(lines["optimal"], agent)
+            against_any = evaluator.against_optimal(policy, player, agent)
+            figures["regret"] = difference(lines["optimal"], against_any)
         if len(self._game.roles) > 1:
-            player = player_of(self._game, role)
-            figures |= exploitability_figures(self._evaluator(role), policy, player)
+            figures |= exploitability_figures(evaluator, policy, player)
         figures["skill"] = skill_score(lines["random"], agent)
         figures["edge"] = difference(agent, lines["random"])
 
@@ -83,9 +86,20 @@ class Baselines:
         return evaluator.rate_and_count(substitute(self._opponents, player, policy), player)
 
 
+def is_response(stage: str) -> bool:
+    """Whether a point's `stage` is a response. Those are named `response_ROLE`."""
+    return stage.startswith("response")
+
+
+def is_range(point: Point, name: str, scale: Scale) -> bool:
+    """Whether a figure that rests on the optimum has no one value, as where equilibria differ."""
+    width = point.get("optimal_high", 0) - point.get("optimal_low", 0)
+    return name in ("optimal", *SHORTFALLS) and bool(width > _WIDEST_BRACKET * scale.span)
+
+
 def best_possible(point: Point, scale: Scale) -> dict[str, float]:
     """The `edge` and `skill` that a curve tends to, where the optimum is known and defines them."""
-    if (optimal := point.get("optimal")) is None:
+    if (optimal := point.get("optimal")) is None or is_range(point, "optimal", scale):
         return {}
     floor, ceiling = (Rate.exact(scale.share(level)) for level in (point["random"], optimal))
     skill = skill_score(floor, ceiling)

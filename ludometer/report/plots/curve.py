@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter
 
 from ludometer.arrays import Floats
-from ludometer.measure.curves import SHORTFALLS, Point, best_possible
+from ludometer.measure.curves import SHORTFALLS, Point, best_possible, is_range
 from ludometer.report.plots.style import (
     BLUE,
     GREEN,
@@ -32,20 +32,26 @@ def plot_curves(
     opponents: str | None,
     baselines: Sequence[str],
     scale: Scale = WINS,
+    keeps_selfplay: bool = False,
 ) -> None:
     """Draw each role's win rate, its regret and exploitability where known, and its skill score.
 
-    For a game in points the first and last are its mean outcome and its edge.
+    For a game in points the first and last are its mean outcome and its edge. If the run
+    `keeps_selfplay`, that policy has a dot, and the response after it is shaded.
     """
     roles = list(dict.fromkeys(point["role"] for point in points))
-    shortfalls = [name for name in SHORTFALLS if name in points[-1]]
+    shortfalls = [
+        name
+        for name in SHORTFALLS
+        if any(name in p for p in points) and not any(is_range(p, name, scale) for p in points)
+    ]
     panels = 2 + len(shortfalls)
     with new_chart(4.2 * panels, 2.9 * len(roles) + 0.9) as chart:
         chart.suptitle(title, wrap=True)
         grid = chart.subplots(len(roles), panels, squeeze=False)
         for role, row in zip(roles, grid, strict=True):
             own = [point for point in points if point["role"] == role]
-            _levels(row[0], own, baselines)
+            _levels(row[0], own, baselines, scale)
             label_levels(row[0], scale)
             against = f" against {opponents}" if opponents else ""
             row[0].set_title(f"{role}: {scale.reword('win rate')}{against}")
@@ -55,7 +61,7 @@ def plot_curves(
             for axes in row:
                 # A score is undefined until the agent wins, and would span fewer steps.
                 axes.set_xlim(row[0].get_xlim())
-                _steps_axis(axes, own)
+                _steps_axis(axes, own, keeps_selfplay)
         chart.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
         save_png(chart, path)
 
@@ -72,11 +78,14 @@ def _series(axes: Axes, points: Sequence[Point], name: str, colour: str, **style
     axes.plot(steps, _column(points, name), color=colour, **style)
 
 
-def _levels(axes: Axes, points: Sequence[Point], baselines: Sequence[str]) -> None:
+def _levels(axes: Axes, points: Sequence[Point], baselines: Sequence[str], scale: Scale) -> None:
     _series(axes, points, "agent", BLUE, label="agent", zorder=3)
     if any(point["agent"] != point["agent_sampled"] for point in points):
         _series(axes, points, "agent_sampled", SKY, label="agent, sampled (95%)", linewidth=0.8)
-    if "optimal" in points[0]:
+    if is_range(points[0], "optimal", scale):
+        ends = points[0]["optimal_low"], points[0]["optimal_high"]
+        axes.axhspan(*ends, color=GREEN, alpha=0.15, linewidth=0, label="optimal is in this range")
+    elif "optimal" in points[0]:
         _series(axes, points, "optimal", GREEN, label="optimal", linestyle="--", zorder=4)
     _series(axes, points, "random", RED, label="random", linestyle="--")
     if points[0]["random"] != points[0]["random_sampled"]:
@@ -106,12 +115,19 @@ def _skill(axes: Axes, points: Sequence[Point], best: dict[str, float]) -> None:
     # An untrained agent can score far below 0, which would flatten the rest.
     scores = np.nan_to_num(_column(points, "skill"))
     axes.set_ylim(max(min(scores.min(), 0), min(scores[-1], 0) - 0.25) - 0.03, 1.03)
-    axes.set_title("skill score" if "optimal" in points[0] else "skill score (an estimate)")
+    axes.set_title("skill score" if best else "skill score against these opponents")
 
 
-def _steps_axis(axes: Axes, points: Sequence[Point]) -> None:
+def _steps_axis(axes: Axes, points: Sequence[Point], keeps_selfplay: bool) -> None:
     selfplay = [point["step"] for point in points if point["stage"] == "selfplay"]
-    if selfplay:
+    if selfplay and keeps_selfplay:
+        # Each panel draws the agent first.
+        at = np.asarray(axes.lines[0].get_ydata())[_column(points, "step") == selfplay[-1]]
+        dot = "the policy that the run keeps"
+        axes.plot(selfplay[-1], at[0], "o", color=BLUE, zorder=5, clip_on=False, label=dot)
+        shade = "a response to it, not kept"
+        axes.axvspan(selfplay[-1], points[-1]["step"], color=GREY, alpha=0.12, lw=0, label=shade)
+    elif selfplay:
         axes.axvline(selfplay[-1], color=GREY, linestyle=":", label="self-play ends")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))
     axes.set_xlabel("learner's steps")

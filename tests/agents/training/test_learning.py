@@ -34,7 +34,7 @@ def test_the_protocol_for_two_roles(tmp_path):
     arguments = ["game=blackjack2", "agent=dqn", "steps=60000", "exploit=true", *QUICK]
     result = ludometer("train", tmp_path, *arguments)
     frozen = f"{tmp_path}:selfplay"
-    again = evaluate("blackjack2", str(tmp_path), opponents=frozen)["roles"]
+    again = evaluate("blackjack2", f"{tmp_path}:response", opponents=frozen)["roles"]
     before = evaluate("blackjack2", frozen, opponents=frozen)["roles"]
     for role in ("player", "dealer"):
         figures = values(result, role)
