@@ -6,7 +6,10 @@ from itertools import cycle
 from math import log10
 from typing import Any
 
+import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure as Chart
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, PercentFormatter
@@ -14,11 +17,22 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 from ludometer.arrays import Floats
 from ludometer.measure.curves import SHORTFALLS
 from ludometer.measure.skill_curve.records import Curve
-from ludometer.report.overview.games import MEASURES, Reading, Standing
+from ludometer.report.overview.games import MEASURES, Kind, Reading, Standing
+from ludometer.report.overview.groups import gather
 from ludometer.report.overview.learning import Band, Race
 from ludometer.report.overview.popularity import Popularity
 from ludometer.report.plots.skill_curve import draw_curve, label_axes
-from ludometer.report.plots.style import BLUE, COLOURS, GREY, ORANGE, label_levels, scale_regret
+from ludometer.report.plots.style import (
+    BLUE,
+    GREEN,
+    GREY,
+    ORANGE,
+    PURPLE,
+    RED,
+    SKY,
+    label_levels,
+    scale_regret,
+)
 from ludometer.text import printable
 
 _LEVEL_DASHES = {"optimal": "--", "random": ":"}
@@ -28,39 +42,89 @@ _MOST_NAMED_POINTS = 30
 _LOWEST_SKILL = -0.5
 # With a game of more moves than this, lengths go on a log scale.
 _LONG_GAME = 50
-# By whether a value is exact. Shape as well as colour tells them apart.
-_MARKS: dict[bool, tuple[str, dict[str, Any]]] = {
-    True: ("exact", {"marker": "o", "color": BLUE}),
-    False: ("estimate, with its 95% interval", {"marker": "D", "color": ORANGE, "mfc": "white"}),
+# Shape as well as colour tells them apart.
+_MARKS: dict[Kind, tuple[str, dict[str, Any]]] = {
+    "exact": ("exact", {"marker": "o", "color": BLUE}),
+    "estimate": ("estimate, with its interval", {"marker": "D", "color": ORANGE, "mfc": "white"}),
+    "agents": ("of the players that were found", {"marker": "s", "color": PURPLE, "mfc": "white"}),
+    "range": ("not known: in this range", {"marker": "|", "color": GREY, "linestyle": "-"}),
 }
+_LEARNER_COLOURS = {"ppo": BLUE, "dqn": ORANGE, "td": GREEN}
+_OTHER_COLOURS = (PURPLE, RED, SKY)
+_DASHES = ("-", (0, (5, 1.5)), (0, (1, 1)), (0, (4, 1, 1, 1)))
+# Toward black if negative, and toward white if positive.
+_SHADES = (0, -0.55, 0.4)
+
+# The style of each line, by its game and label.
+Pens = dict[tuple[str, str], dict[str, Any]]
 
 
-def draw_race(chart: Chart, race: Race) -> None:
-    """Win rates between the reference levels and, with an oracle, regret and exploitability."""
+def choose_pens(races: Sequence[Race]) -> Pens:
+    """A learner has one colour all through a report. Its groups differ by shade and dashes."""
+    lines = sorted({(band.learner, race.game, band.label) for race in races for band in race.bands})
+    others = sorted({learner for learner, _, _ in lines} - _LEARNER_COLOURS.keys())
+    colours = _LEARNER_COLOURS | dict(zip(others, cycle(_OTHER_COLOURS)))
+    pens: Pens = {}
+    for (colour, _), alike in gather(lines, lambda line: (colours[line[0]], line[1])).items():
+        rgb = np.array(to_rgb(colour))
+        for (_, game, label), dashes, shade in zip(alike, cycle(_DASHES), cycle(_SHADES)):
+            shaded = rgb + abs(shade) * ((shade > 0) - rgb)
+            pens[game, label] = {"color": to_hex(tuple(shaded)), "linestyle": dashes}
+    return pens
+
+
+def draw_race(chart: Chart, race: Race, pens: Pens) -> None:
+    """Win rates between the reference levels and, with an oracle, regret and exploitability.
+
+    Each way of counting steps has a row of its own.
+    """
     names = ["agent", *(n for n in SHORTFALLS if all(n in band.series for band in race.bands))]
-    panels = chart.subplots(1, len(names), squeeze=False)[0]
-    for name, axes in zip(names, panels, strict=True):
-        for band, colour in zip(race.bands, cycle(COLOURS)):
-            value, low, high = band.series[name]
-            axes.fill_between(band.steps, low, high, color=colour, alpha=0.15, linewidth=0)
-            axes.plot(band.steps, value, color=colour)
-            _mark_stages(axes, band, value, colour)
-        axes.xaxis.set_major_formatter(EngFormatter(sep=""))
-        axes.set(xlabel="learner's steps", title=name)
-    panels[0].set_title(_fitted(race.scale.reword("win rate") + race.against, 90))
-    for name, level in race.levels.items():
-        panels[0].axhline(level, color=GREY, linestyle=_LEVEL_DASHES.get(name, "-."))
+    rows = sorted(gather(race.bands, lambda band: band.unit).items())
+    grid = chart.subplots(len(rows), len(names), squeeze=False, sharey="col")
+    for (unit, bands), panels in zip(rows, grid, strict=True):
+        for name, axes in zip(names, panels, strict=True):
+            for band in bands:
+                _draw_band(axes, band, name, pens[race.game, band.label])
+            axes.xaxis.set_major_formatter(EngFormatter(sep=""))
+            axes.set(xlabel=f"steps: {unit}", title=name)
+        references = _draw_levels(panels[0], race)
+        for axes in panels[1:]:
+            scale_regret(axes, race.scale)
+    stages = [stage for stage in _STAGE_ENDS if any(stage in b.stage_ends for b in race.bands)]
+    keys: dict[str, Artist] = {
+        b.label: Line2D([], [], **pens[race.game, b.label]) for b in race.bands
+    }
+    marks = {
+        _STAGE_ENDS[s][1]: Line2D([], [], marker=_STAGE_ENDS[s][0], color=GREY, linestyle="")
+        for s in stages
+    }
+    entries = [*keys.items(), *references.items(), *marks.items()]
+    _legend(chart, [key for _, key in entries], [label for label, _ in entries])
+
+
+def _draw_band(axes: Axes, band: Band, name: str, pen: dict[str, Any]) -> None:
+    value, low, high = band.series[name]
+    axes.fill_between(band.steps, low, high, color=pen["color"], alpha=0.15, linewidth=0)
+    axes.plot(band.steps, value, **pen)
+    _mark_stages(axes, band, value, pen["color"])
+
+
+def _draw_levels(axes: Axes, race: Race) -> dict[str, Artist]:
+    """What the learners are measured by. Returns its entries in the legend."""
+    axes.set_title(_fitted(race.scale.reword("win rate") + race.against, 90))
+    entries: dict[str, Artist] = {
+        name: axes.axhline(level, color=GREY, linestyle=_LEVEL_DASHES.get(name, "-."))
+        for name, level in race.levels.items()
+    }
+    for name, ends in race.ranges.items():
+        entries[f"{name} is in this range"] = axes.axhspan(*ends, color=GREY, alpha=0.15, lw=0)
     # The band of two or three seeds can be far wider than everything else on the chart.
     drawn = [*race.levels.values(), *(v for b in race.bands for v in b.series["agent"][0])]
+    drawn += [end for ends in race.ranges.values() for end in ends]
     margin = 0.1 * (max(drawn) - min(drawn)) + 0.005 * race.scale.span
-    panels[0].set_ylim(max(min(drawn) - margin, race.scale.low), max(drawn) + margin)
-    label_levels(panels[0], race.scale)
-    for axes in panels[1:]:
-        scale_regret(axes, race.scale)
-    stages = [stage for stage in _STAGE_ENDS if any(stage in b.stage_ends for b in race.bands)]
-    marks = [Line2D([], [], marker=_STAGE_ENDS[s][0], color=GREY, linestyle="") for s in stages]
-    labels = [*(b.label for b in race.bands), *race.levels, *(_STAGE_ENDS[s][1] for s in stages)]
-    _legend(chart, [*panels[0].lines, *marks], labels)
+    axes.set_ylim(max(min(drawn) - margin, race.scale.low), max(drawn) + margin)
+    label_levels(axes, race.scale)
+    return entries
 
 
 def _mark_stages(axes: Axes, band: Band, values: Floats, colour: str) -> None:
@@ -80,11 +144,11 @@ def draw_games(chart: Chart, standings: Sequence[Standing], measures: Sequence[s
             axes.axhspan(row - 0.5, row + 0.5, color=GREY, alpha=0.07, linewidth=0)
         axes.set(title=MEASURES[measure], yticks=[], ylim=(len(standings) - 0.5, -0.5))
         axes.locator_params(axis="x", nbins=3)
-        _scale(axes, measure, [(reading.figure.value, row) for reading, row in rows if reading])
+        _scale(axes, measure, [(x, row) for r, row in rows if r for x in _marked(r)])
     labels = [_fitted(f"{standing.game}: {standing.role}", 40) for standing in standings]
     panels[0].set_yticks(range(len(standings)), labels, fontsize=9)
     panels[0].grid(visible=False, axis="y")
-    _legend_of_marks(chart)
+    _legend_of_marks(chart, [r for standing in standings for r in standing.comparable.values()])
 
 
 def _scale(axes: Axes, measure: str, points: Sequence[tuple[float, int]]) -> None:
@@ -133,26 +197,32 @@ def draw_popularity(chart: Chart, popularity: Popularity) -> None:
         axes.yaxis.set_minor_formatter("")
     axes.margins(0.1)
     axes.set(xlabel="skill score, as the mean over roles", ylabel=_fitted(popularity.name, 50))
-    _legend_of_marks(chart)
+    _legend_of_marks(chart, [point.skill for point in points])
+
+
+def _marked(reading: Reading) -> tuple[float, ...]:
+    """Where its marks go: at its value, or at both ends if it has none."""
+    figure = reading.figure
+    return (figure.low, figure.high) if reading.kind == "range" else (figure.value,)
 
 
 def _mark(axes: Axes, placed: Sequence[tuple[Reading, float]]) -> None:
-    for exact, (_, style) in _MARKS.items():
-        own = [
-            (r.figure.value, r.figure.low, r.figure.high, y) for r, y in placed if r.exact == exact
-        ]
-        if own:
-            values, lows, highs, heights = zip(*own, strict=True)
-            axes.hlines(heights, lows, highs, color=style["color"], linewidth=1.2)
-            axes.plot(values, heights, linestyle="", markersize=5, **style)
+    for kind, own in gather(placed, lambda pair: pair[0].kind).items():
+        style: dict[str, Any] = _MARKS[kind][1] | {"linestyle": ""}
+        heights, lows, highs = zip(*((y, r.figure.low, r.figure.high) for r, y in own), strict=True)
+        axes.hlines(heights, lows, highs, color=style["color"], linewidth=1.2)
+        across, up = zip(*((x, y) for reading, y in own for x in _marked(reading)), strict=True)
+        axes.plot(across, up, markersize=5, **style)
 
 
-def _legend_of_marks(chart: Chart) -> None:
-    marks = [Line2D([], [], linestyle="", markersize=5, **style) for _, style in _MARKS.values()]
-    _legend(chart, marks, [label for label, _ in _MARKS.values()])
+def _legend_of_marks(chart: Chart, readings: Sequence[Reading]) -> None:
+    present = [_MARKS[kind] for kind in _MARKS if any(r.kind == kind for r in readings)]
+    styles: list[dict[str, Any]] = [{"linestyle": "", "markersize": 5} | s for _, s in present]
+    if present:
+        _legend(chart, [Line2D([], [], **s) for s in styles], [label for label, _ in present])
 
 
-def _legend(chart: Chart, lines: Sequence[Line2D], labels: Sequence[str]) -> None:
+def _legend(chart: Chart, lines: Sequence[Artist], labels: Sequence[str]) -> None:
     columns = legend_columns(labels)
     shown = [_fitted(label, 110) for label in labels]
     chart.legend(list(lines), shown, loc="outside lower center", ncols=columns, fontsize=9)

@@ -14,7 +14,7 @@ _OF_THE_GAME = ("game_length", "game_turns")
 _RUN_COLUMNS = ["run", "status", "problem", "command", "game", "group", "seed", "role"]
 _GROUP_COLUMNS = [
     *("game", "group", "command", "role", "figure", "runs", "not_finished"),
-    *("iqm", "low", "high", "seed_sd", "sampling_se"),
+    *("iqm", "low", "high", "seed_sd", "sampling_se", "not_settled"),
 ]
 _PARTS = {"": "value", "_low": "low", "_high": "high", "_method": "method"}
 
@@ -54,19 +54,27 @@ def write_runs(path: Path, runs: Sequence[Run], groups: Sequence[Group]) -> None
         seed, *settings = (_setting(run.settings.get(key, "")) for key in ("seed", *keys))
         for role, own in (run.record.roles or {"": {}}).items():
             figures = own | {name: getattr(run.record, name) for name in _OF_THE_GAME}
-            cells = [cell for name in names for cell in _cells(figures.get(name))]
-            rows.append([*start, seed, role, *settings, *cells])
+            cells = [
+                cell
+                for name in names
+                for cell in _cells(figures.get(name), run.result.knows(figures.get(name)))
+            ]
+            settled = None if run.settled is None else as_typed(run.settled)
+            rows.append([*start, seed, role, *settings, *cells, settled])
     # The prefix keeps a setting such as `agent.name` apart from the figure `agent`.
     header = [*_RUN_COLUMNS, *(f"config.{key}" for key in keys)]
-    write_csv(path, header + [name + part for name in names for part in _PARTS], rows)
+    header += [*(name + part for name in names for part in _PARTS), "settled"]
+    write_csv(path, header, rows)
 
 
 def _setting(value: object) -> object:
     return value if type(value) in (int, float) else as_typed(value)
 
 
-def _cells(figure: Figure | None) -> list[object]:
-    return [getattr(figure, part) if figure else None for part in _PARTS.values()]
+def _cells(figure: Figure | None, known: bool) -> list[object]:
+    """A figure that is not known has its ends, and no value."""
+    value, *rest = (getattr(figure, part) if figure else None for part in _PARTS.values())
+    return [value if known else None, *rest]
 
 
 def write_groups(path: Path, groups: Sequence[Group]) -> None:
@@ -78,7 +86,12 @@ def write_groups(path: Path, groups: Sequence[Group]) -> None:
                 row = [group.game, group.label, group.command, role, name]
                 numbers: list[object] = [0, len(group.lacking), *[None] * 5]
                 if summary:
-                    numbers = [summary.runs, len(group.lacking), *_cells(summary.iqm)[:3]]
-                    numbers += [summary.seed_spread, summary.sampling_error]
-                rows.append([*row, *numbers])
+                    numbers = [
+                        summary.runs,
+                        len(group.lacking),
+                        *_cells(summary.iqm, summary.known)[:3],
+                    ]
+                    errors = [summary.seed_spread, summary.sampling_error]
+                    numbers += errors if summary.known else [None, None]
+                rows.append([*row, *numbers, sum(run.settled is False for run in group.runs)])
     write_csv(path, _GROUP_COLUMNS, rows)

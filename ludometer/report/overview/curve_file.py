@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from ludometer.arrays import Floats
+from ludometer.measure.curves import is_response
 from ludometer.storage.runs import CURVE_FILE
 from ludometer.text import spreadsheet_text
 
@@ -22,15 +23,17 @@ class Trace:
 
     steps: Floats
     series: dict[str, Floats]
-    # The last step of each stage that another follows.
+    # The last step of each stage before a response.
     stage_ends: dict[str, float]
 
 
-def read_traces(folder: Path, roles: Sequence[str]) -> dict[str, Trace]:
-    """These roles' curves, or none if the file is missing or damaged."""
+def read_traces(folder: Path, roles: Sequence[str], keeps_selfplay: bool) -> dict[str, Trace]:
+    """These roles' curves, up to the policy that the run keeps. A damaged file gives none."""
     try:
         with (folder / CURVE_FILE).open(encoding="utf-8-sig", newline="") as file:
             rows = list(csv.DictReader(file))
+        if keeps_selfplay and any(row["stage"] == "selfplay" for row in rows):
+            rows = [row for row in rows if not is_response(row["stage"])]
         return {
             role: _trace([row for row in rows if row["role"] == spreadsheet_text(role)])
             for role in roles
@@ -41,8 +44,8 @@ def read_traces(folder: Path, roles: Sequence[str]) -> dict[str, Trace]:
 
 def _trace(rows: list[dict[str, str]]) -> Trace:
     names = ["agent", *(n for n in rows[0] if f"{n}_low" in rows[0] and n not in _UNUSED)]
-    # A run that an earlier release began has no exploitability at first.
-    names = [name for name in names if name != "exploitability" or rows[0][name]]
+    # A point may lack exploitability, as where its policy stalls.
+    names = [name for name in names if name != "exploitability" or all(r[name] for r in rows)]
     series = {
         name: np.array([[float(row[name + part]) for row in rows] for part in _PARTS])
         for name in dict.fromkeys(names)
@@ -53,5 +56,4 @@ def _trace(rows: list[dict[str, str]]) -> Trace:
             raise ValueError("not a finite value inside its interval")
     steps = np.array([int(row["step"]) for row in rows], np.float64)
     ends = {row["stage"]: float(step) for row, step in zip(rows, steps, strict=True)}
-    del ends[rows[-1]["stage"]]
-    return Trace(steps, series, ends)
+    return Trace(steps, series, {k: v for k, v in ends.items() if not is_response(k)})

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import hypot
+from typing import Literal
 
 from ludometer.analysis.logistic import convert
 from ludometer.figure import Figure
@@ -26,6 +27,7 @@ BY_ORACLE = {
     "ceiling": "optimal",
     "skill": "skill",
     "elo_span": "elo_span",
+    "best_found": "best_found",
 }
 _BY_AGENTS = {
     "edge": "agent_edge",
@@ -35,12 +37,19 @@ _BY_AGENTS = {
 }
 
 
+# What a reading says of the game, from most to least. What `agents` show is a fact about them,
+# however exactly it was measured, and a `range` has no value to show.
+Kind = Literal["exact", "estimate", "agents", "range"]
+
+
 @dataclass(frozen=True)
 class Reading:
-    """An agent's figure only estimates the game's, however exactly it was measured."""
-
     figure: Figure
-    exact: bool
+    kind: Kind
+
+    @property
+    def exact(self) -> bool:
+        return self.kind == "exact"
 
 
 @dataclass(frozen=True)
@@ -92,11 +101,18 @@ def _standing(groups: list[Group], role: str) -> Standing | None:
     solved = having("skill") or ([] if witness else having("optimal"))
     if solved:
         exact, effort = trust(best := max(solved, key=trust))
-        readings = _readings(best, role, BY_ORACLE, exact)
-        source = "oracle" if exact else f"analyse effort={effort:g}"
+        readings = _readings(best, role, BY_ORACLE, "exact" if exact else "estimate")
+        if "best_found" in readings:
+            readings["best_found"] = Reading(readings["best_found"].figure, "agents")
+        if not exact:
+            source = f"analyse effort={effort:g}{_doubt(best)}"
+        elif any(reading.kind == "range" for reading in readings.values()):
+            source = "solver, in part"
+        else:
+            source = "oracle"
     elif witness:
-        readings = _readings(witness, role, _BY_AGENTS, exact=False) | _elo_span(witness, role)
-        source = f"{witness.label}, {counted(len(witness.runs), 'run')}"
+        readings = _readings(witness, role, _BY_AGENTS, "agents") | _elo_span(witness, role)
+        source = f"{witness.label}, {counted(len(witness.runs), 'run')}{_doubt(witness)}"
     else:
         return None
     timed = max(filter(_times_best_play, groups), key=trust, default=witness)
@@ -109,6 +125,10 @@ def _standing(groups: list[Group], role: str) -> Standing | None:
         game_of(typed_settings(groups[0].runs[0])),
         groups[0].scale,
     )
+
+
+def _doubt(group: Group) -> str:
+    return ", not settled" if any(run.settled is False for run in group.runs) else ""
 
 
 def trust(group: Group) -> tuple[bool, float]:
@@ -133,9 +153,13 @@ def _effort(group: Group) -> tuple[bool, int, int]:
     return self_play, steps if isinstance(steps, int) else 0, len(group.runs)
 
 
-def _readings(group: Group, role: str, names: dict[str, str], exact: bool) -> dict[str, Reading]:
+def _readings(group: Group, role: str, names: dict[str, str], kind: Kind) -> dict[str, Reading]:
     summaries = {measure: group.roles[role].get(name) for measure, name in names.items()}
-    return {measure: Reading(found.iqm, exact) for measure, found in summaries.items() if found}
+    return {
+        measure: Reading(found.iqm, kind if found.known else "range")
+        for measure, found in summaries.items()
+        if found
+    }
 
 
 def _length(group: Group) -> dict[str, Reading]:
@@ -143,7 +167,11 @@ def _length(group: Group) -> dict[str, Reading]:
     if not lengths:
         return {}
     length = summarise("game_length", lengths).iqm
-    return {"length": Reading(length, _times_best_play(group) and length.method == "exact")}
+    # Where the optimum is not known, neither is the length of its games.
+    optima = [found for own in group.roles.values() if (found := own.get("optimal"))]
+    if not (_times_best_play(group) and all(found.known for found in optima)):
+        return {"length": Reading(length, "agents")}
+    return {"length": Reading(length, "exact" if length.method == "exact" else "estimate")}
 
 
 def _elo_span(group: Group, role: str) -> dict[str, Reading]:
@@ -162,7 +190,7 @@ def _elo_span(group: Group, role: str) -> dict[str, Reading]:
         # The two rates are independent, so their errors add in quadrature.
         down, up = hypot(top - below_top, above_bottom - bottom), hypot(high - top, bottom - low)
         spans.append(Figure(top - bottom, top - bottom - down, top - bottom + up, "sampled"))
-    return {"elo_span": Reading(summarise("elo_span", spans).iqm, exact=False)}
+    return {"elo_span": Reading(summarise("elo_span", spans).iqm, "agents")}
 
 
 def skill_curves(groups: Sequence[Group]) -> dict[str, SkillCurves]:

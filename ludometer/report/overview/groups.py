@@ -1,15 +1,13 @@
 """Grouping runs that differ only in their seed, and naming groups by what tells them apart."""
 
 import json
-from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from ludometer.figure import Figure
 from ludometer.report.overview.runs import Run
-from ludometer.report.overview.statistics import Summary, summarise
+from ludometer.report.overview.statistics import Summary, summarise_role
 from ludometer.scale import Scale
 from ludometer.storage.runs import PLACEMENT_KEYS, PLAYER_VERSIONS
 
@@ -49,18 +47,12 @@ class Group:
     @cached_property
     def roles(self) -> dict[str, dict[str, Summary | None]]:
         """Each role's figures over the runs. None is a figure that no run defines."""
-        found: dict[str, dict[str, list[Figure]]] = defaultdict(lambda: defaultdict(list))
-        for run in self.runs:
-            for role, figures in run.record.roles.items():
-                for name, figure in figures.items():
-                    found[role][name] += [figure] if figure else []
-        return {
-            role: {
-                name: summarise(name, seen, self.scale) if seen else None
-                for name, seen in own.items()
-            }
-            for role, own in found.items()
-        }
+        roles = dict.fromkeys(role for run in self.runs for role in run.record.roles)
+        return {role: summarise_role(self.runs, role) for role in roles}
+
+    @property
+    def learner(self) -> str:
+        return _learner_of(typed_settings(self.runs[0]))
 
 
 def gather(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
@@ -170,10 +162,22 @@ def game_of(settings: Mapping[str, str]) -> tuple[str, Typed]:
     return outside or settings.get("game.name", "unknown game"), own
 
 
+def telling_keys(versions: Sequence[Typed]) -> list[str]:
+    """The settings that tell versions of a game apart.
+
+    A digest of the rules changes with their arguments, so it is named only where those cannot tell.
+    """
+    keys = differing(versions)
+    chosen = [key for key in keys if f"game.{key}" != _RULES_KEY]
+    by_all, by_chosen = ({tuple(map(own.get, k)) for own in versions} for k in (keys, chosen))
+    numbered = all(own.get("rules_version", "").isdigit() for own in versions)
+    return keys if numbered or len(by_chosen) < len(by_all) else chosen
+
+
 def _game_labels(all_settings: Sequence[Typed]) -> list[str]:
     games = [game_of(settings) for settings in all_settings]
     telling = {
-        title: differing([own for _, own in namesakes])
+        title: telling_keys([own for _, own in namesakes])
         for title, namesakes in gather(games, lambda game: game[0]).items()
     }
     labels = []

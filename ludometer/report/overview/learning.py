@@ -12,7 +12,7 @@ from ludometer.report.overview.games import by_game
 from ludometer.report.overview.groups import Group, as_typed, gather
 from ludometer.report.overview.statistics import interquartile_band
 from ludometer.scale import Scale
-from ludometer.storage.runs import CURVE_FILE, POLICY_FILES
+from ludometer.storage.runs import CURVE_FILE
 from ludometer.text import listed
 
 MOST_CHARTS = 12
@@ -20,18 +20,21 @@ MOST_GROUPS = 6
 
 _HEADLINES = ("exploitability", "regret", "vs_baseline", "agent")
 _KEPT_AT_THE_DOT = (
-    "Compare the groups at their dots: that is the policy which a run keeps, and the table shows. "
-    "A response follows it, and is easy to exploit because it need not mix its moves."
+    "Lines end at their dots, with the self-play policy that a run keeps. Each run's own curve.png "
+    "also has the response that follows."
 )
+_UNLIKE_STEPS = "These learners count their steps in different ways, so each way has its own axis."
 # Every other figure in a curve is a level to compare with: optimal, random or a scripted player.
 _LEARNERS_OWN = ("agent", *SHORTFALLS)
 
 
 @dataclass(frozen=True)
 class Band:
-    """One group's interquartile means along the learner's steps."""
+    """One group's interquartile means along its steps, each of which is one of `unit`."""
 
     label: str
+    learner: str
+    unit: str
     steps: Floats
     series: dict[str, Floats]
     stage_ends: dict[str, float]
@@ -39,12 +42,17 @@ class Band:
 
 @dataclass(frozen=True)
 class Race:
-    """Groups that learn one role of one game, measured against the same opponents."""
+    """Groups that learn one role of one game, measured against the same opponents.
 
+    Each of the `levels` is a line, and each of the `ranges` a level that has no one value.
+    """
+
+    game: str
     role: str  # with its game, as the tables name it
     against: str
     bands: list[Band]
     levels: dict[str, float]
+    ranges: dict[str, tuple[float, float]]
     remark: str
     scale: Scale
 
@@ -88,10 +96,16 @@ def races(groups: Sequence[Group]) -> tuple[list[Race], list[str]]:
     return [race for race in drawn if race.bands], notes
 
 
+def knows_optimum(group: Group) -> bool:
+    """False if the solver has only a range for it, as where equilibria differ."""
+    return all(found.known for own in group.roles.values() if (found := own.get("optimal")))
+
+
 def _yardstick(group: Group) -> str:
     """The opponents along a group's curves, as the end of a title."""
     if any("optimal" in figures for figures in group.roles.values()):
-        return " against optimal play" if len(group.roles) > 1 else ""
+        against = "optimal play" if knows_optimum(group) else "one equilibrium"
+        return f" against {against}" if len(group.roles) > 1 else ""
     opponents = group.settings.get("opponents")
     return f" against {as_typed(opponents) if opponents else 'the baseline'}"
 
@@ -99,35 +113,63 @@ def _yardstick(group: Group) -> str:
 def _race(game: str, role: str, against: str, groups: list[Group], unread: dict[str, None]) -> Race:
     bands = []
     for group in groups[:MOST_GROUPS]:
-        curves = [(run, c) for run in group.runs for c in read_traces(run.folder, [role]).values()]
+        curves = [
+            (run, c)
+            for run in group.runs
+            for c in read_traces(run.folder, [role], run.keeps_selfplay).values()
+        ]
         # One group's runs all have the same steps and figures, unless a file was cut short.
-        shapes = gather(curves, lambda pair: (len(pair[1].steps), *pair[1].series))
+        shapes = gather(
+            curves,
+            lambda pair: (
+                len(pair[1].steps),
+                *(n for n in pair[1].series if n != "exploitability"),
+            ),
+        )
         whole = shapes[max(shapes)] if shapes else []
         names = {run.name for run, _ in whole}
         unread |= {run.name: None for run in group.runs if run.name not in names}
         if whole:
-            bands.append(_across_seeds(group, [curve for _, curve in whole]))
+            bands.append(_across_seeds(group, role, [curve for _, curve in whole]))
     names = {name for band in bands for name in band.series} - set(_LEARNERS_OWN)
     levels = {
         name: float(np.mean([band.series[name][0, 0] for band in bands if name in band.series]))
         for name in sorted(names)
     }
-    return Race(f"{game}: {role}", against, bands, levels, _remark(groups), groups[0].scale)
+    optimal = groups[0].roles[role].get("optimal")
+    ranges = (
+        {"optimal": (optimal.iqm.low, optimal.iqm.high)} if optimal and not optimal.known else {}
+    )
+    levels = {name: level for name, level in levels.items() if name not in ranges}
+    remark, scale = _remark(groups, bands), groups[0].scale
+    return Race(game, f"{game}: {role}", against, bands, levels, ranges, remark, scale)
 
 
-def _remark(groups: list[Group]) -> str:
-    remarks = [f"The best {MOST_GROUPS} of {len(groups)} groups."] * (len(groups) > MOST_GROUPS)
-    # A run stores its responses apart only when it keeps the self-play policy.
-    if all((group.runs[0].folder / POLICY_FILES["response"]).exists() for group in groups):
-        remarks.append(_KEPT_AT_THE_DOT)
-    return " ".join(remarks)
+def _remark(groups: list[Group], bands: list[Band]) -> str:
+    remarks = {
+        f"The best {MOST_GROUPS} of {len(groups)} groups.": len(groups) > MOST_GROUPS,
+        _KEPT_AT_THE_DOT: all(group.runs[0].keeps_selfplay for group in groups),
+        _UNLIKE_STEPS: len({band.unit for band in bands}) > 1,
+    }
+    return " ".join(remark for remark, applies in remarks.items() if applies)
 
 
-def _across_seeds(group: Group, curves: list[Trace]) -> Band:
+def _across_seeds(group: Group, role: str, curves: list[Trace]) -> Band:
+    optimal = group.roles[role].get("optimal")
     series = {
         name: interquartile_band(
-            name, *np.stack([c.series[name] for c in curves], axis=1), scale=group.scale
+            "vs_optimal" if name == "agent" else name,
+            *np.stack([c.series[name] for c in curves], axis=1),
+            scale=group.scale,
+            ceiling=optimal.iqm.high if optimal else None,
         )
         for name in curves[0].series
+        if all(name in c.series for c in curves)
+        and (name not in SHORTFALLS or knows_optimum(group))
     }
-    return Band(group.label, curves[0].steps, series, curves[0].stage_ends)
+    unsettled = sum(run.settled is False for run in group.runs)
+    label = group.label + f" ({unsettled} of {len(group.runs)} not settled)" * bool(unsettled)
+    settings = group.settings
+    by_moves = settings.get("agent.name") == "td" or settings.get("agent.critic") == "central"
+    unit = "moves by any player" if by_moves else "choices by the learner"
+    return Band(label, group.learner, unit, curves[0].steps, series, curves[0].stage_ends)

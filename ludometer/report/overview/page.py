@@ -27,6 +27,7 @@ _WIDTH = 11
 def write_report(path: Path, report: Report) -> None:
     """Write the page atomically."""
     drawn, notes = races(report.groups)
+    pens = charts.choose_pens(drawn)
     lost, left_out = losses(report.groups)
     write_page(
         path,
@@ -34,8 +35,9 @@ def write_report(path: Path, report: Report) -> None:
         title="ludometer report",
         census=tables.census(report.runs),
         problems=tables.problems_table(report.runs),
+        unsettled=tables.unsettled_table(report.runs),
         agents=[_foldable(table) for table in tables.agents_tables(report.groups)],
-        learning=[(race, _race_chart(race)) for race in drawn],
+        learning=[(race, _race_chart(race, pens)) for race in drawn],
         learning_notes=notes,
         losses=lost,
         losses_remark=left_out,
@@ -48,9 +50,10 @@ def write_report(path: Path, report: Report) -> None:
     )
 
 
-def _race_chart(race: Race) -> str:
-    labels = [*(band.label for band in race.bands), *race.levels]
-    return _svg(charts.draw_race, 3.4 + _legend_height(labels), race)
+def _race_chart(race: Race, pens: charts.Pens) -> str:
+    labels = [*(band.label for band in race.bands), *race.levels, *race.ranges]
+    rows = len({band.unit for band in race.bands})
+    return _svg(charts.draw_race, 0.6 + 2.8 * rows + _legend_height(labels), race, pens)
 
 
 def _games(report: Report) -> dict[str, Any] | None:
@@ -101,7 +104,7 @@ def _notes(report: Report) -> list[str]:
 def _foldable(table: Section) -> Section:
     """A figure that lacks room may then break before its interval, and nowhere else."""
     rows = [
-        [name, *(re.sub(r"(?<=[,~]) (?=[-\d])", "\u00a0", c) for c in cells)]
+        [name, *(re.sub(r"(?<=[,~*]) (?=[-\d])", "\u00a0", c) for c in cells)]
         for name, *cells in table.rows
     ]
     return replace(table, rows=rows)

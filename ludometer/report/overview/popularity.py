@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from statistics import fmean
+from typing import get_args
 
 from ludometer.figure import Figure
-from ludometer.report.overview.games import Reading, Standing
+from ludometer.report.overview.games import Kind, Reading, Standing
 from ludometer.report.overview.groups import gather
 from ludometer.report.overview.pairing import describe_row, pair_rows
 from ludometer.report.overview.popularity_file import Ratings
@@ -53,7 +54,7 @@ def relate(ratings: Ratings, standings: Sequence[Standing], chosen: Sequence[str
     left_out = {
         f"In {ratings.file} but not in the runs": strangers,
         f"Without a figure in {ratings.file}": [game for game in games if game not in figures],
-        "Without a skill score for each role": [game for game in scores if not scores[game]],
+        "Without a known skill score for each role": [game for game in scores if not scores[game]],
     }
     notes = [f"Paired {game} with {describe_row(ratings, row)}." for game, row in rows.items()]
     notes += [f"{why}, so left out: {listed(names)}." for why, names in left_out.items() if names]
@@ -66,13 +67,13 @@ def relate(ratings: Ratings, standings: Sequence[Standing], chosen: Sequence[str
 
 
 def _score(roles: list[Standing]) -> Reading | None:
-    if not all("skill" in role.readings for role in roles):
+    readings = [role.readings["skill"] for role in roles if "skill" in role.readings]
+    if len(readings) < len(roles) or any(reading.kind == "range" for reading in readings):
         return None
-    readings = [role.readings["skill"] for role in roles]
     # The roles' errors may go together, so they are not taken to cancel.
     value, low, high = (
         fmean(getattr(reading.figure, end) for reading in readings)
         for end in ("value", "low", "high")
     )
-    exact = all(reading.exact for reading in readings)
-    return Reading(Figure(value, low, high, "exact" if exact else "sampled"), exact)
+    kind = max((reading.kind for reading in readings), key=get_args(Kind).index)
+    return Reading(Figure(value, low, high, "exact" if kind == "exact" else "sampled"), kind)

@@ -16,9 +16,17 @@ from ludometer.measure.regret.records import Breakdown
 from ludometer.measure.skill_curve.records import SkillCurves
 from ludometer.report.analysis.contents import Analysis
 from ludometer.report.overview.curve_file import read_traces
+from ludometer.result import Result
 from ludometer.scale import WINS, Scale
 from ludometer.storage.documents import RESULT_FILE, RESULT_FORMAT, read_document, validated
-from ludometer.storage.runs import CHECKPOINT_FILE, EVENTS_FOLDER, RUN_FILE, RUN_FORMAT, flatten
+from ludometer.storage.runs import (
+    CHECKPOINT_FILE,
+    EVENTS_FOLDER,
+    POLICY_FILES,
+    RUN_FILE,
+    RUN_FORMAT,
+    flatten,
+)
 
 Status = Literal["finished", "failed", "unfinished", "unreadable", "duplicate"]
 
@@ -56,6 +64,21 @@ class Run:
     record: Record = field(default_factory=lambda: Record(command="", config={}))
     settings: dict[str, Any] = field(default_factory=dict)
     analysis: Analysis | None = None
+    result: Result = field(default_factory=Result)
+
+    @property
+    def settled(self) -> bool | None:
+        """None where there is no evidence either way, as in training with no oracle."""
+        settled = self.result.get("settled")
+        solved = any("optimal" in figures for figures in self.record.roles.values())
+        return settled if settled is False or (settled is True and solved) else None
+
+    @property
+    def keeps_selfplay(self) -> bool:
+        """A run that does not record which policy it keeps shows it by its files."""
+        if "kept_stage" in self.result:
+            return bool(self.result["kept_stage"] == "selfplay")
+        return (self.folder / POLICY_FILES["response"]).exists()
 
 
 def find_runs(folders: Sequence[Path]) -> list[Run]:
@@ -108,8 +131,12 @@ def read_run(name: str, folder: Path) -> Run:
 
     settings = flatten(record.config)
     if finished:
-        _add_baseline_rates(record, settings, folder)
-        return Run(name, folder, "finished", "", record, settings, analysis)
+        run = Run(name, folder, "finished", "", record, settings, analysis, Result(document))
+        _add_baseline_rates(run)
+        # Runs that keep their responses are another group, whatever they were asked to keep.
+        if (folder / POLICY_FILES["selfplay"]).exists() and not run.keeps_selfplay:
+            settings["protocol.keep_selfplay"] = False
+        return run
     if record.error is not None:
         return Run(name, folder, "failed", record.error, record, settings)
     saved = "a checkpoint" if (folder / CHECKPOINT_FILE).exists() else "no checkpoint"
@@ -117,12 +144,13 @@ def read_run(name: str, folder: Path) -> Run:
     return Run(name, folder, "unfinished", problem, record, settings)
 
 
-def _add_baseline_rates(record: Record, settings: dict[str, Any], folder: Path) -> None:
+def _add_baseline_rates(run: Run) -> None:
     """Without an oracle, self-play's `agent` is against the run's own opponents and ranks nothing.
 
-    The curve's last point is against a baseline that all the game's runs share, and so is the
-    `agent` of a run whose opponents were that baseline.
+    The kept policy's point on the curve is against a baseline that all the game's runs share, and
+    so is the `agent` of a run whose opponents were that baseline.
     """
+    record, settings = run.record, run.settings
     if any("regret" in figures for figures in record.roles.values()):
         return
     opponents = settings.get("opponents")
@@ -130,6 +158,6 @@ def _add_baseline_rates(record: Record, settings: dict[str, Any], folder: Path) 
         for figures in record.roles.values():
             figures["vs_baseline"] = figures.get("agent")
     elif record.command == "train" and opponents is None:
-        for role, trace in read_traces(folder, list(record.roles)).items():
+        for role, trace in read_traces(run.folder, list(record.roles), run.keeps_selfplay).items():
             value, low, high = trace.series["agent"][:, -1]
             record.roles[role]["vs_baseline"] = Figure(value, low, high, "sampled")

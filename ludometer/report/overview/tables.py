@@ -4,16 +4,23 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ludometer.glossary import FIGURES, label
+from ludometer.measure.curves import SHORTFALLS
 from ludometer.report.html import Section
 from ludometer.report.overview.games import BY_ORACLE, MEASURES, Reading, Standing, by_game
 from ludometer.report.overview.groups import Group, as_typed, typed_settings
-from ludometer.report.overview.learning import best_first, headline
+from ludometer.report.overview.learning import best_first, headline, knows_optimum
 from ludometer.report.overview.popularity import Popularity
 from ludometer.report.overview.runs import Run
+from ludometer.report.overview.statistics import FEWEST_SEEDS
 from ludometer.text import counted
 
 _COMPARED = ("agent", "vs_optimal", "vs_baseline", "regret", "agent_skill")
 _OWN = "own self-play"
+_MARKS = {"estimate": "~ ", "agents": "* "}
+_KEYS = {
+    "agents": "* is of the players that were found, and may be far from the game's own figure.",
+    "range": "Where only a range is given, the figure is not known.",
+}
 
 
 def census(runs: Sequence[Run]) -> str:
@@ -27,6 +34,17 @@ def problems_table(runs: Sequence[Run]) -> Section:
     """The runs that no figure includes."""
     rows = [[run.name, run.status, run.problem] for run in runs if run.status != "finished"]
     return Section("Runs that are not counted", ["run", "status", "why"], rows)
+
+
+def unsettled_table(runs: Sequence[Run]) -> Section:
+    """The runs that are counted, though they say that they have not settled."""
+    rows = [
+        [run.name, run.record.command, as_typed(run.settings.get("seed"))]
+        for run in runs
+        if run.status == "finished" and run.settled is False
+    ]
+    remark = "They are counted, but their players could still do better."
+    return Section("Runs that have not settled", ["run", "command", "seed"], rows, remark)
 
 
 def agents_tables(groups: Sequence[Group]) -> list[Section]:
@@ -49,10 +67,16 @@ def _agents_table(title: str, role: str, groups: list[Group]) -> Section:
     if main not in names:
         names.insert(0, main)
     rivals = any(len(group.roles) > 1 for group in groups)
+    several = any(len(group.runs) > 1 for group in groups)
+    trained = any(group.command == "train" for group in groups)
     rows = []
     for group in groups:
         summary = group.roles[role].get(main)
-        errors = (summary.seed_spread, summary.sampling_error) if summary else (None, None)
+        errors = (
+            (summary.seed_spread, summary.sampling_error)
+            if summary and summary.known
+            else (None, None)
+        )
         rows.append(
             [
                 group.label,
@@ -60,19 +84,49 @@ def _agents_table(title: str, role: str, groups: list[Group]) -> Section:
                 *([_opponents(group)] if rivals else []),
                 *(_summary_cell(group, role, name) for name in names),
                 *("" if error is None else f"{error:.4f}" for error in errors),
+                *([_worst_seed(group, role, main)] if several else []),
+                *([_settled(group)] if trained else []),
             ]
         )
     header = ["group", "runs", *(["opponents"] if rivals else [])]
     header += [*(label(name, scale) for name in names), "seed SD", "sampling SE"]
-    remark = f"Seed SD and sampling SE are of the {label(main, scale)}."
+    header += ["worst seed"] * several + ["settled"] * trained
+    about = "Seed SD, sampling SE and worst seed" if several else "Seed SD and sampling SE"
+    remark = f"{about} are of the {label(main, scale)}."
+    if any(1 < len(group.runs) < FEWEST_SEEDS for group in groups):
+        remark += (
+            f" Under {FEWEST_SEEDS} seeds, an interval is only a guide: it holds every seed, but "
+            "cannot allow for a failure that none of them met."
+        )
+    if not all(map(knows_optimum, groups)):
+        remark += " The optimum is known only as a range, and the solver plays one equilibrium."
     if rivals and any(_opponents(group) != "oracle" for group in groups):
         remark += (
             f" The {label('agent', scale)} is against the opponents named, so it can stand above "
             "the ceiling, and compares only where they are the same."
         )
         if any(_opponents(group) == _OWN for group in groups):
-            remark += " After self-play, it is that of the response stage."
+            remark += (
+                " After self-play, it and the skill score are of the response stage. The other "
+                "figures are of the policy that the run keeps."
+            )
     return Section(title, header, rows, remark)
+
+
+def _worst_seed(group: Group, role: str, name: str) -> str:
+    summary = group.roles[role].get(name)
+    if not (summary and summary.known):
+        return ""
+    values = [f.value for run in group.runs if (f := run.record.roles.get(role, {}).get(name))]
+    return f"{max(values) if name in SHORTFALLS else min(values):.4f}"
+
+
+def _settled(group: Group) -> str:
+    if group.command != "train":
+        return ""
+    words = {True: "yes", False: "no", None: "not known"}
+    counts = Counter(words[run.settled] for run in group.runs)
+    return ", ".join(f"{n} " * (len(counts) > 1) + word for word, n in sorted(counts.items()))
 
 
 def _opponents(group: Group) -> str:
@@ -84,7 +138,8 @@ def _summary_cell(group: Group, role: str, name: str) -> str:
     if (summary := group.roles[role].get(name)) is None:
         return "undefined" if name in group.roles[role] else ""
     whole = summary.runs == len(group.runs)
-    return f"{summary.iqm:.4f}" + ("" if whole else f" in {_share(summary.runs, len(group.runs))}")
+    text = f"{summary.iqm:.4f}" if summary.known else FIGURES[name].show(summary.iqm, known=False)
+    return text + ("" if whole else f" in {_share(summary.runs, len(group.runs))}")
 
 
 def _share(part: int, whole: int) -> str:
@@ -95,6 +150,8 @@ def games_table(standings: Sequence[Standing]) -> Section:
     """Every role of every game. If any is in points, each also has its edge."""
     in_points = any(standing.scale.in_points for standing in standings)
     measures = {"edge": "edge"} | MEASURES if in_points else MEASURES
+    if any("best_found" in standing.readings for standing in standings):
+        measures = measures | {"best_found": "best found"}
     rows = [
         [
             f"{standing.game}: {standing.role}",
@@ -104,6 +161,8 @@ def games_table(standings: Sequence[Standing]) -> Section:
         for standing in standings
     ]
     remark = "~ marks an estimate. A dash is undefined, or not in these runs."
+    kinds = {reading.kind for standing in standings for reading in standing.readings.values()}
+    remark += "".join(f" {key}" for kind, key in _KEYS.items() if kind in kinds)
     if in_points:
         remark += (
             " A game in points has its edge, floor and ceiling in its own units, which no chart "
@@ -120,10 +179,11 @@ def _standing_cell(standing: Standing, measure: str) -> str:
 def _reading_cell(reading: Reading | None, measure: str) -> str:
     if reading is None:
         return "-"
-    figure = reading.figure
-    decimals = FIGURES[BY_ORACLE.get(measure, "game_length")].decimals
-    text = format(figure if figure.low < figure.high else figure.value, f".{decimals}f")
-    return text if reading.exact else f"~ {text}"
+    figure, term = reading.figure, FIGURES[BY_ORACLE.get(measure, "game_length")]
+    if reading.kind == "range":
+        return term.show(figure, known=False)
+    text = format(figure if figure.low < figure.high else figure.value, f".{term.decimals}f")
+    return _MARKS.get(reading.kind, "") + text
 
 
 def popularity_table(popularity: Popularity) -> Section:

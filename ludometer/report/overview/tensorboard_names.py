@@ -47,7 +47,7 @@ def _lines(runs: Sequence[Run]) -> Iterator[tuple[Path, Path]]:
             seed = _as_name(f"seed {as_typed(run.settings.get('seed'))}")
             yield place / seed, run.folder / EVENTS_FOLDER / "agent"
         for line in sorted((group.runs[0].folder / EVENTS_FOLDER).glob("*/")):
-            if line.name != "agent" and "_sampled" not in line.name:
+            if line.name not in ("agent", "response") and "_sampled" not in line.name:
                 yield place / line.name, line
 
 

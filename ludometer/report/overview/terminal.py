@@ -17,7 +17,11 @@ def show_report(report: Report) -> None:
     sections += map(variants_table, report.sweeps[:_MOST_TABLES])
     sections += agents[:_MOST_TABLES]
     sections += [tables.popularity_table(report.popularity)] if report.popularity else []
-    for section in (*sections, tables.problems_table(report.runs)):
+    for section in (
+        *sections,
+        tables.unsettled_table(report.runs),
+        tables.problems_table(report.runs),
+    ):
         if section.rows:
             show_table(section.title, section.header, section.rows[:_MOST_ROWS])
         if len(section.rows) > _MOST_ROWS:

@@ -1,25 +1,30 @@
 """What a rule changes: the answers of `analyse`, as a table and as charts along a setting."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from ludometer.figure import Figure
 from ludometer.measure.play_statistics.wording import Writer, number, percent, phrase, score
 from ludometer.report.analysis.answers import accuracy_label
 from ludometer.report.analysis.contents import Analysis
-from ludometer.report.analysis.lines import MOST_LINES, Lines, lines
+from ludometer.report.analysis.lines import MOST_LINES, Lines, Point, lines
+from ludometer.report.analysis.verdicts import FLAWS, all_clear
 from ludometer.report.html import Section
 from ludometer.report.overview.variants import Reader, Sweep, Variant
 
 Figures = dict[str, Figure | None]
 
 _MOST_MEASURES = 12
-_FLAWS = {
-    "unfair_seat": "unfair seats",
-    "dead_action": "an action never worth taking",
-    "decided_early": "decided early",
-    "many_draws": "many draws",
-    "many_capped": "many unfinished games",
-}
+
+
+class _Range(Point):
+    """Drawn as its interval alone, with no dot and no line through it."""
+
+    known = False
+
+
+def _range(figure: Figure, write: Writer) -> str:
+    return f"{write(figure.low)} to {write(figure.high)}"
 
 
 def variants_table(sweep: Sweep) -> Section:
@@ -28,7 +33,7 @@ def variants_table(sweep: Sweep) -> Section:
     role, seat, in_points = next(iter(first.roles)), first.play.seats[0].name, _in_points(sweep)
     name, label, write = ("edge", "edge", number) if in_points else ("skill", "skill score", score)
     columns: dict[str, tuple[Reader, str, Writer]] = {
-        f"{label} as {role}": (lambda one: one.figures(name), role, write),
+        f"{label} as {first.seat_of(role)}": (lambda one: one.figures(name), role, write),
         f"{seat} {'averages' if in_points else 'wins'}": (_best, seat, _outcome_writer(sweep)),
         "moves": (_lengths, "all moves", number),
     }
@@ -36,7 +41,7 @@ def variants_table(sweep: Sweep) -> Section:
     def cells(variant: Variant) -> Iterator[str]:
         for read, key, writer in columns.values():
             figure = variant.figures(read).get(key)
-            yield phrase(figure, writer) if figure else "-"
+            yield (phrase if variant.knows(figure) else _range)(figure, writer) if figure else "-"
 
     rows = [[variant.value, *cells(variant), _verdict(variant)] for variant in sweep.variants]
     several = any(len(variant.analyses) > 1 for variant in sweep.variants)
@@ -49,9 +54,13 @@ def variants_table(sweep: Sweep) -> Section:
 
 
 def _verdict(variant: Variant) -> str:
-    flaws = dict.fromkeys(_FLAWS[found.kind] for one in variant.analyses for found in one.findings)
-    unsettled = not all(one.settled for one in variant.analyses)
-    return (", ".join(flaws) or "none") + " (not settled)" * unsettled
+    flaws = dict.fromkeys(FLAWS[found.kind] for one in variant.analyses for found in one.findings)
+    states = {one.settled for one in variant.analyses}
+    doubt = (
+        " (not settled)" if False in states else " (not known to have settled)" * (None in states)
+    )
+    nothing = "none" if all(map(all_clear, variant.analyses)) else "could not tell"
+    return (", ".join(flaws) or nothing) + doubt
 
 
 def variant_charts(sweep: Sweep) -> list[Lines]:
@@ -73,12 +82,26 @@ def variant_charts(sweep: Sweep) -> list[Lines]:
     drawn = [(title, sweep.series(read), write, reach) for title, read, write, reach in charts]
     for name, means in list(sweep.series(_measures).items())[:_MOST_MEASURES]:
         drawn.append((f"Mean of {name}", {"": means}, number, 0))
-    values = [variant.value for variant in sweep.variants]
     return [
-        lines(title, sweep.setting, values, _most_changed(series), write, reach)
+        _lines(title, sweep, _most_changed(series), write, reach)
         for title, series, write, reach in drawn
         if any(figure and figure.value for course in series.values() for figure in course)
     ]
+
+
+def _lines(
+    title: str, sweep: Sweep, series: dict[str, list[Figure | None]], write: Writer, reach: float
+) -> Lines:
+    values = [variant.value for variant in sweep.variants]
+    chart = lines(title, sweep.setting, values, series, write, reach)
+
+    def points(name: str) -> Iterator[Point]:
+        present = [(v, f) for v, f in zip(sweep.variants, series[name], strict=True) if f]
+        for point, (variant, figure) in zip(chart.series[name], present, strict=True):
+            hint = f"{variant.value}: {name} {_range(figure, write)}"
+            yield point if variant.knows(figure) else replace(_Range(**vars(point)), hint=hint)
+
+    return replace(chart, series={name: list(points(name)) for name in series})
 
 
 def _most_changed(series: dict[str, list[Figure | None]]) -> dict[str, list[Figure | None]]:

@@ -10,11 +10,12 @@ from ludometer.report.overview.games import by_game, trust
 from ludometer.report.overview.groups import (
     Group,
     Typed,
-    differing,
     game_of,
     gather,
+    telling_keys,
     typed_settings,
 )
+from ludometer.report.overview.runs import Run
 from ludometer.report.overview.statistics import averaged
 
 # Some figures of an analysis, by name.
@@ -26,7 +27,15 @@ class Variant:
     """A value of the setting, with an analysis for each seed."""
 
     value: str
-    analyses: list[Analysis]
+    runs: list[Run]
+
+    @property
+    def analyses(self) -> list[Analysis]:
+        return [run.analysis for run in self.runs if run.analysis]
+
+    def knows(self, figure: Figure | None) -> bool:
+        """Whether one of its `figures` may be shown as one number."""
+        return all(run.result.knows(figure) for run in self.runs)
 
     def figures(self, read: Reader) -> dict[str, Figure]:
         """Each figure, averaged over the seeds that have it."""
@@ -64,17 +73,14 @@ def find_sweeps(groups: Sequence[Group]) -> list[Sweep]:
 
 def _sweeps(game: str, versions: list[tuple[Typed, Group]]) -> Iterator[Sweep]:
     """A grid is drawn along its longest side, once for each value of the other settings."""
-    keys = differing([own for own, _ in versions])
+    keys = telling_keys([own for own, _ in versions])
     swept = [max(keys, key=lambda key: len({own.get(key) for own, _ in versions}))]
     fixed = [key for key in keys if key not in swept]
     rows = gather(versions, lambda version: _values(version[0], fixed, named=True))
     if min(map(len, rows.values())) < 2:
         swept, rows = keys, {"": versions}
     for others, row in rows.items():
-        variants = [
-            Variant(_values(own, swept), [run.analysis for run in group.runs if run.analysis])
-            for own, group in row
-        ]
+        variants = [Variant(_values(own, swept), group.runs) for own, group in row]
         variants.sort(key=lambda variant: _as_number(variant.value))
         yield Sweep(f"{game} ({others})" if others else game, ", ".join(swept), variants)
 

@@ -20,7 +20,33 @@ def test_intervals_cover_the_truth(count, law):
     values = law.rvs((count, 1000), random_state=np.random.default_rng(count))
     truth = law.expect(lb=law.ppf(0.25), ub=law.ppf(0.75), conditional=True)
     _, low, high = interquartile_band("elo_span", values, values, values)
-    assert 0.91 <= np.mean((low <= truth) & (truth <= high)) <= 0.985
+    assert 0.93 <= np.mean((low <= truth) & (truth <= high)) <= 0.995
+
+
+@pytest.mark.parametrize("count", [6, 8, 10, 20])
+@pytest.mark.parametrize("failing", [0.4, 0.5])
+def test_intervals_cover_the_truth_where_some_seeds_fail_outright(count, failing):
+    rng = np.random.default_rng(count)
+    values = rng.exponential(0.001, (count, 1000)) + 0.4 * (rng.random((count, 1000)) < failing)
+    truth = stats.trim_mean(values.ravel(), 0.25)
+    _, low, high = interquartile_band("regret", values, values, values, ceiling=0.5)
+    assert np.mean((low <= truth) & (truth <= high)) >= 0.93
+
+
+@pytest.mark.parametrize(
+    ("name", "values", "ends"),
+    [
+        ("exploitability", [0, 0, 0.5], (0, 0.5)),
+        ("regret", [0, 0, 0, 0, 0.5], (0, 0.5)),
+        ("worst_case", [0.5, 0.5, 0], (0, 0.5)),
+        ("best_response_gain", [0, 0, 1], (0, 1)),
+        # Outside a constant sum, a best response may help.
+        ("exploitability", [-0.5, 0.5], (-1, 0.5)),
+    ],
+)
+def test_an_interval_holds_a_few_seeds_and_nothing_impossible(name, values, ends):
+    found = summarise(name, [exact(value) for value in values], ceiling=0.5).iqm
+    assert (found.low, found.high) == ends
 
 
 @pytest.mark.parametrize("spread", [0, 0.03])

@@ -95,3 +95,21 @@ def test_a_report_leaves_the_page_of_an_analysis_alone(result, tmp_path, capsys)
     (home / "report.html").write_text("the analysis")
     assert "overview.html" in run_command(capsys, "report", home).out
     assert (home / "report.html").read_text() == "the analysis"
+
+
+@pytest.mark.parametrize("settled", [True, False, None])
+def test_only_a_settled_estimate_is_shown_as_one_number(settled, result, tmp_path, capsys):
+    estimate = result | {"settled": settled, "evidence": {}}
+    for goal in (3, 4):
+        store(tmp_path, estimate, skill=0.6137, goal=goal)
+    out = run_command(capsys, "report", tmp_path).out
+    files = [path.read_text() for path in tmp_path.glob("report.*")]
+    assert [("0.6137" in text) for text in (out, *files)] == [settled is True] * 4
+    assert "oracle" not in out
+    (sweep,) = compile_report([tmp_path]).sweeps
+    cell = "0.61 [0.51 to 0.71]" if settled else "0.51 to 0.71"
+    assert variants_table(sweep).rows[0][1] == cell
+    chart = (tmp_path / "report.html").read_text().split("<bdi>Skill score")[1].split("<h3>")[0]
+    assert (
+        'class="dot" style' in chart.split('<span class="series-1">')[2].split("</span>")[0]
+    ) == (settled is True)
