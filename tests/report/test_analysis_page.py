@@ -105,8 +105,8 @@ def test_what_is_not_known_is_a_range_and_never_one_number(shown, settled, solve
 
 def test_a_score_that_is_not_known_has_no_place_among_the_landmarks(shown):
     for settled in (False, True):
-        ladder = shown(settled)[1].partition("beside solved games")[2]
-        assert (ladder.index("racer 1") < ladder.index("Royal Game of Ur")) == (not settled)
+        ladder = re.search(r"(?is)solved games.*?Ur with one piece", shown(settled)[1])[0]
+        assert ("racer 1" in ladder) == settled
 
 
 def test_a_settled_estimate_is_called_a_forecast(shown):
@@ -122,7 +122,10 @@ def test_an_estimate_without_the_best_play_found_still_opens(shown):
 
 def test_training_that_lost_to_random_play_is_said_to_have_failed(shown):
     assert all("Training failed" in text for text in shown(False, random=estimated(0.7, 0.6, 0.8)))
-    assert not any("Training failed" in text for text in shown(False))
+    assert not any("failed" in text for text in shown(False))
+    level = {"random": Figure(0.58, 0.57, 0.59, "sampled")}
+    assert "Either training failed or the game is luck" in shown(None, **level)[0]
+    assert "Training failed" in shown(False, optimal=estimated(0.95, 0.9, 1), **level)[0]
 
 
 def test_random_play_has_one_figure_which_names_its_seat(race, tmp_path):

@@ -3,8 +3,10 @@ import json
 import pytest
 
 import ludometer as library
+from ludometer import OVER
 from ludometer.cli.main import main
 from ludometer.errors import RulesError
+from support.games import Drawn
 from support.race import RACE, BruteForce, Race
 from support.running import ludometer, read_result
 
@@ -85,6 +87,25 @@ def test_an_estimate_resumes_after_a_stop(tmp_path, capsys, monkeypatch):
     assert optimal["value"] == pytest.approx(BruteForce(game).value(game.start()), abs=0.5)
     assert not result["play"]["solved"]
     assert not (tmp_path / "checkpoint.safetensors").exists()
+    unbroken = ludometer(
+        "analyse", tmp_path / "whole", *arguments[1:-1], "oracle=false", "effort=0.01"
+    )
+    assert result == unbroken
+
+
+def test_a_game_whose_equilibria_differ_is_not_settled(tmp_path):
+    graph = {
+        "first": (0, ["left", "right"]),
+        "left": (1, ["big", "miss"]),
+        "right": (1, ["miss", "small"]),
+        "big": (OVER, (1, 0.5)),
+        "small": (OVER, (0.5, 1)),
+        "miss": (OVER, (0, 0)),
+    }
+    game = Drawn(graph, perfect_information=False, observe=lambda state, player: [0])
+    result = library.analyse(game, effort=0.01, out=tmp_path)
+    assert (result["settled"], result["findings"]) == (False, [])
+    assert "playing perfectly" not in (tmp_path / "report.html").read_text()
 
 
 def test_training_without_an_oracle_points_to_analyse(tmp_path):

@@ -41,28 +41,27 @@ def unsettled(analysis: Analysis) -> str:
 
 
 def _training(analysis: Analysis) -> str:
-    found = analysis.figures("best_found")
-    pairs = [
-        (found[role], own) for role, own in analysis.figures("random").items() if role in found
-    ]
-    if any(random.value > best.high for best, random in pairs):
+    """What to say if the best play found is no better than random play."""
+    names = ("optimal", "best_found", "random")
+    roles = [[own.get(name) for name in names] for own in analysis.roles.values()]
+    known = [(top, best, random) for top, best, random in roles if top and best and random]
+    if any(random.value > best.high for _, best, random in known):
         return " Training failed: random play does better than the best play found."
-    if pairs and all(random.value >= best.low for best, random in pairs):
-        return (
-            " Either training failed or the game is luck: it found nothing better than random play."
-        )
-    return ""
+    if not known or any(best.low > random.value for _, best, random in known):
+        return ""
+    if any(top.low > random.high for top, _, random in known):
+        return " Training failed: it found nothing better than random play."
+    return " Either training failed or the game is luck: it found nothing better than random play."
 
 
 def basis(analysis: Analysis) -> str:
     """How far the scores can be trusted."""
-    several = len({seat.side for seat in analysis.play.seats}) > 2
     if analysis.play.perfect:
         exact = all(figure.method == "exact" for figure in analysis.figures("optimal").values())
-        said = "Solved exactly." if exact else "Solved approximately."
-        return said + " With three or more players, other ways to play well may differ." * several
+        return "Solved exactly." if exact else "Solved approximately."
     if analysis.play.solved:
-        return "Solved in part."
+        return "Solved for one way of playing well."
+    several = len({seat.side for seat in analysis.play.seats}) > 2
     forecast = " An estimate is a forecast whose record is on the calibration page."
     return (
         "Estimated by training players, without solving the game."
@@ -72,8 +71,13 @@ def basis(analysis: Analysis) -> str:
 
 
 def _each(analysis: Analysis, figures: Mapping[str, Figure], write: Writer) -> str:
-    named = len(analysis.play.seats) > 1
-    return ", ".join(f"{name} " * named + analysis.say(one, write) for name, one in figures.items())
+    if len(analysis.play.seats) == 1:
+        return "".join(analysis.say(figure, write) for figure in figures.values())
+    # A seat's number must not run into its figure.
+    return ", ".join(
+        f"{quoted(name) if name[-1:].isdigit() else name} {analysis.say(figure, write)}"
+        for name, figure in figures.items()
+    )
 
 
 def scores(analysis: Analysis) -> str:
@@ -122,7 +126,7 @@ def skill(analysis: Analysis) -> str:
         )
     if least != NOT_KNOWN:
         said.append(
-            f"Picking moves at random{'' if alone else ' among good players'} gets {least}."
+            f"Picking moves at random{'' if alone else ' against good players'} gets {least}."
         )
     return " ".join(said) + ties
 

@@ -1,7 +1,6 @@
 """The page of one analysed game."""
 
 import re
-from math import inf
 from pathlib import Path
 
 from ludometer.figure import Figure, exact
@@ -36,7 +35,7 @@ def write_analysis(path: Path, analysis: Analysis) -> None:
         basis=answers.basis(analysis),
         tiles=tiles(analysis),
         answers=answers.answers(analysis),
-        ladder=_ladder(analysis, name),
+        ladders=_ladders(analysis, name),
         gains=_gains(analysis),
         seats=_seats(analysis),
         point_charts=_points(analysis),
@@ -60,16 +59,21 @@ def _row(analysis: Analysis, label: str, figure: Figure, write: Writer, tone: To
     )
 
 
-def _ladder(analysis: Analysis, name: str) -> Bars:
-    """A score that is not known has no place among the others, so it stands above them."""
-    alone = len(analysis.play.seats) == 1
-    rows = [Row(game, exact(skill), "muted") for game, skill in landmarks().items()]
-    rows += [
+def _ladders(analysis: Analysis, name: str) -> list[Bars]:
+    """A score that is not known has no place among other games', so it gets a chart of its own."""
+    alone, title = len(analysis.play.seats) == 1, f"Skill score{analysis.scale.origin}"
+    own = [
         _row(analysis, name if alone else f"{name}: {seat}", skill, score)
         for seat, skill in analysis.by_seat("skill").items()
     ]
-    rows.sort(key=lambda row: -inf if row.instead else -row.figure.value)
-    return bars(f"Skill score{analysis.scale.origin}, beside solved games", rows, score)
+    ranges, known = (
+        [row for row in own if bool(row.instead) is wanted] for wanted in (True, False)
+    )
+    rows = [Row(game, exact(skill), "muted") for game, skill in landmarks().items()] + known
+    rows.sort(key=lambda row: -row.figure.value)
+    ladder = bars(f"{title}, beside solved games" if known else "Solved games' scores", rows, score)
+    apart = [bars(f"{title}, of which only a range is known", ranges, score)] if ranges else []
+    return [*apart, ladder]
 
 
 def _axis(analysis: Analysis, rows: list[Row]) -> tuple[float, float]:

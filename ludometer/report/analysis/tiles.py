@@ -63,7 +63,8 @@ def _random_play(analysis: Analysis) -> Tile:
     play, ties = analysis.play, _TIES * has_ties(analysis)
     if random_is_upset(analysis):
         readings = _readings(analysis, "random", percent)
-        return Tile("skill", "Random play wins", readings, f"against good players{ties}")
+        rivals = "perfect play" if play.perfect else "good players"
+        return Tile("skill", "Random play wins", readings, f"against {rivals}{ties}")
     # A lone player's upset rate is not their chance of winning, nor is coming first a mean score.
     does, where = ("comes first", "against") if play.contested else ("comes out ahead", "beside")
     reading = _reading(analysis, play.upsets[-1].rate, percent)
