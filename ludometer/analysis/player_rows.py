@@ -1,21 +1,43 @@
-"""What `rate` and `grade` both read: games with a row for each player, and cells of results."""
+"""What `rate` and `grade` both read: games with a row for each player, and cells of players."""
 
 import re
+from itertools import compress
 
 import numpy as np
 
-from ludometer.analysis.tables import BAD, Form, Names, Table
-from ludometer.analysis.tables.cells import CellError, fold, is_empty, number, yes_or_no
-from ludometer.arrays import Floats, Ints, numbered
+from ludometer.analysis.draws import is_draw
+from ludometer.analysis.tables import BAD, Field, Form, Names, Table
+from ludometer.analysis.tables.cells import (
+    CellError,
+    fold,
+    is_blank,
+    is_empty,
+    number,
+    truth,
+    yes_or_no,
+)
+from ludometer.analysis.tables.doubts import Doubt
+from ludometer.analysis.tables.table import Parser
+from ludometer.analysis.tables.titles import is_bookkeeping
+from ludometer.arrays import Bools, Floats, Ints, firsts, numbered
 from ludometer.text import quoted
 
 _GAME = "gameid gamenumber gameno match matchid (match|race)(number|no)? raceid playid"
+_GAME += " table(id|number|no)? round(id|number|no)?"
+# Columns that tell apart games with one label, and those that may describe a player instead.
+_NUMBERED = "(id|number|no|num|name|played|time|stamp)?"
+_OCCASION = "(game|match|race|play|table|round|rd|season|week|day|date|session|heat|event"
+_OCCASION += "|tournament)"
+_MAYBE_OCCASION = "(year|time|league|stage|leg|location|venue|room|pod|group|board)"
+_OF_A_PLAYER = re.compile("gender|sex|age|country|nationality|colou?r|new|rating|role")
+_WINNER = re.compile(
+    "(is|player|game|match)?(win|won|winner|winning|victor|victory|champion)(by|name|flag)?"
+)
 _RESULTS = {
     "won": "win winner result outcome iswinner winning(team|side)",
     "place": "(final|finish|finishing)?(place|placement|placing|position) finish pos rank",
-    "points": "score pts vp (final|total|victory)(score|points) goals",
+    "points": "team(score|points) score pts vp (final|total|victory)(score|points) goals",
 }
-_DRAWN = re.compile(r"=|(draw|drawn|tie|tied)(\(.*)?|0?[.,]50*|1[/\u2044]2(-1[/\u2044]2)?")
 _DID_NOT_FINISH, _LAST = ("dnf", "dsq", "dq", "ret"), 1e9
 
 
@@ -28,6 +50,7 @@ def forms(player: str, optional: dict[str, str]) -> list[Form]:
             {"game": _GAME, "player": player, role: names},
             # Under one title, two evenings' scores would pass for a single game. Winners would not.
             optional if role == "won" else optional | {"date": "day dateplayed"},
+            "table|draw|result",
         )
         for role, names in _RESULTS.items()
     ]
@@ -44,13 +67,126 @@ def read_games(table: Table) -> tuple[Ints, Ints]:
 
     codes = table.codes("game", parse)
     date = table.codes("date", Names(table.cells("date")).optional)
-    return numbered(np.where(codes == BAD, -1 - np.arange(len(table)), codes), date), codes
+    game = numbered(np.where(codes == BAD, -1 - np.arange(len(table)), codes), date)
+    player = _coded(table.cells("player"))
+    for at in table.claim("table"):
+        game = numbered(game, _coded(_filled_down(table.cells(at))))
+    for kinds in (_OCCASION, _MAYBE_OCCASION):
+        for at in (at for at in table.spare() if re.fullmatch(kinds + _NUMBERED, table.word(at))):
+            if kinds == _MAYBE_OCCASION and numbered(game, player).max() + 1 == len(game):
+                break
+            parts, whole = _split(table, game, _filled_down(table.cells(at)))
+            if 2 * whole.sum() > len(whole):
+                _refuse_rounds_of_one_game(table, numbered(game, player), game, parts, at)
+                table.roles.setdefault("table", []).append(at)
+                game = parts
+    return game, codes
+
+
+def _split(table: Table, game: Ints, labels: list[str]) -> tuple[Ints, Bools]:
+    """The games as labels would split them, and whether each row that moves is in a whole one."""
+    parts = numbered(game, _coded(labels))
+    size = np.bincount(parts)[parts]
+    whole, moved = (size > 1) & np.array([*map(bool, labels)]), size < np.bincount(game)[game]
+    if "points" not in table.roles and moved.any():
+        role = "won" if "won" in table.roles else "place"
+        top = table.marks(table.place(role), lambda text: truth(text.removesuffix("st")) == 1)
+        winners = np.bincount(parts, top)[parts]
+        whole &= ~top.any() | ((winners > 0) & (winners < size))
+    return parts, whole[moved]
+
+
+def _coded(cells: list[str]) -> Ints:
+    seen: dict[str, int] = {}
+    codes = {text: seen.setdefault(fold(text), len(seen)) for text in dict.fromkeys(cells)}
+    return np.array([codes[text] for text in cells])
+
+
+def _filled_down(cells: list[str]) -> list[str]:
+    """A merged cell's value is in its first row only."""
+    above = ""
+    return [above := text or above for text in cells]
+
+
+def _refuse_rounds_of_one_game(table: Table, seat: Ints, game: Ints, parts: Ints, at: int) -> None:
+    """Where everybody scores in each round of a numbered game, the rounds may add up."""
+    rounds = "points" in table.roles and re.match("round|rd|leg|stage", table.word(at))
+    if rounds and all(re.search(r"\d", text) for text in table.typed(table.place("game"))):
+        parts_in_game = np.bincount(game[np.unique(parts, return_index=True)[1]])
+        if (np.bincount(seat)[seat] == parts_in_game[game]).all():
+            advice = "If they are parts of one game, add up each player's points first"
+            problem = f"is each round a game? If so, add {table.flag('table', at)}. {advice}."
+            raise table.column_error(at, problem)
+
+
+def doubts(players: Field, game: Ints, won: Bools) -> list[Doubt]:
+    """What a spare column may say of who played and who won, against those read as having `won`."""
+    table, names, by_player = players.table, players.names, "game" in players.table.roles
+    by_score = {"won", "winner"}.isdisjoint(table.roles)
+    game_of_row = game if by_player else np.arange(len(table))
+
+    def outside(at: int, entries: Bools) -> bool:
+        """Whether a column of players' names has one who is not among these, in a sound game."""
+        parts = {text: [text] if text in names else split_names(text) for text in table.typed(at)}
+        typed = {name for each in parts.values() for name in each}
+        known = {name for name in typed if name in names and any(map(str.isalpha, name))}
+        if 3 * len(known) <= len(typed):
+            return False
+        inside = set(zip(game[entries].tolist(), players.codes[entries].tolist(), strict=True))
+        cells = compress(zip(game_of_row.tolist(), table.cells(at), strict=True), ~table.faulty())
+        named = ((g, name) for g, text in cells for name in parts.get(text, ()) if name in known)
+        return any((g, names.find(name)) not in inside for g, name in named)
+
+    def adds_players(at: int) -> object:
+        if re.search(r"(partner|teammate)(name)?\d?$", table.word(at)):
+            return table.typed(at)
+        return not is_bookkeeping(table.titles[at]) and outside(at, game >= 0)
+
+    def names_other_winners(at: int) -> object:
+        ticks_a_loser = by_player and (table.marks(at, truth) & ~won).any()
+        return (
+            by_score and _WINNER.fullmatch(table.word(at)) and (ticks_a_loser or outside(at, won))
+        )
+
+    def reverses(at: int) -> object:
+        said = re.fullmatch("(low|high)(est)?(score|points)?wins", table.word(at))
+        by_points = by_score and {"place", "places"}.isdisjoint(table.roles)
+        return said and by_points and (said[1] == "low") in map(truth, table.typed(at))
+
+    found = [
+        Doubt("name more of the players", [], adds_players),
+        Doubt("say who won", ["won" if by_player else "winner"], names_other_winners),
+        Doubt("say that the lowest score wins some games", [], reverses),
+    ]
+    return found + _doubts_of_labels(players, game) if by_player else found
+
+
+def _doubts_of_labels(players: Field, game: Ints) -> list[Doubt]:
+    """With a player a row, two games or two people may go by one label."""
+    table = players.table
+
+    def splits(at: int) -> object:
+        parts, whole = _split(table, game, table.cells(at))
+        in_blocks = np.count_nonzero(np.diff(parts)) == parts.max()
+        plausible = len(whole) and whole.all() and (in_blocks or np.bincount(parts).min() > 2)
+        return plausible and not _OF_A_PLAYER.fullmatch(table.word(at))
+
+    def tells_namesakes(at: int) -> object:
+        if not re.fullmatch("(sur|last|family)name|(player|user|driver)id", table.word(at)):
+            return False
+        person = _coded(table.cells(at))
+        return (person != person[firsts(numbered(players.codes))]).any()
+
+    return [
+        Doubt("tell apart games that have one label", ["table"], splits),
+        Doubt("tell apart players who have one name", ["player"], tells_namesakes),
+    ]
 
 
 def read_standings(table: Table, game: Ints) -> Floats:
     """How well each row's player did. More is better."""
     if "won" in table.roles:
-        return table.codes("won", lambda text: 0.5 if is_draw(text) else yes_or_no(text))
+        return table.codes("won", _result_parser(table.typed(table.place("won"))))
     if "points" in table.roles:
         return table.codes("points", number)
     places = table.codes("place", parse_place if table.place("place") in table.chosen else _from_1)
@@ -58,6 +194,22 @@ def read_standings(table: Table, game: Ints) -> Floats:
         advice = "If these are places in the game, add --column place=NAME, and if not, ignore=NAME"
         raise table.column_error("place", f"nobody is ranked 1 in the first game. {advice}.")
     return -places
+
+
+def _result_parser(typed: set[str]) -> Parser:
+    """Beside W and L, T is a tie and not true. Where only winners are marked, a cross will do."""
+    said = set(map(fold, typed))
+    draws = {"d", "t"} if said & {"w", "l"} else {"d"}
+    if said and all(word == "x" or truth(word) for word in said) and not said & draws:
+        return lambda text: int(not is_blank(text))
+    return lambda text: 0.5 if is_draw(text) or fold(text) in draws else yes_or_no(text)
+
+
+def best(game: Ints, standing: Floats) -> Bools:
+    """Those whom nobody in their game did better than."""
+    top = np.full(game.max() + 1, -np.inf)
+    np.fmax.at(top, game, standing)
+    return np.asarray(standing == top[game])
 
 
 def parse_place(text: str) -> float:
@@ -73,11 +225,6 @@ def _from_1(text: str) -> float:
         advice = "Write DNF for no finish, or add --column place=NAME if the lowest number wins"
         raise CellError(f"{quoted(text)} is not a place. {advice}.")
     return place
-
-
-def is_draw(text: str) -> bool:
-    """Whether the cell says that nobody won."""
-    return _DRAWN.fullmatch(fold(text)) is not None
 
 
 def split_names(text: str) -> list[str]:

@@ -89,6 +89,11 @@ def compare(mechanic: Mechanic, *, roll_under: bool = False) -> Comparison:
         notes.append(
             f"{mechanic.name} has two outcomes, so no logistic fits best: steeper is always closer."
         )
+    if mechanic.rerolled and not mechanic.rerolls_once:
+        notes.append(
+            f"In {mechanic.name} a die is rolled again until it shows another face. To roll it "
+            "again only once, write ro."
+        )
     if mechanic.explodes:
         depth = explosions(mechanic.sides)
         notes.append(

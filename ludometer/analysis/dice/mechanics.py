@@ -26,16 +26,19 @@ NOTATION = """\
   Nd6       general pool    skill is the number of dice; add them
   dN        step dice       skill is the die's size
   Nd10max   max-die pool    skill is the number of dice; keep the highest
-  4d6kh3    kept dice       the highest 3 plus skill; kl keeps the lowest, dl and dh drop
+  4d6kh3    kept dice       the highest 3 plus skill; kl keeps the lowest; 4d6d1 or 4d6-L drops it
+  4d6r1k3   rerolls         roll each 1 again until it is not; ro rolls again only once
   3d6!      exploding dice  the top face rolls again and adds; also Nd6! and dN!
   4dF       Fudge dice      faces of -1, 0 and 1; also NdF"""
 
 _PATTERN = re.compile(
     r"(?P<dice>n|\d*)d(?:(?P<fudge>f)|(?P<sides>n|%|\d+))"
+    r"(?:(?P<reroll>r[or]?)(?P<rerolled><=\d+|\d+(?:(?P=reroll)\d+)*))?"
     r"(?:(?:s|>=)(?P<threshold>\d+)|(?P<highest>max|kh?1?)|"
-    r"(?:(?P<explodes>!)|(?P<choice>k[hl]?|d[hl])(?P<chosen>\d*))?(?P<modifier>[+-]\d+)?)",
+    r"(?:(?P<explodes>!)|(?P<choice>k[hl]?|d[hl]|d(?=\d)|-[hl])(?P<chosen>\d*))?(?P<modifier>[+-]\d+)?)",
     re.ASCII,
 )
+_DROPS_LOWEST, _DROPS_HIGHEST = ("d", "dl", "-l"), ("dh", "-h")
 _LONGEST_NOTATION = 60
 _USUAL_POOL, _USUAL_STEP = 3, 8
 _SKILLS_SHOWN = 7
@@ -71,6 +74,9 @@ class Mechanic:
     # How many of the dice count, and whether those are the lowest.
     kept: int = 0
     keeps_lowest: bool = False
+    # The faces that are rolled again: once, or until another comes up.
+    rerolled: frozenset[int] = frozenset()
+    rerolls_once: bool = False
 
     @property
     def adds_skill(self) -> bool:
@@ -93,6 +99,8 @@ class Mechanic:
         """The exact distribution of the outcome."""
         sides = skill if self.kind is Kind.STEP else self.sides
         die = icepool.Die([-1, 0, 1]) if self.fudge else icepool.d(sides)
+        if self.rerolled:
+            die = die.reroll(self.rerolled, depth=1 if self.rerolls_once else "inf")
         if self.explodes:
             die = die.explode(depth=explosions(sides))
         match self.kind:
@@ -152,14 +160,24 @@ def parse_mechanic(text: str, skill: int | None = None) -> Mechanic:
         level,
         fudge=bool(parts["fudge"]),
         explodes=bool(parts["explodes"]),
-        kept=dice - chosen if parts["choice"] in ("dl", "dh") else chosen,
-        keeps_lowest=parts["choice"] in ("kl", "dh"),
+        kept=dice - chosen if parts["choice"] in _DROPS_LOWEST + _DROPS_HIGHEST else chosen,
+        keeps_lowest=parts["choice"] in ("kl", *_DROPS_HIGHEST),
+        rerolled=_faces(parts["rerolled"] or ""),
+        rerolls_once=parts["reroll"] == "ro",
     )
     _check(mechanic)
     return mechanic
 
 
+def _faces(text: str) -> frozenset[int]:
+    """`<=2` and `1r2` are both 1 and 2."""
+    faces = [min(int(face), MAX_SIDES + 1) for face in re.findall(r"\d+", text)]
+    return frozenset([*faces, *range(1, faces[0])] if text.startswith("<=") else faces)
+
+
 def _kind(parts: re.Match[str]) -> Kind | None:
+    if parts["reroll"] and (parts["fudge"] or parts["explodes"]):
+        return None
     if parts["fudge"] and (parts["threshold"] or parts["explodes"]):
         return None
     if parts["sides"] == "n":
@@ -172,7 +190,8 @@ def _kind(parts: re.Match[str]) -> Kind | None:
         return None if parts["modifier"] or parts["choice"] else Kind.GENERAL
     if parts["choice"]:
         return Kind.KEEP
-    return Kind.UNIFORM if int(parts["dice"] or 1) == 1 and not parts["explodes"] else Kind.SUM
+    flat = int(parts["dice"] or 1) == 1 and not (parts["explodes"] or parts["reroll"])
+    return Kind.UNIFORM if flat else Kind.SUM
 
 
 def _check(mechanic: Mechanic) -> None:
@@ -189,6 +208,12 @@ def _check(mechanic: Mechanic) -> None:
     if mechanic.explodes and mechanic.kind is not Kind.STEP and sides > 1:
         most = dice * sides * (explosions(sides) + 1)
         limits.append(("the highest total, with explosions,", most, 2, MAX_TOTAL))
+    limits += [("a face that is rolled again", face, 1, sides) for face in mechanic.rerolled]
+    if mechanic.rerolled and not mechanic.rerolls_once:
+        limits.append(("the number of faces rolled again", len(mechanic.rerolled), 1, sides - 2))
+        if mechanic.kind is Kind.BINOMIAL:
+            left = set(range(1, min(sides, MAX_SIDES) + 1)) - mechanic.rerolled or {1}
+            limits.append(("the threshold", mechanic.threshold, min(left) + 1, max(left)))
     if keeps:
         limits.append(("the number of dice kept", mechanic.kept, 1, dice))
         limits.append(("dice times sides", dice * sides, 2, MAX_TOTAL_TO_KEEP_FROM))

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ludometer.analysis.draws import is_draw, unread_draws
 from ludometer.analysis.grading import bang
-from ludometer.analysis.grading.log import Log
-from ludometer.analysis.player_rows import is_draw
+from ludometer.analysis.grading.log import NO_TEAM, Log
+from ludometer.analysis.player_rows import doubts
 from ludometer.analysis.tables import BAD, EMPTY, Field, Table
 from ludometer.analysis.tables.cells import fold
+from ludometer.analysis.tables.doubts import ask
 from ludometer.arrays import Bools, Ints, firsts, numbered
 from ludometer.envs.bang.cards import SHERIFF
 from ludometer.text import counted, quoted
@@ -34,6 +36,20 @@ class Entries:
     character: Field
     role: Ints
     is_bang: bool
+
+    @classmethod
+    def of_rows(cls, player: Field, won: Field, team: Field, *, is_bang: bool = False) -> "Entries":
+        """From a log with a game a row, and no seats or characters."""
+        blank = player.beside({})
+        return cls(player.row, won, player, team, blank, blank, blank.codes, is_bang)
+
+    def checked(self, any_winners: bool) -> "Entries":
+        """These entries, once the results of all their games have been judged."""
+        table = self.won.table
+        empty = np.setdiff1d(np.arange(len(table)), self.player.row)
+        table.complain(empty, next(iter(table.roles)), "it has no players.")
+        self.check_results(np.ones(len(self.game), np.bool_), any_winners)
+        return self
 
     def sides(self) -> Ints:
         """Who wins together: a team, but each Renegade and each player without a team alone."""
@@ -71,6 +87,10 @@ class Entries:
         table, row = self.player.table, self.player.row
         self.player.refuse_repeats(self.game)
         self.seat.refuse_repeats(self.game, "seat {} is taken twice")
+        best = self.won.codes == 1
+        decided = np.bincount(row, self.in_games_with(best), len(table)) > 0
+        rest = unread_draws(table, decided), *doubts(self.player, self.game, best)
+        ask(table, np.ones(len(table), np.bool_), *rest)
         kept = table.settle(self.game if "game" in table.roles else None)[row]
         game, won, side = numbered(self.game[kept]), self.won.codes[kept] == 1, self.sides()[kept]
 
@@ -81,16 +101,22 @@ class Entries:
         players, player = resolve(self.player)
         teams, team = (bang.TEAMS, self.team.codes[kept]) if self.is_bang else resolve(self.team)
         characters, character = resolve(self.character)
-        echo = bool(teams) and _repeats_result(teams, team, game, won)
+        teamed = team != EMPTY
+        echo = bool(teams) and _repeats_result(
+            teams, team[teamed], numbered(game[teamed]), won[teamed]
+        )
         if alike := not self.is_bang and (echo or not teams):
             if echo:
+                victors = quoted(teams[team[won & teamed][0]])
                 table.notes.append(
-                    f"The teams' labels only repeat the result: {quoted(teams[team[won][0]])} "
+                    f"The teams' labels only repeat the result: {victors} "
                     "never loses. So they were set aside, and the sides taken as alike."
                 )
             # Those who lost to one player are not a team for that.
             alone = np.bincount(game, won)[game] == 1
-            teams, team, side = ["any side"], 0 * team, numbered(side, alone * np.arange(len(won)))
+            teams, team, side = [NO_TEAM], 0 * team, numbered(side, alone * np.arange(len(won)))
+        elif not teamed.all():
+            teams, team = [*teams, NO_TEAM], np.where(teamed, team, len(teams))
         is_sheriff, seat = self.role[kept] == SHERIFF, self.seat.codes[kept]
         if self.seat.names.shown:
             seats, seat = resolve(self.seat)

@@ -7,6 +7,9 @@ import numpy as np
 
 from ludometer.arrays import Bools, Ints
 
+# The team of those who have none, each of whom stands alone.
+NO_TEAM = "any side"
+
 
 @dataclass(frozen=True)
 class Log:
@@ -42,6 +45,11 @@ class Log:
     def size(self) -> Ints:
         """The number of players in each entry's game."""
         return np.bincount(self.game)[self.game]
+
+    @cached_property
+    def teamless(self) -> Bools:
+        """The entries whose side is known by nothing but its players."""
+        return np.array([team == NO_TEAM for team in self.teams])[self.team]
 
     @cached_property
     def leaders(self) -> Ints:

@@ -1,10 +1,13 @@
 """The log of any game, with a row for each player in each game."""
 
+import re
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
 
 from ludometer.analysis import player_rows
+from ludometer.analysis.draws import read_draws
 from ludometer.analysis.grading import bang
 from ludometer.analysis.grading.entries import Entries, unknown_winners
 from ludometer.analysis.tables import BAD, EMPTY, Table, read_names
@@ -16,7 +19,7 @@ from ludometer.text import counted, listed, quoted
 FORMS = player_rows.forms(
     "playername name",
     {
-        "team": "side faction teamname alignment",
+        "team": "side faction teamname alignment team(id|number|no)",
         "role": "roles",
         "seat": "seats seatnumber seatno",
         "character": "characters char",
@@ -29,17 +32,27 @@ def read_player_rows(table: Table, any_winners: bool) -> Entries:
     """An entry for each row."""
     player, at = read_names(table, ["player"], required=1), table.place("player")
     game, named_game = player_rows.read_games(table)
+    _refuse_several_in_a_cell(table)
+    if "team" in table.roles:
+        cells = np.array(table.cells("team"), object)
+        cells[~np.isin(game, game[table.marks(table.place("team"), bool)])] = ""
+        table.rewrite("team", cells.tolist())  # `NA` for all of a game is no team.
     is_bang = bang.is_bang(table.cells("team"))
     team = player.beside({at: "team"}, bang.parse_team if is_bang else None)
     if "team" in table.roles:
-        table.complain(np.flatnonzero(team.codes == EMPTY), "team", "it names no team.")
+        # A game without any teams is each for themselves.
+        lacking = (team.codes == EMPTY) & (is_bang | np.isin(game, game[team.codes != EMPTY]))
+        table.complain(np.flatnonzero(lacking), "team", "it names no team.")
     unused_roles = None if is_bang else table.roles.pop("role", None)
     if unused_roles and "team" not in table.roles:
         table.notes.append("Every role is taken to win as often. If not, use --column team=NAME.")
     result = np.full(len(table), table.place(list(table.roles)[2]))
+    won = _winners(table, game)
+    if "won" in table.roles:
+        won[np.isin(game, game[read_draws(table, player.names, decisive=False)])] = 0
     entries = Entries(
         game=game,
-        won=replace(player, column=result, codes=_winners(table, game)),
+        won=replace(player, column=result, codes=won),
         player=player,
         team=team,
         seat=player.beside({at: "seat"}, bang.parse_seat if is_bang else None),
@@ -55,12 +68,22 @@ def read_player_rows(table: Table, any_winners: bool) -> Entries:
     return entries
 
 
+def _refuse_several_in_a_cell(table: Table) -> None:
+    """`Ash & Bo` is two players if Ash comes again in other company."""
+    at = table.place("player")
+    teams = {frozenset(re.split(r" [&+/] | and |/", text.casefold())) for text in table.typed(at)}
+    uses = Counter(name for team in teams for name in team)
+    if at not in table.chosen and any(
+        len(t) > 1 and max(map(uses.__getitem__, t)) > 1 for t in teams
+    ):
+        advice = f"If so, give each their own row. If not, add {table.flag('player', at)}"
+        raise table.column_error(at, f"does a cell name several players? {advice}.")
+
+
 def _winners(table: Table, game: Ints) -> Ints:
     """From yes and no, the winner's name on each of a game's rows, or the best place or score."""
     if "won" not in table.roles:
-        standing, best = player_rows.read_standings(table, game), np.full(len(table), -np.inf)
-        np.maximum.at(best, game, standing)
-        return np.asarray(standing == best[game])
+        return player_rows.best(game, player_rows.read_standings(table, game)).astype(np.int64)
     said = np.array([*map(fold, table.cells("won"))], object)
     for role in ("team", "player") if any(truth(text) is None for text in set(said)) else ():
         own = (said == [*map(fold, table.cells(role))]) & (said != "")

@@ -21,10 +21,10 @@ class WinRates:
 
 def overall_chances(log: Log) -> Floats:
     """The share of its games that each entry's team won. Two Renegades each get all of it."""
-    if log.sides_alike:
-        return np.full(len(log.won), log.won.mean())
     played, won = _appearances(log, log.team, len(log.teams))
     chances: Floats = won[log.team] / played[log.team]
+    if log.teamless.any():
+        chances[log.teamless] = log.won[log.teamless].mean()
     return chances
 
 
@@ -49,6 +49,7 @@ def win_rates(log: Log, *, renegades_as_law: bool = False) -> dict[str, WinRates
     sizes = np.unique(log.size)
     cell = sizes.searchsorted(log.size) * len(log.teams) + team
     played, won = _appearances(log, cell, len(sizes) * len(log.teams)).reshape(2, len(sizes), -1)
+    played[:, log.team[log.teamless]] = 0
     games = np.bincount(np.bincount(log.game))
     rows = {str(size): (games[size], played[at], won[at]) for at, size in enumerate(sizes)}
     rows["all"] = (log.games, played.sum(axis=0), won.sum(axis=0))
@@ -57,6 +58,7 @@ def win_rates(log: Log, *, renegades_as_law: bool = False) -> dict[str, WinRates
             int(total), {log.teams[t]: win_rate(wins[t], tries[t]) for t in np.flatnonzero(tries)}
         )
         for label, (total, tries, wins) in rows.items()
+        if tries.any()
     }
 
 

@@ -8,27 +8,30 @@ from functools import lru_cache
 
 import numpy as np
 
+from ludometer.analysis.draws import is_draw, read_draws
 from ludometer.analysis.grading import bang
 from ludometer.analysis.grading.bang_rows import WINNER_NAMES, placeholders
 from ludometer.analysis.grading.entries import Entries, unknown_winners
 from ludometer.analysis.player_rows import split_names
 from ludometer.analysis.tables import BAD, EMPTY, Field, Form, Names, Table, read_names
 from ludometer.analysis.tables.cells import keyword, truth
+from ludometer.analysis.tables.titles import is_bookkeeping
 from ludometer.arrays import numbered
 from ludometer.errors import InputError
 from ludometer.text import listed, quoted
 
 FORM = Form(
     "a game a row: winner, and the players under their teams' names, or under player or loser",
-    {"winner": f"winningteam {WINNER_NAMES} winner1 (1st|first)(place)?"},
+    {"winner": f"winningteam {WINNER_NAMES} winner1?(name)? (1st|first)(place)?"},
     others=".+",
+    reads_rest=True,
 )
 # How like a team's name a header must be, to be taken for a slip.
 _SLIP_LIKENESS = 0.8
 _LATER = "second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|last"
 _RESULTS = {
-    "winner": r"winners?\d*|winningteam",
-    "loser": rf"losers?\d*|losingteam|runnerup|(\d+(nd|rd|th)|{_LATER})(place)?",
+    "winner": r"winners?\d*(name)?|winningteam",
+    "loser": rf"losers?\d*(name)?|losingteam|runnerup|(\d+(nd|rd|th)|{_LATER})(place)?",
     "player": r"(players?|p)\d*",
 }
 
@@ -50,7 +53,7 @@ def read_team_rows(table: Table, any_winners: bool) -> Entries:
     player = read_names(
         table, places or [winner], split=lambda t: [] if t in nobody else split_names(t)
     )
-    _refuse_unread_players(player, label)
+    refuse_unread_players(player, label)
     _refuse_false_names(player, len(set(label.values())))
     names = Names(label.values())
     team = np.array([names.optional(label.get(at, "")) for at in range(len(table.header))])
@@ -67,15 +70,14 @@ def read_team_rows(table: Table, any_winners: bool) -> Entries:
         strangers &= winning == EMPTY
         side, winning = numbered(player.row, team), winning[player.row]
         won = np.where(winning == EMPTY, np.isin(side, side[named]), winning == team)
+    decisive = not any(is_draw(text) or not text for text in set(said))
+    won &= ~read_draws(table, player.names, decisive=decisive)[player.row]
     won = np.where(unknown_winners(table, winner, strangers)[player.row], BAD, won)
     if is_bang := bang.is_bang(list(label.values())):
         team = np.array([bang.known_team(name) or 0 for name in names.shown])[team]
     result = replace(player, column=np.full(len(won), winner), codes=won)
-    teams, blank = replace(player, codes=team, names=names), player.beside({})
-    found = Entries(player.row, result, player, teams, blank, blank, blank.codes, is_bang)
-    table.complain(np.setdiff1d(np.arange(len(table)), player.row), winner, "it has no players.")
-    found.check_results(np.ones(len(won), np.bool_), any_winners)
-    return found
+    teams = replace(player, codes=team, names=names)
+    return Entries.of_rows(player, result, teams, is_bang=is_bang).checked(any_winners)
 
 
 @lru_cache(maxsize=1024)
@@ -92,7 +94,7 @@ def _labels(table: Table) -> dict[int, str]:
     said = {_team(text): text for text in dict.fromkeys(table.cells("winner")) if text}
     if not said.keys().isdisjoint(bang.TEAMS):  # One of Bang!'s teams may have yet to win.
         said |= {team: team for team in bang.TEAMS}
-    chosen = {role for role, _ in table.source.columns}
+    chosen = {role for role, _ in table.source.columns} - {"draw", "result", "level"}
     teams, results = {}, {}
     for at in table.spare():
         title = table.titles[at]
@@ -109,7 +111,7 @@ def _labels(table: Table) -> dict[int, str]:
     return teams or {at: kind for at, kind in results.items() if kind == "player"}
 
 
-def _refuse_unread_players(player: Field, label: dict[int, str]) -> None:
+def refuse_unread_players(player: Field, label: dict[int, str]) -> None:
     """Players who are left out would change every grade."""
     table, names = player.table, player.names
     present = set(zip(player.row.tolist(), player.codes.tolist(), strict=True))
@@ -119,6 +121,10 @@ def _refuse_unread_players(player: Field, label: dict[int, str]) -> None:
         cells = enumerate(table.cells(at))
         known = ((row, name) for row, text in cells for name in split_names(text) if name in names)
         misspelt = get_close_matches(table.word(at), teams, cutoff=_SLIP_LIKENESS)
+        if is_bookkeeping(table.titles[at]) and not re.fullmatch(
+            _RESULTS["player"], table.word(at)
+        ):
+            return False
         return bool(misspelt) or any((row, names.optional(n)) not in present for row, n in known)
 
     one_side = len(set(label.values())) < 2 and "player" not in label.values()

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ludometer.analysis.irt.answers import MISSING, RIGHT
 from ludometer.analysis.irt.likelihood import INTERCEPT, SLOPE, UPPER, Marginal, grid
+from ludometer.analysis.irt.marks import MISSING, RIGHT
 from ludometer.arrays import Floats
 from ludometer.measure.logits import logit
 from ludometer.measure.newton import maximise

@@ -6,9 +6,10 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.analysis.irt.answers import MISSING, RIGHT, WRONG, Answers
+from ludometer.analysis.irt.answers import Answers
 from ludometer.analysis.irt.estimation import CEILINGS, FLOORS, MODELS, Estimate, estimate
 from ludometer.analysis.irt.likelihood import INTERCEPT, LOWER, SLOPE, UPPER
+from ludometer.analysis.irt.marks import MISSING, RIGHT, WRONG
 from ludometer.arrays import Bools, Floats, Ints
 from ludometer.errors import InputError, unknown
 from ludometer.figure import Z95, Figure, exact, normal

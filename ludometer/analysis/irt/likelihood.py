@@ -12,7 +12,7 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.analysis.irt.answers import RIGHT, WRONG
+from ludometer.analysis.irt.marks import RIGHT, WRONG
 from ludometer.arrays import Floats
 from ludometer.measure.logits import expit
 

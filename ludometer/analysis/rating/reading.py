@@ -3,16 +3,28 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy.sparse import csr_array, triu
 
 from ludometer.analysis import player_rows
-from ludometer.analysis.rating.layouts import FORMS, OPPONENT
+from ludometer.analysis.draws import speaks_of_draws, unread_draws
+from ludometer.analysis.rating.layouts import FORMS, OPPONENT, PARTNERS, SIDES, side_won
 from ludometer.analysis.rating.standings import read_standings
 from ludometer.analysis.tables import EMPTY, Field, Names, Source, Table, read_form, read_names
-from ludometer.analysis.tables.cells import count, keyword, yes_or_no
-from ludometer.arrays import Bools, Ints
+from ludometer.analysis.tables.cells import (
+    count,
+    fold,
+    is_blank,
+    is_failed,
+    keyword,
+    numeric,
+    truth,
+    yes_or_no,
+)
+from ludometer.analysis.tables.doubts import Doubt, ask
+from ludometer.arrays import Bools, Floats, Ints
 from ludometer.errors import InputError
 from ludometer.measure.ratings import Match, pair_weights
 from ludometer.text import counted, listed, quoted
@@ -34,6 +46,7 @@ class Results:
 def read_matches(source: Source, *, first_mover: bool = False) -> Results:
     """A match for each two players who met in a game."""
     table = read_form(source, FORMS)
+    _join_partners(table)
     seats = [role for role in table.roles if re.fullmatch("player.*|place_.*|loser.*", role)]
     players = read_names(table, ["winner", *seats] if "loser" in seats else seats, required=2)
     game = player_rows.read_games(table)[0] if "game" in table.roles else players.row
@@ -44,6 +57,9 @@ def read_matches(source: Source, *, first_mover: bool = False) -> Results:
         raise InputError(f"{table.name} has more than the limit of {MAX_PAIRS:,} pairs of players.")
     first = _first_movers(players, size) if first_mover else np.zeros(len(game), np.bool_)
     draws = table.codes("draws", count, blank=0)
+    counts = table.claim("count", "" if "game" in table.roles else "count|freq(uency)?")
+    times = table.codes("count", count, blank=None if counts else 1)
+    _ask_about_the_rest(players, game, standing)
     kept = table.settle(game if "game" in table.roles else None)[players.row]
     if unplayed := len(np.unique(game[kept & np.isnan(standing)])):
         table.notes.append(f"Left out {counted(unplayed, 'game')} with no result.")
@@ -55,6 +71,8 @@ def read_matches(source: Source, *, first_mover: bool = False) -> Results:
     results = [standing[a], standing[b], draws[players.row[a]]]
     if "wins_a" not in table.roles:
         results = [standing[a] > standing[b], standing[a] < standing[b], standing[a] == standing[b]]
+    if counts:
+        results = [result * times[players.row[a]] for result in results]
     # To know only who won says nothing of how two losers compare.
     winner_only = not {"winner", "won"}.isdisjoint(table.roles)
     telling = ~(winner_only & (size[a] > 2) & (standing[a] + standing[b] == 0))
@@ -76,6 +94,66 @@ def read_matches(source: Source, *, first_mover: bool = False) -> Results:
     return Results(matches, table.read_as, table.notes + players.names.notes(players.codes[kept]))
 
 
+def _join_partners(table: Table) -> None:
+    """A team is one side, whether its players share a cell or not, and in whichever order."""
+    sides = ("winner", "loser") if "loser" in table.roles else ("player_a", "player_b")
+    if sides[1] not in table.roles:
+        return
+
+    def names(at: int) -> bool:
+        return any(numeric(text) is None for text in table.typed(at))
+
+    # Without a second winner, a second loser is one more opponent.
+    if table.claim(*PARTNERS[sides[0]], names):
+        for role in [role for role in table.roles if role.startswith("loser_")]:
+            table.roles.setdefault("partner_b", []).extend(table.roles.pop(role))
+    if "partner_a" in table.roles or sides[1] == "player_b":
+        table.claim(*PARTNERS[sides[1]], names)
+    if {"partner_a", "partner_b"} & table.roles.keys():
+        table.notes.append("Each team was rated as one. `grade` judges its players.")
+    spellings: dict[frozenset[str], str] = {}
+
+    @cache
+    def team(own: str, *partners: str) -> str:
+        partners = tuple(name for name in partners if not is_blank(name))
+        whole = " & ".join(sorted([own, *partners], key=fold)) if own and partners else own
+        whole = next(filter(is_failed, (own, *partners)), whole)
+        members = frozenset(map(fold, player_rows.split_names(whole)))
+        return spellings.setdefault(members, whole) if len(members) > 1 else whole
+
+    for side in sides:
+        places = [side, *table.roles.get(PARTNERS[side][0], ())]
+        table.rewrite(side, [*map(team, *map(table.cells, places))])
+    if sides[0] == "player_a" and "winner" in table.roles:
+        table.rewrite("winner", [*map(team, table.cells("winner"))])
+
+
+def _ask_about_the_rest(players: Field, game: Ints, standing: Floats) -> None:
+    table, best = players.table, player_rows.best(game, standing)
+    played, won = (
+        np.bincount(players.row, which, len(table)) > 0
+        for which in (~np.isnan(standing), np.bincount(game, best)[game] == 1)
+    )
+    # Scores speak for themselves.
+    won &= {"score_a", "wins_a", "finish_a", "points", "place"}.isdisjoint(table.roles)
+    doubts = [unread_draws(table, won), *player_rows.doubts(players, game, best)]
+
+    def says_a_loser_won(at: int) -> bool:
+        own = [f"player_{side}" for side in SIDES if re.fullmatch(side_won(side), table.word(at))]
+        seats = [place for role in own for place in table.roles.get(role, ())]
+        lost = np.isin(players.column, seats) & ~best & ~np.isnan(standing)
+        return bool(seats and table.marks(at, truth)[players.row[lost]].any())
+
+    def counts_draws(at: int) -> bool:
+        return speaks_of_draws(table.titles[at]) and bool(table.marks(at, numeric).any())
+
+    if "wins_a" in table.roles:
+        doubts.append(Doubt("count drawn games", ["draws"], counts_draws))
+    if "score_a" in table.roles:
+        doubts.append(Doubt("overrule the scores", ["a_won"], says_a_loser_won))
+    ask(table, played, *doubts)
+
+
 def _is_several(name: str, names: Names) -> bool:
     return sum(part in names for part in player_rows.split_names(name)) > 1
 
@@ -83,7 +161,7 @@ def _is_several(name: str, names: Names) -> bool:
 def _is_one_sides_log(table: Table) -> bool:
     """Whether the second side is just the opponent, whoever moved first or played at home."""
     headers = [keyword(table.header[at]) for at in table.roles.get("player_b", ())]
-    return any(re.fullmatch(OPPONENT, header) for header in headers)
+    return any(re.fullmatch(f"{OPPONENT}1?", header) for header in headers)
 
 
 def _first_movers(players: Field, size: Ints) -> Bools:

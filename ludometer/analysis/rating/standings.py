@@ -1,13 +1,16 @@
 """How well each player did in a game, from whichever columns say so."""
 
 import re
+from functools import cache, partial
 
 import numpy as np
 
 from ludometer.analysis import player_rows
-from ludometer.analysis.rating.layouts import PLACE, SCORE, SIDES
+from ludometer.analysis.draws import is_draw, margin, read_draws
+from ludometer.analysis.rating.layouts import PLACE, SIDES, side_won
 from ludometer.analysis.tables import BAD, EMPTY, Field, Names, Table
 from ludometer.analysis.tables.cells import (
+    UNPLAYED,
     CellError,
     count,
     fold,
@@ -15,39 +18,70 @@ from ludometer.analysis.tables.cells import (
     keyword,
     number,
     truth,
-    yes_or_no,
 )
+from ludometer.analysis.tables.titles import SCORE, words
 from ludometer.arrays import Floats, Ints, firsts, numbered
 from ludometer.text import quoted
 
 # What a cell of results says, from the first side's point of view. A winner's name comes after.
 _LOST, _DREW, _WON, _NAMED = range(4)
-_UNPLAYED = re.compile(r"\*|na|noresult|abandoned|postponed|cancell?ed|void|unfinished")
-_SCORELINE = re.compile(r"(\d{0,3}\.5|\d{1,3})[-:](\d{0,3}\.5|\d{1,3})")
+_UNPLAYED = re.compile(f"na|{UNPLAYED.pattern}")
+_TEAMS = "Use `grade` for players in teams, or --column player=NAME here with a row for each team"
+# Headers that only chess has, where a result is White's whichever column comes first.
+_CHESS = re.compile("eco|fen|pgn|(white|black)(elo|fideid)")
 
 
 def read_standings(players: Field, game: Ints) -> Floats:
     """More is better, and NaN is a game without a result. In a pairing it is the number of wins."""
     table, roles = players.table, players.table.roles
-    if "game" in roles:
-        standing = player_rows.read_standings(table, game)
-        unclear = ("won" in roles) & (np.bincount(game, standing)[game] != 1)
+    standing = _read_results(players, game)
+    if {"winner", "a_won", "place_1", "won"}.isdisjoint(roles):
+        return standing
+    level = np.bincount(game, standing != standing[firsts(numbered(game))])[game] == 0
+    marked = read_draws(table, players.names, decisive="won" not in roles and not level.any())
+    for at in table.claim("b_won", side_won("b") if "a_won" in roles else ""):
+        marked |= np.all([table.marks(table.place(c), _is_no) for c in ("a_won", at)], axis=0)
+    drawn = np.isin(game, game[marked[players.row]])
+    if "loser" not in roles:
+        unclear = drawn & ~level & (np.bincount(game)[game] > 2)
+        players.complain(unclear, lambda _: "who shared this draw? Give places or points.")
+    if "won" in roles:
+        unclear = ~drawn & (np.bincount(game, standing)[game] != 1)
         unclear &= ~np.isin(game, game[standing == BAD])
         players.complain(unclear, lambda _: "this game needs one winner. Give places or points.")
+    if "winner" in roles and "loser" not in roles and "win" in table.word("winner"):
+        unnamed = np.array([*map(is_empty, table.cells("winner"))])[players.row] & ~drawn
+        problem = "it is empty. Write the winner, draw, or * for no result."
+        table.complain(players.row[unnamed], "winner", problem)
+    return np.where(drawn, 1.0, standing)
+
+
+def _is_no(text: str) -> bool:
+    return truth(text) == 0
+
+
+def _read_results(players: Field, game: Ints) -> Floats:
+    table, roles = players.table, players.table.roles
+    if "game" in roles:
+        standing = player_rows.read_standings(table, game)
+        if "place" in roles and table.place("place") not in table.chosen:
+            tie = numbered(game, np.unique(standing, return_inverse=True)[1])
+            doubled = np.bincount(game, np.bincount(tie)[tie] == 1)[game] == 0
+            doubled &= np.isin(game, game[standing == -1]) & np.isin(game, game[standing == -2])
+            problem = "every place is here twice. Give each game its own label, or use `grade`."
+            players.complain(doubled, lambda _: problem)
         team = table.codes("team", Names(table.cells("team")).optional)
         leader = firsts(numbered(game, team))
         mates = (team >= 0) & (leader != np.arange(len(team)))
         if mates.any() and (standing == standing[leader])[mates].all():
-            raise table.column_error("team", "teammates share every result. Use `grade`.")
+            raise table.column_error("team", f"teammates share every result. {_TEAMS}.")
         return standing
     if "place_1" in roles:
         _refuse_unplaced(table, players.names)
         return np.asarray(-np.argmax([players.column == at for (at,) in roles.values()], 0), float)
     if "loser" in roles:
         _refuse_false_winners(table)
-        drawn = table.codes("draw", yes_or_no, blank=0)
-        drawn |= table.codes("result", player_rows.is_draw)
-        return np.where(players.column == table.place("winner"), 1.0, drawn[players.row])
+        return np.asarray(players.column == table.place("winner"), float)
     if "winner" in roles or "a_won" in roles:
         return _read_winners(players)
     return _read_numbers(players)
@@ -63,11 +97,23 @@ def _read_numbers(players: Field) -> Floats:
         # `Visitor, Points, Home, Points`: the numbers come in the same order as the sides.
         own = [columns[at] for at in sorted(columns) if columns[at] in roles]
         roles.update(zip(own, sorted(roles[role] for role in own), strict=True))
+    _refuse_crossed_sides(table, kind)
     numbers = players.beside(columns, parsers[kind])
     standing = np.where(numbers.column == players.column, np.nan, numbers.codes)
     partly = np.isnan(standing) & np.isin(players.row, players.row[~np.isnan(standing)])
     numbers.complain(partly, lambda _: "this player has no result, though another has.")
     return standing
+
+
+def _refuse_crossed_sides(table: Table, kind: str) -> None:
+    """In `Black, White, Score 1, Score 2`, the names say one thing and the order another."""
+    a, b, own, other = (table.place(f"{k}_{side}") for k in ("player", kind) for side in "ab")
+    sides = [{w for w in words(table.header[at]) if re.fullmatch(SIDES["a"], w)} for at in (a, own)]
+    unlike = all(sides) and sides[0].isdisjoint(sides[1])
+    if unlike and (a < b) != (own < other) and own not in table.chosen:
+        same = f"{table.flag(f'{kind}_a', own)} {table.flag(f'{kind}_b', other)}"
+        advice = f"If so, add {same}. If not, add them with the names swapped"
+        raise table.column_error(own, f"does it go with column {table.label(a)}? {advice}.")
 
 
 def _score(text: str) -> float:
@@ -97,11 +143,7 @@ def _refuse_false_winners(table: Table) -> None:
             at,
             "it holds counts, and standings do not say who played whom. Ratings need a row for "
             "each game (winner, loser) or pairing (player_a, player_b, wins_a, wins_b). If these "
-            f"numbers are players, add --column {quoted(f'winner={table.header[at]}')}.",
-        )
-    if "winner_2" in table.roles:
-        raise table.column_error(
-            "winner_2", "`rate` takes one winner a game. For teams, use `grade`."
+            f"numbers are players, add {table.flag('winner', at)}.",
         )
     for text in typed - set(table.cells("loser")):
         if re.fullmatch("draws?|drawn|tie[sd]?", keyword(text)):
@@ -109,37 +151,59 @@ def _refuse_false_winners(table: Table) -> None:
             table.complain(np.flatnonzero(np.array(table.cells(at)) == text), at, problem)
 
 
+def _a_comes_first(table: Table, at: int) -> bool:
+    """Whether a result's first number is `player_a`'s, or a question if two customs disagree."""
+    a, b = table.place("player_a"), table.place("player_b")
+    if table.word(at) in ("leftfirst", "rightfirst"):
+        return (a < b) == (table.word(at) == "leftfirst")
+    if a < b:
+        return True
+    if "white" in keyword(table.header[a]):
+        # Discs and points follow the columns. Chess's 1-0 does not.
+        points = any(abs(margin(text)) > 1 for text in table.typed(at))
+        chess = any(_CHESS.fullmatch(keyword(title)) for title in table.header)
+        if points != (a in table.chosen) or (chess and not points):
+            return not points
+    left, right = (
+        f"column {table.label(side)}'s, add {table.flag(role, at)}"
+        for side, role in ((b, "left_first"), (a, "right_first"))
+    )
+    raise table.column_error(at, f"whose score comes first? If it is {left}. If it is {right}.")
+
+
 def _read_winners(players: Field) -> Floats:
     """From one column that names the winner, or says how the first side did."""
     table, names, row = players.table, players.names, players.row
     role = "winner" if "winner" in table.roles else "a_won"
     at, typed = table.place(role), set(table.cells(role))
-    words, by_name = set(map(fold, typed)), role == "winner" and any(t in names for t in typed)
+    said, by_name = set(map(fold, typed)), role == "winner" and any(t in names for t in typed)
     a, b = table.place("player_a"), table.place("player_b")
     sides = [re.sub("(name|id)$", "", keyword(table.header[side])) for side in (b, a)]
-    sides = ["away", "home"] if words & {"h", "home"} else sides
-    in_points = "0" in words and any(player_rows.is_draw(w) and w[0].isdigit() for w in words)
+    sides = ["away", "home"] if said & {"h", "home"} else sides
+    in_points = "0" in said and any(is_draw(w) and w[0].isdigit() for w in said)
+
+    a_first = cache(partial(_a_comes_first, table, at))
+
+    def for_a(lead: float) -> int:
+        """The result of a game in which the side that the cell puts first had this lead."""
+        return _DREW if lead == 0 else _WON if (lead > 0) == a_first() else _LOST
 
     def parse(text: str) -> int:
         if by_name and text in names:
             return _NAMED + names.optional(text)
         # `W 3-1` is a win, and Go's `B+2.5` is Black's.
         word = re.sub(r"(?<=^[wldb])(\+.*|\d+-\d+)", "", fold(text))
-        # An empty cell under `Winner` may as well be a draw.
-        if _UNPLAYED.fullmatch(word) or (is_empty(text) and "win" not in table.word(at)):
+        if _UNPLAYED.fullmatch(word) or is_empty(text):
             return EMPTY
         # Among names, a letter may be somebody's initial.
-        if player_rows.is_draw(word) or (word in ("d", "t", "x") and not by_name):
+        if is_draw(word) or (word in ("d", "t", "x") and not by_name and "f" not in said):
             return _DREW
-        if score := _SCORELINE.fullmatch(re.sub(r"1[/\u2044]2", ".5", word)):
-            if b < a and "white" not in sides[1]:
-                raise CellError(
-                    f"whose score comes first? If it is column {table.label(b)}'s, make that "
-                    "player_a with --column. Otherwise move it to the right of the other side."
-                )
-            return _DREW + int(np.sign(float(score[1]) - float(score[2])))
+        if not np.isnan(lead := margin(word)):
+            return for_a(lead)
         if (role == "a_won" or in_points) and (won := truth(word)) is not None:
-            return _WON if won else _LOST
+            return for_a(won - 0.5) if role == "winner" else _WON if won else _LOST
+        if role == "winner" and word in ("1", "2") and sides[0].startswith(("black", "blue")):
+            return for_a(1.5 - int(word))
         side = re.sub("(?<=.)(wins?|won)$", "", keyword(word)) or "?"
         # `B` is `Player B`, but `E` (empate) is not `Home`.
         ending = side in ("a", "b") or len(side) > 1
@@ -149,7 +213,7 @@ def _read_winners(players: Field) -> Floats:
         raise CellError(
             f"{quoted(text)} does not say who won. Write a player's name, a score such as 1-0, "
             "draw, or * for no result. If the column says whether the first side won, add "
-            f"--column {quoted(f'a_won={table.header[at]}')}."
+            f"{table.flag('a_won', at)}."
         )
 
     result, size = table.codes(at, parse)[row], np.bincount(row)[row]

@@ -10,12 +10,27 @@ MAX_COUNT = 10**9
 # Codes beside a parser's own, which start at 0.
 EMPTY, BAD = -1, -2
 
+# What a workbook's cell is read as if its formula has never been worked out.
+UNSAVED = "#UNSAVED!"
+
+_FORMULA_ERROR = re.compile(r"#(N/A|NAME\?|[A-Z/0]{3,9}!)|Err:\d{3}")
 _DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2212"
 # Phones and word processors curl apostrophes and lengthen hyphens as one types.
 _AS_TYPED = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc", "'") | dict.fromkeys(_DASHES, "-"))
 _YES = ("yes", "y", "true", "t", "won", "win", "wins", "winner", "w", "✓", "✔", "✅")
 _NO = ("no", "n", "false", "f", "lost", "loss", "lose", "loser", "l", "✗", "✘", "❌")
 _TRUTH = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
+# What R, pandas and databases write for a missing value. Each might also be a name.
+_MISSING = ("na", "nan", "null", "none", ".", "?")
+UNPLAYED = re.compile(
+    r"\*|noresult|abandoned|postponed|cancell?ed|void(ed)?|annulled|unfinished|scheduled|notplayed"
+    "|nocontest"
+)
+_VOID_IF_YES = re.compile(
+    "(is)?(incomplete|unfinished|void(ed)?|abandoned|cancell?ed|postponed|deleted|excluded?"
+    "|ignored?(for|in)?(stats|statistics)?|nowinstats)"
+)
+_VOID_IF_NO = re.compile("(is)?(played|finished|completed?)")
 # A decimal mark, and the marks that may group thousands beside it.
 _CONVENTIONS = ((".", ", '"), (",", ". '"))
 
@@ -47,6 +62,35 @@ def is_empty(text: str) -> bool:
     return fold(text).strip("-") in ("", "n/a", "n.a.")
 
 
+def is_blank(text: str) -> bool:
+    """Whether a cell that holds no name is empty, or says that its value is missing."""
+    return is_empty(text) or fold(text) in _MISSING
+
+
+def is_void(title: str, text: str) -> bool:
+    """Whether a cell under this keyword says that its row does not count."""
+    if _VOID_IF_YES.fullmatch(title):
+        return not is_blank(text) and truth(text) != 0
+    if _VOID_IF_NO.fullmatch(title):
+        return truth(text) == 0
+    if title in ("status", "state") and keyword(text) in ("missing", "absent", "inprogress"):
+        return True
+    return text != "*" and UNPLAYED.fullmatch(fold(text)) is not None
+
+
+def is_failed(text: str) -> bool:
+    """Whether the cell is what a spreadsheet shows for a formula that has no value."""
+    return _FORMULA_ERROR.fullmatch(text) is not None
+
+
+def refuse_failed(text: str) -> None:
+    """Such a cell is neither a value nor empty."""
+    if text == UNSAVED:
+        raise CellError("its formula has no saved value. Save it in a spreadsheet, or clear it.")
+    if is_failed(text):
+        raise CellError(f"{quoted(text)} is a formula's error, not a value.")
+
+
 def readings(text: str) -> list[float | None]:
     """A number's value with a decimal point, and with a decimal comma. `1,200` has both."""
     plain = unicodedata.normalize("NFKC", tidy(text)).lower().translate(_AS_TYPED)
@@ -69,6 +113,15 @@ def number(text: str) -> float:
     return values.pop()
 
 
+@lru_cache(maxsize=2**16)
+def numeric(text: str) -> float | None:
+    """The cell's number, if it has just one reading."""
+    try:
+        return number(text)
+    except CellError:
+        return None
+
+
 def count(text: str) -> int:
     """A whole number from 0."""
     value = number(text)
@@ -77,6 +130,7 @@ def count(text: str) -> int:
     return int(value)
 
 
+@lru_cache(maxsize=2**16)
 def truth(text: str) -> int | None:
     """1 for a yes, 0 for a no, and `None` for anything else."""
     word = fold(text).rstrip(".!\ufe0f")

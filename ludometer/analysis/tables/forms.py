@@ -7,9 +7,9 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 
-from ludometer.analysis.tables.cells import fold, keyword
+from ludometer.analysis.tables.cells import fold, is_failed, keyword
 from ludometer.analysis.tables.sheets import Row, Source, open_sheets
-from ludometer.analysis.tables.table import IGNORED, Table
+from ludometer.analysis.tables.table import IGNORED, Table, handles
 from ludometer.errors import InputError
 from ludometer.text import listed, quoted
 
@@ -27,6 +27,8 @@ class Form:
     optional: Mapping[str, str] = field(default_factory=dict)
     # A pattern for further roles that --column may give, which the form's reader deals with.
     others: str = ""
+    # Whether its reader goes through the other columns, whose names are then no slips for a role.
+    reads_rest: bool = False
     # For a form that requires no role: the header among a sheet's first rows.
     find_header: Callable[[list[Row]], list[Row]] = list
 
@@ -78,14 +80,29 @@ def read_form(source: Source, forms: Sequence[Form]) -> Table:
             raise InputError(f"{source.path} {found}. Choose one with --sheet.")
         if headers:
             sheet, header = max(headers.items(), key=lambda each: len(each[1][1]))
+            if _is_a_record(header, dict(previews)[sheet], forms, source):
+                continue
             table = Table(source, sheet, header)
             table.titles, table.chosen = titles, chosen = _renamed(header, source, form)
             table.layout, table.roles = form.layout.partition(":")[0], form.locate(titles, chosen)
-            if not form.others:
+            for at in (at for at in table.spare() if is_failed(table.header[at])):
+                advice = f"Correct it, or add {table.flag('ignore', at)}"
+                raise table.column_error(at, f"its name is a formula with no value. {advice}.")
+            table.others = form.others
+            if not form.reads_rest:
                 _refuse_doubtful_columns(table, form)
             return table
     refusal = _explain([row for _, rows in previews for row in rows], forms, source)
     raise InputError("\n".join([refusal, *previews[0][0].notes]))
+
+
+def _is_a_record(header: Row, rows: list[Row], forms: Sequence[Form], source: Source) -> bool:
+    """A row such as `1st, 2nd` is no header if one as wide stands above it."""
+    filled = sum(map(bool, header[1]))
+    wide = [row for row in rows if row[0] < header[0] and sum(map(bool, row[1])) >= filled]
+    return bool(wide) and any(
+        row in wide and _fits(form, row, source) for form in forms for row in form.find_header(rows)
+    )
 
 
 def _renamed(header: Row, source: Source, form: Form) -> tuple[list[str], set[int]]:
@@ -93,18 +110,18 @@ def _renamed(header: Row, source: Source, form: Form) -> tuple[list[str], set[in
     roles = {fold(name): role for role, name in source.columns}
     displaced = set(map(keyword, roles.values())) & set(map(keyword, form.patterns))
     titles, chosen = list(header[1]), set[int]()
-    for at, name in enumerate(header[1] if roles else ()):
-        role = roles.get(fold(name))
-        if role and keyword(role) != "ignore":
+    for at, name in enumerate(handles(header[1]) if roles else ()):
+        role = roles.get(name)
+        if role and keyword(role) not in ("ignore", "void"):
             titles[at], chosen = role, chosen | {at}
-        elif role or keyword(name) in displaced:
+        elif role or keyword(titles[at]) in displaced:
             titles[at] = IGNORED
     return titles, chosen
 
 
 def _lacking(form: Form, header: Row, source: Source) -> list[str]:
     """The names in --column that the header lacks, or else the required roles that it does."""
-    absent = [name for _, name in source.columns if fold(name) not in map(fold, header[1])]
+    absent = [name for _, name in source.columns if fold(name) not in handles(header[1])]
     words = _numbered(_renamed(header, source, form)[0])
     return absent or [role for role in form.required if not any(form.rank(role, w) for w in words)]
 
@@ -121,7 +138,7 @@ def _refuse_doubtful_columns(table: Table, form: Form) -> None:
     """Ignoring a rival or misspelt column would give a wrong result without a word."""
     absent = {keyword(role): role for role in form.optional if role not in table.roles}
     for at in table.spare():
-        word, ignore = table.word(at), f"--column {quoted(f'ignore={table.header[at]}')}"
+        word, ignore = table.word(at), table.flag("ignore", at)
         for role in table.roles:
             if (rank := form.rank(role, word)) and rank == form.rank(role, table.word(role)):
                 rival = f"column {table.label(role)} has the same name or meaning, {role}"

@@ -13,7 +13,6 @@ from ludometer.text import listed, quoted
 
 MAX_NAME_LENGTH = 200
 
-_FORMULA_ERROR = re.compile(r"#(N/A|REF!|NAME\?|VALUE!|DIV/0!|NUM!|NULL!|SPILL!)")
 # Shorter names, such as initials, are all one letter from each other.
 _SHORTEST_SLIP = 3
 
@@ -43,8 +42,6 @@ class Names:
 
     def optional(self, text: str) -> int:
         """A cell's name, or `EMPTY`."""
-        if _FORMULA_ERROR.fullmatch(text):
-            raise CellError(f"{quoted(text)} is a formula's error, not a name.")
         if len(text) > MAX_NAME_LENGTH:
             raise CellError(f"{quoted(text)} is longer than {MAX_NAME_LENGTH} letters.")
         if not text.isascii() and (twin := text.encode().decode("cp1252", "replace")) in self:

@@ -10,12 +10,14 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from typing import Any
 from zipfile import ZipFile
 
+import xlrd  # type: ignore[import-untyped]
 from charset_normalizer import from_bytes
 from python_calamine import load_workbook
 
-from ludometer.analysis.tables.cells import fold
+from ludometer.analysis.tables.cells import UNSAVED, fold
 from ludometer.errors import InputError, unknown
 
 MAX_FILE_MB, MAX_UNPACKED_MB = 100, 250
@@ -23,10 +25,23 @@ MAX_FILE_MB, MAX_UNPACKED_MB = 100, 250
 ENCODINGS = ["utf_8", *(f"cp{page}" for page in (1252, 1250, 1251, *range(1253, 1258), 874))]
 ENCODINGS += ["cp932", "gbk", "cp949", "cp950", "utf_16", "utf_16_le", "utf_16_be", "utf_32"]
 
-_MB = 1_000_000
+_MB, _SNIFFED_BYTES = 1_000_000, 1000
 _ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 # The rule under a Markdown table's header, and a code fence around the table.
 _DECORATION = re.compile(r"[:+=-]*(---|===|:-|-:)[:+=-]*|```\w*")
+# A cell with a formula and no value, unless that value is empty text.
+_XLSX_UNSAVED = re.compile(
+    rb'(<c(?: (?!t=)\w+="[^"]*")*)(?: t="n")?>\s*<f\b[^<]*(?:</f>\s*)?(?:<v ?/>|<v></v>)?\s*</c>'
+)
+_ODS_CELL = re.compile(rb'<table:table-cell((?:\s+[\w:-]+="[^"]*")*)\s*(/?>)(?=(\s*<text:p)?)')
+_XLS_BLANK_FORMULA = re.compile(rb"(?s)\x06\x00.{8}\x03.{5}\xff\xff.{6}(..)")
+# How other kinds of record begin, and how to get a table from each.
+_NOT_TABLES = {
+    r'\[\w+ +"[^\n]*"\]\s': "PGN. Export a CSV file with the columns White, Black and Result",
+    r"\(\s*;\s*[A-Z]{2}\[": "SGF. Export a CSV file with the columns Black, White and Result",
+    r'(\[\s*)*\{\s*"|(\[\s*)+("[^\n"]*"\s*[,\]]|\d+\s*,)': "JSON. Export or convert it to CSV",
+    r"(?i:<(\?xml|!doctype|html|table))": "XML or HTML. Export it as CSV, or save it as xlsx",
+}
 
 # A row's number as a spreadsheet shows it, and its cells without their outer spaces.
 Row = tuple[int, tuple[str, ...]]
@@ -72,6 +87,9 @@ def open_sheets(source: Source) -> list[Sheet]:
     except (LookupError, ValueError) as error:
         advice = 'Save it as "CSV UTF-8", or give its --encoding, such as cp1252'
         raise InputError(f"{source.path} is not a table of text ({error}). {advice}.") from None
+    for start, kind in _NOT_TABLES.items():
+        if re.match(rf"\s*(?:{start})", text[:_SNIFFED_BYTES].decode(errors="ignore")):
+            raise InputError(f"{source.path} is not a table, but {kind}. --help lists the layouts.")
     guess = f"Read as {encoding}, not UTF-8. If names look wrong, use --encoding, such as cp1250."
     notes = () if source.encoding or encoding.startswith("utf") else (guess,)
     return [Sheet(partial(_text_rows, text, mark, source), notes=notes) for mark in ",;\t|"]
@@ -118,6 +136,8 @@ def _workbook_sheets(data: bytes, source: Source) -> list[Sheet]:
         book = load_workbook(_errors_as_text(data) if data.startswith(_ZIP) else io.BytesIO(data))
         wanted = [t for t in book.sheet_names if fold(source.sheet or t) == fold(t)]
         grids = {title: book.get_sheet_by_name(title).to_python(False) for title in wanted}
+        if data.startswith(_OLD_OFFICE):
+            _restore_xls_errors(data, grids)
     except Exception as error:  # Unpacking a damaged file raises errors of many kinds.
         advice = "If it is damaged or has a password, save it again as xlsx or CSV"
         raise InputError(f"cannot read the workbook {source.path}: {error}. {advice}.") from error
@@ -127,14 +147,48 @@ def _workbook_sheets(data: bytes, source: Source) -> list[Sheet]:
 
 
 def _errors_as_text(data: bytes) -> io.BytesIO:
-    """Calamine gives a failed formula as an empty cell, which would drop a player unnoticed."""
+    """Calamine gives a formula with no value as an empty cell, which would drop a player."""
     copy = io.BytesIO()
     with ZipFile(io.BytesIO(data)) as old, ZipFile(copy, "w") as new:
         if sum(part.file_size for part in old.infolist()) > MAX_UNPACKED_MB * _MB:
             raise InputError(f"it unpacks to more than the limit of {MAX_UNPACKED_MB} MB")
         for name in old.namelist():
-            new.writestr(name, old.read(name).replace(b' t="e"', b' t="str"'))
+            part = old.read(name)
+            if name == "content.xml":
+                part = _ODS_CELL.sub(_ods_error_as_text, part)
+            elif name.startswith("xl/worksheets/"):
+                part = _XLSX_UNSAVED.sub(rb'\1 t="str"><v>%b</v></c>' % UNSAVED.encode(), part)
+                part = part.replace(b' t="e"', b' t="str"')
+            new.writestr(name, part)
     return io.BytesIO(copy.getvalue())
+
+
+def _ods_error_as_text(cell: re.Match[bytes]) -> bytes:
+    """A formula whose value is empty text has no type either, but it has a paragraph."""
+    attributes, close, paragraph = cell.groups()
+    unsaved = b"table:formula=" in attributes and b"value-type=" not in attributes and not paragraph
+    if not unsaved and b'value-type="error"' not in attributes:
+        return cell[0]
+    repeats = b"".join(re.findall(rb' table:number-columns-repeated="\d+"', attributes))
+    text = UNSAVED.encode() if unsaved else b"#ERROR!"
+    typed = b'office:value-type="string" office:string-value="%b"' % text
+    return b"<table:table-cell%b %b%b" % (repeats, typed, close)
+
+
+def _restore_xls_errors(data: bytes, grids: dict[str, list[list[Any]]]) -> None:
+    """The same for the binary format, whose errors xlrd can see."""
+    book = xlrd.open_workbook(file_contents=data, logfile=io.StringIO(), ragged_rows=True)
+    # This format cannot leave a value out, so programs write empty text. A formula that really
+    # gives that has "" among its tokens, or shares another cell's tokens.
+    blank = [data[m.end() : m.end() + m[1][0]] for m in _XLS_BLANK_FORMULA.finditer(data)]
+    unsaved = blank and not any(b"\x17\x00" in tokens or tokens[:1] == b"\x01" for tokens in blank)
+    for title, grid in grids.items():
+        for row, cells in enumerate(book.sheet_by_name(title).get_rows()):
+            for at, cell in enumerate(cells):
+                if cell.ctype == xlrd.XL_CELL_ERROR:
+                    grid[row][at] = xlrd.error_text_from_code[cell.value]
+                elif unsaved and (cell.ctype, cell.value) == (xlrd.XL_CELL_TEXT, ""):
+                    grid[row][at] = UNSAVED
 
 
 def _workbook_rows(grid: Sequence[Sequence[object]], limit: int | None) -> list[Row]:

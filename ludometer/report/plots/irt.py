@@ -5,8 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from ludometer.analysis.irt.answers import MISSING, RIGHT, Answers
+from ludometer.analysis.irt.answers import Answers
 from ludometer.analysis.irt.fit import Fit, Item
+from ludometer.analysis.irt.marks import MISSING, RIGHT
 from ludometer.analysis.logistic import success_probability
 from ludometer.arrays import Floats
 from ludometer.report.plots.style import BLUE, GREY, new_chart, save_png

@@ -37,7 +37,7 @@ def test_names_counts_and_other_columns(tmp_path):
     answers = read(tmp_path, "Date,a,Name,b,Count\n1 May,1,Ann,0,3\n2 May,0,Bob,1,0")
     assert (answers.items, answers.people) == (["a", "b"], ["Ann", "Bob"])
     assert answers.counts.tolist() == [3, 0]
-    assert answers.notes == ["Columns not used: A (Date)."]
+    assert answers.notes == []
 
 
 def test_every_bad_answer_is_reported(tmp_path):

@@ -7,9 +7,10 @@ from scipy import integrate, special, stats
 
 from ludometer import InputError
 from ludometer.analysis.irt import estimation
-from ludometer.analysis.irt.answers import MISSING, read_answers
+from ludometer.analysis.irt.answers import read_answers
 from ludometer.analysis.irt.fit import fit_irt
 from ludometer.analysis.irt.likelihood import Marginal, grid
+from ludometer.analysis.irt.marks import MISSING
 from ludometer.analysis.tables import Source
 from support.answers import as_answers, draw_answers, true_items
 

@@ -110,11 +110,11 @@ def test_a_file_in_two_encodings_does_not_split_a_player(path):
         read(path)
 
 
-def test_columns_that_are_not_used_are_named(path):
+def test_unused_columns_are_named_unless_they_are_dates_or_the_like(path):
     path.write_text("Date,name,score,,Bonus\n1 May,a,1,,2")
     table = read_form(Source(path), [FORM])
     table.settle()
-    assert table.notes == ["Columns not used: A (Date) and E (Bonus)."]
+    assert table.notes == ["Columns not used: E (Bonus)."]
 
 
 def test_an_encoding_can_be_named(path):

@@ -1,0 +1,62 @@
+"""The rule for the columns that a reader has not understood.
+
+A reader says what a column would have to look like to change its result. One that does stops the
+command with a question, which gives the flags that settle it. The others pass.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from ludometer.analysis.tables.cells import is_void, keyword, numeric
+from ludometer.analysis.tables.table import Table
+from ludometer.arrays import Bools
+from ludometer.errors import InputError
+
+_REPEATS = re.compile(
+    "n|counts?|freq(uency)?|times(played)?|quantity|repeats|(n|num|number)(of)?games"
+)
+_SUMMARY = re.compile(
+    "(grand|overall|class|group)?(totals?|sum|average|avg|mean|median)(score|points)?"
+    "|(points|marks)possible|max(imum)?(score|points|marks)|(answer)?key"
+)
+
+
+class Doubt(NamedTuple):
+    """What a column may be, the roles that would say so, and whether the one at a place may."""
+
+    what: str
+    roles: Sequence[str]
+    applies: Callable[[int], object]
+
+
+def ask(table: Table, counted: Bools, *doubts: Doubt) -> None:
+    """Stop at every spare column that is in doubt. `counted` are the rows that have a result."""
+
+    def voids(at: int) -> bool:
+        return bool((table.marks(at, lambda text: is_void(table.word(at), text)) & counted).any())
+
+    def repeats(at: int) -> bool:
+        if not _REPEATS.fullmatch(table.word(at)):
+            return False
+        numbers = set(map(numeric, table.typed(at)))
+        return bool(numbers - {1, None}) and numbers != set(range(1, len(table) + 1))
+
+    times = ["count"] if re.fullmatch(table.others, "count") else []
+    doubts += (
+        Doubt("mark rows that should not count", ["void"], voids),
+        Doubt("say how many times each row happened", times, repeats),
+    )
+    found = ((at, next((d for d in doubts if d.applies(at)), None)) for at in table.spare())
+    if questions := [table.question(at, doubt.what, *doubt.roles) for at, doubt in found if doubt]:
+        raise InputError("\n".join([*map(str, questions), table.read_as]))
+
+
+def refuse_summaries(table: Table, numbers: Sequence[int]) -> None:
+    """Where a row is just these columns of numbers, only its label tells a row of totals."""
+    for at in range(min(numbers)):
+        labelled = table.marks(at, lambda text: _SUMMARY.fullmatch(keyword(text)))
+        rows = np.flatnonzero(labelled & ~table.faulty())
+        table.complain(rows, at, "this row sums up the others. Delete it.")
