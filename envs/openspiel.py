@@ -1,6 +1,8 @@
 """`game=openspiel`: OpenSpiel's games, for any number of players."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, Literal
 
 import numpy as np
@@ -9,7 +11,7 @@ from pydantic import Field
 from ludometer.envs.registry import Identity
 from ludometer.envs.validation.mutation import Unchanging
 from ludometer.errors import InputError, unknown
-from ludometer.game import CHANCE, OVER
+from ludometer.game import CHANCE, OVER, Horizon
 from ludometer.scale import ROUNDING
 from ludometer.settings import Settings
 
@@ -18,15 +20,24 @@ from ludometer.settings import Settings
 MERGED_BY_TEXT = ("breakthrough", "clobber", "connect_four", "nim", "pig", "tic_tac_toe")
 
 # Pig's text omits its move counter, which draws the game at `horizon`. From OpenSpiel's default
-# upward that is only a safety net, and is left out, as OpenSpiel's own solver leaves it out.
+# upward that only stops players who stall. So the states leave it out, as OpenSpiel's own solver
+# does, and games in progress keep the count.
 _PIG_SAFETY_HORIZON = 1000
 
-# These tensors do not say whose stake is on the die, so TD would take a rival's for its own. A
-# rival's roll is negated, as a further number would change the layout that stored policies read.
-_HIDES_ROLLER = ("pig",)
+# These tensors do not say whose turn it is, so they are negated during a rival's.
+_HIDES_TURN = ("pig",)
+# These information-state tensors forget earlier hands.
+_FORGETS = ("repeated_leduc_poker",)
+# Where a tensor forgets, an observation has the earlier ones too, in a game that is small enough.
+_MOST_VIEWS, _MOST_NUMBERS = 64, 8192
+_NO_MEMORY = (
+    "OpenSpiel's tensor for this game shows only the present, and the past is too long to add. So "
+    "networks play it from no memory, and their figures say little of players who have one."
+)
 
-# The games that are read as wins and losses unless `returns` says otherwise.
 _DUEL = (2, "SEQUENTIAL", "ZERO_SUM")
+# These declare wider bounds, but pay two players only 1, 0 or -1.
+_NO_MARGINS = ("maedn",)
 # Chance may pick who opens, so it takes many deals to see that one player always does.
 _OPENINGS_TRIED = 30
 
@@ -34,7 +45,10 @@ _OPENINGS_TRIED = 30
 class _OpenSpielSettings(Settings):
     id: str
     args: dict[str, bool | int | float | str] = Field(default_factory=dict)
-    returns: bool | None = None
+    # "unless_duel" is for stored runs that do not record it.
+    returns: bool | Literal["unless_duel"] | None = None
+    # Version 1 has no earlier tensors, and shows whose turn it is in Pig only while the die rolls.
+    layout_version: Literal[1, 2] | None = None
     # Which of two players has the role `first`: by default, the one who opens.
     first_player: Literal[0, 1] | None = None
 
@@ -64,26 +78,42 @@ class OpenSpielGame:
         # Taking turns hides nothing from a lone player.
         information = (loaded if players == 1 else game).get_type().information
         self.perfect_information: bool = information.name == "PERFECT_INFORMATION"
-        # With hidden cards a player needs its memory of the game, which only this tensor has.
-        self._remembers = kind.provides_information_state_tensor and not (
+        self._uses_information_state = kind.provides_information_state_tensor and not (
             self.perfect_information and kind.provides_observation_tensor
         )
         self._size = (
             game.information_state_tensor_size()
-            if self._remembers
+            if self._uses_information_state
             else game.observation_tensor_size()
         )
-        horizon = game.get_parameters().get("horizon", _PIG_SAFETY_HORIZON)
+        # How many views of the game an observation holds, if it needs more than the latest.
+        self._views = 0
+        self._notes: tuple[str, ...] = ()
+        self._layout = settings.layout_version or 2
+        if _forgets(loaded, settings):
+            views = game.max_game_length() + 1
+            fits = views <= _MOST_VIEWS and views * self._view_size <= _MOST_NUMBERS
+            if fits and self._layout == 2:
+                self._views = views
+            else:
+                self._notes = (_NO_MEMORY,)
         self._merges = settings.id in MERGED_BY_TEXT
-        self._hides_roller = settings.id in _HIDES_ROLLER
-        self._counts_moves = horizon < _PIG_SAFETY_HORIZON
+        self._hides_turn = settings.id in _HIDES_TURN
+        horizon = game.get_parameters().get("horizon") if self._merges else None
+        self._counts_moves = horizon is not None and horizon < _PIG_SAFETY_HORIZON
+        if horizon is not None and not self._counts_moves:
+            self._horizon = Horizon(horizon, 0.0 if self._pays_returns else 0.5)
+        self._settings, self._is_duel = settings, _is_duel(loaded)
+
         # Only what sets a game apart is recorded, so that one game has one identity.
         recorded = settings.model_dump(mode="json", include={"id", "args"})
-        if self._pays_returns == _is_duel(loaded):
+        if self._pays_returns == self._is_duel:
             recorded["returns"] = self._pays_returns
+        if self._layout == 2 and (self._views or self._hides_turn):
+            recorded["layout_version"] = 2
         if self.roles[0] == "second":
             recorded["first_player"] = 1
-        self._identity = Identity("openspiel", recorded)
+        self._identity = Identity("openspiel", recorded, 1, recorded.get("layout_version", 1))
 
     def start(self) -> _State:
         return self._wrap(self._game.new_initial_state())
@@ -115,11 +145,13 @@ class OpenSpielGame:
         # Many card games cannot describe a deal in progress, and nobody acts on one. With nothing
         # hidden, TD learns from the position before each roll.
         if spiel.is_chance_node() and not self.perfect_information:
-            return [0.0] * self._size
-        tensor = spiel.information_state_tensor if self._remembers else spiel.observation_tensor
-        if self._hides_roller and spiel.is_chance_node() and _last_mover(spiel) != player:
-            return [-number for number in tensor(player)]
-        return list(tensor(player))
+            return [0.0] * (self._views * self._view_size or self._size)
+        if self._views:
+            return self._recall(spiel.history(), player)
+        tensor = self._tensor(spiel, player)
+        if self._hides_turn and self._is_rivals_turn(spiel, player):
+            return [-number for number in tensor]
+        return tensor
 
     def render(self, state: _State, player: int) -> str:
         spiel, kind = state.spiel, self._game.get_type()
@@ -131,6 +163,47 @@ class OpenSpielGame:
 
     def describe(self, state: _State, move: int) -> str:
         return str(state.spiel.action_to_string(state.spiel.current_player(), move))
+
+    def _differences(self, recorded: Mapping[str, Any]) -> dict[str, Any]:
+        """The settings by which a stored policy's record reads this same game in another way."""
+        if any(recorded.get(key) != self._identity.settings[key] for key in ("id", "args")):
+            return {}
+        ours = {"returns": self._pays_returns, "layout_version": self._identity.layout_version}
+        theirs = {"returns": not self._is_duel, "layout_version": 1, **recorded}
+        return {key: theirs[key] for key in ours if theirs[key] != ours[key]}
+
+    @property
+    def _view_size(self) -> int:
+        return int(self._size + self.num_actions)
+
+    def _tensor(self, spiel: Any, player: int) -> list[float]:
+        if self._uses_information_state:
+            return list(spiel.information_state_tensor(player))
+        return list(spiel.observation_tensor(player))
+
+    def _recall(self, history: list[int], player: int) -> list[float]:
+        """Each view that the player has had, latest first: a tensor, and its action there if any.
+
+        A rival's move that changed nothing for it leaves no view, as the player never knew of it.
+        """
+        spiel, views = self._game.new_initial_state(), list[list[float]]()
+        for move in (*history, None):
+            if not spiel.is_chance_node():
+                view = self._tensor(spiel, player) + [0.0] * self.num_actions
+                if views and views[-1] == view:
+                    views.pop()
+                if move is not None and spiel.current_player() == player:
+                    view[self._size + move] = 1.0
+                views.append(view)
+            if move is not None:
+                spiel.apply_action(move)
+        numbers = list(chain.from_iterable(reversed(views)))
+        return numbers + [0.0] * (self._views * self._view_size - len(numbers))
+
+    def _is_rivals_turn(self, spiel: Any, player: int) -> bool:
+        if spiel.is_chance_node():
+            return _last_mover(spiel) != player
+        return self._layout == 2 and not spiel.is_terminal() and spiel.current_player() != player
 
     def _wrap(self, spiel: Any) -> _State:
         if not self._merges:
@@ -198,7 +271,18 @@ def _pays_returns(game: Any, settings: _OpenSpielSettings) -> bool:
             f"{settings.id} is not zero-sum, so the sign of a return does not say who won. "
             "Leave out game.returns=false."
         )
-    return not _is_duel(game) if settings.returns is None else settings.returns
+    if isinstance(settings.returns, bool):
+        return settings.returns
+    bounds = (game.min_utility(), game.max_utility())
+    has_margins = bounds != (-1, 1) and settings.id not in _NO_MARGINS
+    return not _is_duel(game) or (has_margins and settings.returns is None)
+
+
+def _forgets(game: Any, settings: _OpenSpielSettings) -> bool:
+    """Whether its tensor omits something that a player saw earlier, and that rivals may hide."""
+    kind = game.get_type()
+    hidden = kind.information.name == "IMPERFECT_INFORMATION" and game.num_players() > 1
+    return hidden and (settings.id in _FORGETS or not kind.provides_information_state_tensor)
 
 
 def _first_player(game: Any) -> int:

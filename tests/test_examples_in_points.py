@@ -60,10 +60,12 @@ def test_blackjack_read_as_wins_has_the_same_skill_score():
     ("game", "value"),
     [
         (example("kuhn_poker.py:Kuhn"), -1 / 18),
-        (make_game("openspiel", id="kuhn_poker", returns=True), -1 / 18),
-        (make_game("openspiel", id="kuhn_poker"), 0.5),
+        (make_game("openspiel", id="kuhn_poker"), -1 / 18),
+        (make_game("openspiel", id="kuhn_poker", returns=False), 0.5),
         pytest.param(example("leduc_poker.py:Leduc"), -0.085606424, marks=pytest.mark.slow),
-        pytest.param(make_game("openspiel", id="leduc_poker"), 0.5, marks=pytest.mark.slow),
+        pytest.param(
+            make_game("openspiel", id="leduc_poker", returns=False), 0.5, marks=pytest.mark.slow
+        ),
     ],
 )
 def test_poker_is_even_as_wins_and_uneven_in_chips(game, value):

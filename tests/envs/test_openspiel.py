@@ -6,12 +6,25 @@ from functools import reduce
 import numpy as np
 import pyspiel
 import pytest
+import torch
 from open_spiel.python.algorithms.value_iteration import value_iteration
 from torch import nn
 
-from ludometer import CHANCE, OVER, InputError, load_policy, make_game, save_policy, solve, train
+from ludometer import (
+    CHANCE,
+    OVER,
+    InputError,
+    evaluate,
+    load_policy,
+    make_game,
+    prepare,
+    save_policy,
+    solve,
+    train,
+)
 from ludometer.envs.openspiel import MERGED_BY_TEXT
 from ludometer.envs.registry import game_from, identify
+from ludometer.policy import decisions_at
 from support.games import PIG, ROOT
 
 
@@ -79,18 +92,66 @@ def after(game, *moves):
     return reduce(game.step, moves, game.start())
 
 
-def test_returns_are_kept_on_request_and_by_default_in_all_but_duels():
+def test_returns_are_kept_by_default_wherever_they_have_margins():
     called_bet = (2, 0, 1, 1)  # the king and the jack are dealt
-    wins, chips = (make_game("openspiel", id="kuhn_poker", returns=r) for r in (None, True))
+    wins, chips = (make_game("openspiel", id="kuhn_poker", returns=r) for r in (False, None))
     assert wins.outcome(after(wins, *called_bet)) == [1, 0]
     assert (chips.outcome(after(chips, *called_bet)), chips.outcome_bounds) == ([2, -2], (-2, 2))
     assert identify(wins).settings == {"id": "kuhn_poker", "args": {}} != identify(chips).settings
+    assert first_wins(chips) == pytest.approx(-1 / 18)
+    assert not hasattr(make_game("openspiel", id="maedn"), "outcome_bounds")
 
     dilemma = make_game("openspiel", id="matrix_pd")
     assert dilemma.outcome(after(dilemma, 1, 0)) == [10, 0]
     three = make_game("openspiel", id="kuhn_poker", args={"players": 3})
     assert three.outcome(after(three, 3, 0, 1, 0, 0, 0)) == [2, -1, -1]
     assert three.roles == ("player0", "player1", "player2")
+
+
+def linear(game, outputs, seed=0):
+    torch.manual_seed(seed)
+    return nn.Sequential(nn.Linear(len(game.observe(game.start(), 0)), outputs))
+
+
+def test_a_stored_run_or_policy_of_poker_keeps_counting_hands(tmp_path):
+    stored = game_from({"name": "openspiel", "id": "kuhn_poker", "args": {}, "rules_version": 1})
+    assert first_wins(stored) == pytest.approx(0.5)
+    dilemma = game_from({"name": "openspiel", "id": "matrix_pd", "args": {}, "rules_version": 1})
+    assert dilemma.outcome_bounds == (0, 10)
+    save_policy(stored, linear(stored, 2), tmp_path)
+    for typed, optimal in (({}, 0.5), ({"returns": True}, -1 / 18)):
+        result = evaluate(make_game("openspiel", id="kuhn_poker", **typed), tmp_path, games=2)
+        assert result.roles["first"]["optimal"].value == pytest.approx(optimal)
+
+
+@pytest.mark.parametrize(
+    ("name", "args", "one", "other"),
+    [
+        # The first hand differs, and the second is the same.
+        ("repeated_leduc_poker", {}, (0, 2, 2, 0, 3, 3, 1, 4), (5, 2, 2, 0, 3, 3, 1, 4)),
+        # The same two squares, in either order.
+        ("latent_ttt", {}, (0, 4, 1, 8), (1, 4, 0, 8)),
+    ],
+)
+def test_a_player_remembers_what_the_tensor_forgets(name, args, one, other):
+    def alike(game):
+        states = after(game, *one), after(game, *other)
+        return len({tuple(game.observe(state, 0)) for state in states}) == 1
+
+    assert alike(make_game("openspiel", id=name, args=args, layout_version=1))
+    assert not alike(make_game("openspiel", id=name, args=args))
+
+
+def test_memory_shows_nothing_that_was_hidden():
+    game = make_game("openspiel", id="repeated_leduc_poker")
+    rivals_cards = [after(game, 0, card, 2, 0, 3, 3, 1, 4) for card in (2, 5)]
+    assert game.observe(rivals_cards[0], 0) == game.observe(rivals_cards[1], 0)
+    assert game.observe(rivals_cards[0], 1) != game.observe(rivals_cards[1], 1)
+
+
+def test_a_game_too_long_to_remember_says_so():
+    result = evaluate(make_game("openspiel", id="skat"), "random", opponents="random", games=2)
+    assert any("no memory" in note for note in result.notes)
 
 
 def test_a_solo_game_is_solved_in_its_own_returns():
@@ -128,6 +189,36 @@ def test_a_player_can_tell_its_own_roll_of_pig_from_a_rivals():
     own, rivals = after(game, 0, 3, 0), after(game, 1, 0, 3, 0)
     assert own.spiel.observation_tensor(0) == rivals.spiel.observation_tensor(0)
     assert game.observe(own, 0) == game.observe(rivals, 1) != game.observe(rivals, 0)
+
+
+def test_a_player_can_tell_rolling_from_passing_the_die():
+    game = make_game("openspiel", id="pig", args={"winscore": 8})
+    assert game.observe(after(game, 0), 0) != game.observe(after(game, 1), 0)
+
+
+def test_a_policy_of_the_first_layout_plays_as_it_did(tmp_path):
+    old, new = (
+        prepare(make_game("openspiel", id="pig", args={"winscore": 8}, layout_version=version))
+        for version in (1, None)
+    )
+    save_policy(old, linear(old.game, 1), tmp_path, reading="afterstate")
+    nodes = np.flatnonzero(old.engine.graph.movers >= 0)
+    answers = [load_policy(game, tmp_path)(decisions_at(game.engine, nodes)) for game in (old, new)]
+    assert 0 < np.mean(answers[0]) < 1
+    assert np.array_equal(*answers)
+
+
+def test_players_who_stall_at_pig_draw_at_its_horizon():
+    game = prepare(make_game("openspiel", id="pig", args={"winscore": 8}))
+
+    def passing(decisions):
+        return np.ones(len(decisions), int)
+
+    result = evaluate(game, passing, opponents=passing, games=100)
+    assert (result.roles["first"]["agent"].value, result["game_length"].value) == (0.5, 1000)
+    # A rival that rolls is never caught up with.
+    assert result.roles["first"]["vs_optimal"].value == 0
+    assert not any("outlast" in note for note in result.notes)
 
 
 @pytest.mark.slow
