@@ -68,7 +68,7 @@ class Evaluator:
         self._games = games
         self._rng = rng
 
-    def vet(self, lineup: Lineup) -> None:
+    def _vet(self, lineup: Lineup) -> None:
         """Find any policy that answers one decision in two ways, as a random or stateful one does.
 
         Asking it once would give a wrong "exact" figure, so its games are sampled instead. Every
@@ -177,7 +177,7 @@ class Evaluator:
         """The oracle, unless one of these policies can only be sampled."""
         if self.oracle is None or self._is_sampled(lineup):
             return None
-        self.vet(lineup)
+        self._vet(lineup)
         return None if self._is_sampled(lineup) or self._may_stall(lineup) else self.oracle
 
     def _may_stall(self, lineup: Lineup) -> bool:
