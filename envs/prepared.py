@@ -74,13 +74,14 @@ class PreparedGame:
 
         Once `require_oracle` has been called, memory is the only default limit.
         """
+        optional = limit is None and not self._oracle_is_required
         if limit is None:
             limit = MOST_STATES if self._oracle_is_required else OPTIONAL_STATE_LIMIT
         if self._why_endless:
             raise EndlessError(self._why_endless)
         if not self._listed:
             try:
-                graph = tabulate(self.game, limit, self._fewest_states)
+                graph = tabulate(self.game, limit, self._fewest_states, optional)
             except TooLargeError as error:
                 self._fewest_states = max(self._fewest_states, error.states)
                 raise
@@ -88,7 +89,7 @@ class PreparedGame:
                 self._why_endless = str(error)
                 raise
             self._listed = GraphEngine(self.game, graph)
-        self._listed.recipe = self._listed.recipe or partial(self.listed, limit)
+        self._listed.recipe = self._listed.recipe or partial(self.listed, MOST_STATES)
         return self._listed
 
     @cached_property

@@ -3,7 +3,7 @@ import pytest
 
 from ludometer import InputError
 from ludometer.envs import make_batch
-from ludometer.policy import probabilities, random_policy, sample, with_noise
+from ludometer.policy import choose, probabilities, random_policy, sample, with_noise
 from support.games import shootout
 
 
@@ -50,3 +50,15 @@ def test_hidden_information_stays_hidden_from_policies():
     batch = make_batch(shootout(perfect_information=False), 1, seed=0)
     with pytest.raises(InputError, match="hidden information"):
         _ = batch.decisions(np.arange(1)).states
+
+
+def test_a_game_of_many_actions_is_put_to_a_policy_in_portions():
+    game, sizes = shootout(num_actions=2**17), []
+
+    def second_action(decisions):
+        sizes.append(len(decisions))
+        return [1] * len(decisions)
+
+    decisions = make_batch(game, 150, seed=0).decisions(np.arange(150))
+    assert choose(second_action, decisions, np.random.default_rng(0)).tolist() == [1] * 150
+    assert sizes == [64, 64, 22]

@@ -1,5 +1,7 @@
 """When a game is too large to list: past a caller's count, or past what memory could solve."""
 
+from math import log
+
 from ludometer.errors import NoOracleError
 from ludometer.resources import available_memory
 
@@ -15,6 +17,13 @@ _RESERVE = 100 * 2**20
 _SOLVING_EDGE, _SOLVING_NODE, _SOLVING_PLAYER = 17, 36, 24
 # The least that listing takes for a state, with the one edge that leads to it.
 _LEAST_LISTING = 60
+
+# A listing that can be done without is given up once it is heading for this many times its limit.
+# One that reaches the limit and is heading for less may go on, to this many times.
+_HEADING, _OVERRUN = 2.5, 3
+# It is not given up unless it would reach this share of the limit even if the game grew no wider.
+_AT_THIS_WIDTH = 0.9
+_STEEPEST = 3
 
 _HERE = "where this listing stops."
 
@@ -58,6 +67,25 @@ class Limits:
             raise TooLargeError(f"it has more than {self._count:,} states, {_HERE}", states)
         if edges > (most := self._count * _EDGES_PER_STATE):
             raise TooLargeError(f"it has more than {most:,} moves, {_HERE}", states)
+
+    def foresee(self, earlier: tuple[int, float], now: tuple[int, float], steady: bool) -> None:
+        """Give a listing up early, or let it pass its limit, by where it is heading.
+
+        Each pair is the states that had been listed, and the share of random play that they
+        covered. The one grows about as a power of the other, where growth has been `steady`.
+        """
+        (fewer, less), (states, share) = earlier, now
+        power = log(states / fewer) / log(share / less) if share > less else _STEEPEST
+        heading = states / share ** min(max(power, 1), _STEEPEST)
+        if heading <= _HEADING * self._count:
+            if states > self._count:
+                self._count *= _OVERRUN
+        elif steady and _AT_THIS_WIDTH * self._count < states / share and states <= self._count:
+            raise TooLargeError(
+                f"its first {states:,} states point to well over {self._count:,}, {_HERE} "
+                "`solve` lists as many as fit in memory.",
+                states,
+            )
 
     def require_memory(self, states: int, edges: int) -> None:
         """Refuse a listing that has left too little memory to solve even that much."""

@@ -7,7 +7,7 @@ sampling only lowers it.
 """
 
 import random
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from math import sqrt
 from typing import NamedTuple
 
@@ -85,7 +85,16 @@ class Survey:
         telling = [other for other in tallies if 3 * len(other.lone) >= len(tally.lone)]
         return Size(tally.fewest(clump), max(other.provable(clump) for other in telling))
 
-    def _walk(self, start: int, opening: Sequence[int] = ()) -> "_Walk":
+    def share_among(self, listed: Container[Key], steps: int) -> float:
+        """Of the distinct states that walks of `steps` in all meet, the share that is `listed`."""
+        met: set[Key] = set()
+        while steps > 0:
+            steps -= len(self._walk(self._rng.choice(self._starts), visit=met.add).hashes)
+        return sum(key in listed for key in met) / len(met)
+
+    def _walk(
+        self, start: int, opening: Sequence[int] = (), visit: Callable[[Key], None] | None = None
+    ) -> "_Walk":
         """Play the opening and then at random. All chance moves are alike, to reach more states."""
         game, cap, walk = self._expander.game, self._expander.cap, _Walk(start, [], [])
         state, made = self._key_of(start) if cap else (self._key_of(start), 0)
@@ -94,6 +103,8 @@ class Survey:
         try:
             for depth in range(_LONGEST_WALK):
                 walk.hashes.append(hash((state, made)))
+                if visit:
+                    visit((state, made) if cap else state)
                 mover = game.mover(state)
                 if not (moves := menu_of(state, mover, made).moves):
                     break

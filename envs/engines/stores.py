@@ -158,6 +158,9 @@ class PackedStates:
         for first in range(0, len(self), _RUN):
             yield from unpack(self.run(first, min(first + _RUN, len(self))))
 
+    def __contains__(self, state: object) -> bool:
+        return self._find(state, int(_hashes([state])[0])) != _EMPTY
+
     def run(self, first: int, end: int) -> bytearray:
         """The bytes of these nodes, for `unpack`."""
         return self._data[self._bounds[first] : self._bounds[end]]

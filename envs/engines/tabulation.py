@@ -44,6 +44,10 @@ _FEWEST_STEPS, _WORK_PER_STEP = 2**12, 256
 _CHECK_EVERY = 2**13
 # A game is tried for an end before the first estimate, or once it has taken this many runs.
 _RUNS_BEFORE_DIVING = 2**8
+# An optional listing looks ahead at these shares of its limit. It trusts what it sees if it has
+# gone this many moves deep, and is still widening.
+_FORECASTS = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
+_FORECAST_STEPS, _STEADY_DEPTH = 2**14, 12
 _EDGES_PER_JOB, _FEWEST_NODES_PER_JOB = 2**15, 64
 
 # Whole numbers in as few bytes as will do.
@@ -110,11 +114,14 @@ class Graph:
         return route[::-1]
 
 
-def tabulate(game: Game, limit: int = MOST_STATES, fewest: int = 1) -> Graph:
+def tabulate(
+    game: Game, limit: int = MOST_STATES, fewest: int = 1, optional: bool = False
+) -> Graph:
     """Walk the whole game, checking its rules in every state.
 
     Raises `TooLargeError` once it shows more states than `limit`, or than memory could solve.
-    Knowing that it has at least the `fewest` may spare the walk.
+    Knowing that it has at least the `fewest` may spare the walk. An `optional` listing is given up
+    as soon as it is heading far past the limit, and finished if it passes it by little.
     """
     if hasattr(game, "draw"):
         raise NoOracleError("it draws its chance moves rather than listing them.")
@@ -123,11 +130,15 @@ def tabulate(game: Game, limit: int = MOST_STATES, fewest: int = 1) -> Graph:
 
     watch_for_stalls()
     walk = _Walk(game)
+    forecasts = [share * limit for share in _FORECASTS] if optional else []
     next_check, next_estimate, runs_to_dive = _CHECK_EVERY, _FIRST_ESTIMATE, _RUNS_BEFORE_DIVING
     with _no_garbage_collection(), walk.workers, activity() as show:
         while len(walk.movers) < len(walk.keys):
             walk.advance()
             found, edges = len(walk.keys), len(walk.targets)
+            if forecasts and found > forecasts[0]:
+                forecasts = [states for states in forecasts if states >= found]
+                walk.look_ahead(limits)
             limits.require_within_count(found, edges)
             if walk.work >= next_check:
                 next_check = walk.work + max(_CHECK_EVERY, walk.work // 64)
@@ -158,6 +169,8 @@ class _Walk:
         self.keys: HeldStates | PackedStates = HeldStates([(start, 0) if self._capped else start])
         self.workers = Workers(self._expand_packed)
         self._may_pack = True
+        # At each look ahead: the states, the share of play that they cover, and those that wait.
+        self._looks: list[tuple[int, float, int]] = []
         # Where each run that the workers have ends.
         self._ends: deque[int] = deque()
         self.movers, self._offsets, self._outcomes = array("h"), array("q", [0]), array("d")
@@ -197,6 +210,23 @@ class _Walk:
             return
         waiting = self.keys.states[len(self.movers) :]
         require_an_end(self._expander, waiting, self.keys)
+
+    def look_ahead(self, limits: Limits) -> None:
+        """Tell `limits` how the listing has grown since it was a quarter of its size, or so."""
+        survey = Survey(self._expander, range(1), self.keys.__getitem__, self._route_to)
+        found, share = len(self.keys), survey.share_among(self.keys, _FORECAST_STEPS)
+        self._looks.append((found, share, waiting := found - len(self.movers)))
+        if earlier := [look for look in self._looks if 3 * look[0] <= found]:
+            fewer, less, waited = earlier[-1]
+            steady = waiting > waited and self._depth() >= _STEADY_DEPTH
+            limits.foresee((fewer, less), (found, share), steady)
+
+    def _depth(self) -> int:
+        """How many whole levels have been expanded."""
+        depth, end, targets = 0, 1, np.asarray(self.targets)
+        while end <= len(self.movers) and depth < _STEADY_DEPTH:
+            depth, end = depth + 1, int(targets[: self._offsets[end]].max(initial=0)) + 1
+        return depth
 
     def fewest_states(self, limit: int) -> int:
         """A number that the game is all but sure to have, and past `limit` if that can be shown."""

@@ -19,6 +19,7 @@ from ludometer.policy import (
     afterstates,
     codes_in,
     combine,
+    decisions_at_once,
     probabilities,
     sample,
 )
@@ -59,10 +60,10 @@ def play(
     if compiled and (played := resolve_name(compiled)(prepared.game, lineup, games, rng)):
         outcomes, lengths = played
         return Playouts(outcomes, lengths, np.zeros(games, np.bool_))
-    parts = []
+    parts, at_once = [], min(GAMES_AT_ONCE, decisions_at_once(prepared.game))
     with progress("Playing", games) as advance:
-        for first in range(0, games, GAMES_AT_ONCE):
-            batch = Batch(prepared.engine, min(GAMES_AT_ONCE, games - first), rng)
+        for first in range(0, games, at_once):
+            batch = Batch(prepared.engine, min(at_once, games - first), rng)
             parts.append(_play_batch(prepared.engine, batch, lineup, rng, oracle))
             advance(len(batch))
     outcomes, lengths, capped, changes = map(np.concatenate, zip(*parts, strict=True))

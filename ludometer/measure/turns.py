@@ -11,7 +11,7 @@ from ludometer.figure import Figure
 from ludometer.game import CHANCE, OVER, Game, State
 from ludometer.measure.intervals import mean
 from ludometer.playout import following, play_out, unless_forced
-from ludometer.policy import Lineup, combine
+from ludometer.policy import Lineup, combine, decisions_at_once
 from ludometer.user_code import crash
 
 # `turn_of` is plain Python, so long games get fewer deals.
@@ -29,7 +29,9 @@ def turns_per_game(
     declared = hasattr(engine.game, "turn_of")
     if len(lineup) == 1 and not declared:
         return None
-    games = min(games, max(_FEWEST_GAMES, int(_MOVES_TO_PLAY / max(length, 1))))
+    # A batch's masks take a byte where a policy's answer takes eight.
+    affordable = min(int(_MOVES_TO_PLAY / max(length, 1)), 8 * decisions_at_once(engine.game))
+    games = min(games, max(_FEWEST_GAMES, affordable))
     batch = (_DeclaredTurns if declared else _MoversTurns)(engine, games, rng)
     play_out(batch, unless_forced(batch, following(combine(lineup), batch, rng)))
     if np.array_equal(batch.turns, batch.lengths):

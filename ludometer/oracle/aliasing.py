@@ -1,9 +1,11 @@
 """`check_game`: rules bugs, and observations that hide what good play needs."""
 
 import warnings
+from collections.abc import Iterator
 
 import numpy as np
 
+from ludometer.arrays import Ints
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.prepared import AnyGame, prepare
 from ludometer.envs.validation.checks import check_rules
@@ -11,9 +13,12 @@ from ludometer.game import State
 from ludometer.oracle.base import Oracle
 from ludometer.oracle.hidden.forgetting import forgetting_note
 from ludometer.oracle.hidden.oracle import HiddenOracle
-from ludometer.policy import decisions_at
+from ludometer.policy import decisions_at, decisions_at_once
 
 _DECISIONS_CHECKED = 50_000
+
+# A role, its observation and its legal actions.
+_Look = tuple[str, bytes, bytes]
 
 
 def check_game(game: AnyGame) -> None:
@@ -38,19 +43,31 @@ def aliasing_note(oracle: Oracle) -> str | None:
         return None
     graph = engine.graph
     nodes = np.flatnonzero((graph.movers >= 0) & (graph.degrees > 1))[:_DECISIONS_CHECKED]
-    decisions = decisions_at(engine, nodes)
-    best = oracle(decisions) > 0
     # For each look: the first row that has it, and the actions that are best in all such rows.
-    looks: dict[tuple[str, bytes, bytes], tuple[int, np.ndarray]] = {}
-    for row, player in enumerate(decisions.players):
-        seen, mask = decisions.observations[row], decisions.masks[row]
-        look = (engine.game.roles[player], seen.tobytes(), mask.tobytes())
-        first, shared = looks.get(look, (row, best[row]))
-        if not (shared & best[row]).any():
+    looks: dict[_Look, tuple[int, set[int]]] = {}
+    for row, (look, best) in enumerate(_looks(oracle, nodes)):
+        first, shared = looks.get(look, (row, best))
+        if not shared & best:
             cause = _cause(*engine.decode(nodes[[first, row]]))
             return f"{cause}. That caps what any agent can learn."
-        looks[look] = (first, shared & best[row])
+        looks[look] = (first, shared & best)
     return None
+
+
+def _looks(oracle: Oracle, nodes: Ints) -> Iterator[tuple[_Look, set[int]]]:
+    """What an agent is given at each node, and the best actions there."""
+    roles, at_once = oracle.engine.game.roles, decisions_at_once(oracle.engine.game)
+    for first in range(0, len(nodes), at_once):
+        decisions = decisions_at(oracle.engine, nodes[first : first + at_once])
+        for player, seen, mask, shares in zip(
+            decisions.players,
+            decisions.observations,
+            decisions.masks,
+            oracle(decisions),
+            strict=True,
+        ):
+            look = roles[player], seen.tobytes(), np.flatnonzero(mask).tobytes()
+            yield look, set(np.flatnonzero(shares).tolist())
 
 
 def _cause(one: State, other: State) -> str:

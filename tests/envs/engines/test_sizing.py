@@ -1,7 +1,10 @@
+from functools import partial
+from math import comb
+
 import pytest
 
 from ludometer import OVER, InputError, make_game, prepare, solve
-from ludometer.envs.engines import limits
+from ludometer.envs.engines import limits, tabulation
 from ludometer.envs.engines.expansion import Expander
 from ludometer.envs.engines.sizing import Survey
 from support.games import PIG, ROOT
@@ -26,6 +29,9 @@ class Made:
 
     def step(self, state, move):
         return (state[0] + 1, self.after(*state, move))
+
+    def outcome(self, state):
+        return [0]
 
 
 def estimate(game, steps=20_000):
@@ -65,3 +71,26 @@ def test_walks_go_on_only_while_they_might_prove_a_game_too_large():
 
     assert survey(12).size(4000).fewest < 10**7 < survey(12).fewest_states(4000, limit=10**7)
     assert survey(4).fewest_states(4000, limit=10**7) == survey(4).size(4000).fewest <= 11_111
+
+
+@pytest.fixture
+def listing(monkeypatch):
+    monkeypatch.setattr(tabulation, "_FORECAST_STEPS", 2**11)
+    monkeypatch.setattr(tabulation, "_FIRST_ESTIMATE", 10**9)
+    return partial(tabulation.tabulate, limit=20_000, optional=True)
+
+
+def pyramid(length):
+    """Each move adds to one of two scores, or to neither."""
+    return Made(length, 3, lambda _, scores, move: scores + (0, 1, 1000)[move])
+
+
+def test_a_listing_that_is_heading_far_past_its_limit_is_given_up_early(listing):
+    with pytest.raises(limits.TooLargeError, match="point to well over 20,000") as refusal:
+        listing(pyramid(200))
+    assert refusal.value.states < 10_000
+
+
+@pytest.mark.parametrize("length", [46, 52], ids=["just within", "a little past"])
+def test_a_listing_near_its_limit_is_finished(length, listing):
+    assert len(listing(pyramid(length)).states) == comb(length + 3, 3)
