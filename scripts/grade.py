@@ -6,6 +6,9 @@ or, for any game, a player a row:
   game, player, won  (or place, or points; optionally team, role, seat, character)
 or a game a row, with the players under their teams' names:
   Good, Evil, Winner  (--column Good=Merlin puts a role's column in a team)
+or with each side's score, or with a column of scores for each player:
+  Red 1, Red 2, Blue 1, Blue 2, Red score, Blue score
+  Ace, Dusty, Echo  (optionally Winner)
 """
 
 import sys

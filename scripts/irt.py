@@ -1,6 +1,7 @@
 """Fit an item response model to a table of answers.
 
 The file has a person a row and an item a column: 1 for right, 0 for wrong, empty for no answer.
+An item may be worth more points, if it is all or nothing.
 A column named `count` makes a row stand for that many people.
 Or it has a response a row: person, item, correct.
 """

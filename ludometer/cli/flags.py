@@ -117,10 +117,11 @@ def conclude(
     if show is None:
         from ludometer.storage.documents import result_document, to_json
 
-        say(to_json(result_document(command, {"notes": list(notes), **body})).rstrip())
+        document = to_json(result_document(command, {"notes": list(notes), **body}))
+        say(*document.rstrip().split("\n"))
         return
     if "read_as" in body:
         notify(body["read_as"].replace("\n", " "))
     show()
     for note in notes:
-        notify(f"note: {note}")
+        notify(*f"note: {note}".split("\n"))

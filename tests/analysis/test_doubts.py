@@ -63,6 +63,11 @@ QUESTIONS = [
         "Home,Away,Home score,Away score,Status // Al,Bo,1,0,Final // Al,Cy,0,0,Postponed",
         {"void=Status": "Al>Bo", "ignore=Status": "Al>Bo Al=Cy"},
     ),
+    (
+        rate,
+        "White,Black,Result // Al,Bo,40-24",
+        {"left_first=Result": "Al>Bo", "right_first=Result": "Bo>Al"},
+    ),
     (rate, "Winner,Loser,Times // Al,Bo,2", {"count=Times": "Al>Bo Al>Bo"}),
     (rate, "P1,P2,Score 1,Score 2,Victor // Al,Bo,70,80,Al", {"winner=Victor": "Al>Bo"}),
     (rate, "P1,P2,Wins 1,Wins 2,Drawn games // Al,Bo,1,0,1", {"draws=Drawn games": "Al>Bo Al=Bo"}),
@@ -148,6 +153,7 @@ def test_what_need_not_be_asked(source, read, text, expected):
     ("read", "text", "message"),
     [
         (rate, "Black,White,Score 1,Score 2 // Al,Bo,40,24", "does it go with column B"),
+        (grade, "Winner,Al,Bo // Draw,-,- // Al,3,1 // Bo,1,2", "it has no players"),
         (rate, "P1,P2,P3,Winner,Tie // Al,Bo,Cy,Al,Bo", "who shared this draw"),
         (rate, "Game,Player,Place // Go,Al,1 // Go,Bo,2 // Go,Cy,1 // Go,Di,2", "here twice"),
         (grade, "Date,Al,Bo // May,3,5 // June,9,4 // Total,12,9", "sums up the others"),

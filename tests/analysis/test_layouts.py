@@ -32,8 +32,8 @@ def extras(rng):
     return dict(rng.sample(sorted(columns.items()), rng.randrange(4)))
 
 
-def write(path, games, rng, keep_order=()):
-    """`games` has each game's rows. The columns in `keep_order` stay in their order."""
+def write(path, games, rng):
+    """`games` has each game's rows."""
     more = extras(rng)
     rows = [
         row | {title: cell(n) for title, cell in more.items()}
@@ -42,8 +42,6 @@ def write(path, games, rng, keep_order=()):
     ]
     titles = list(dict.fromkeys(title for row in rows for title in row))
     rng.shuffle(titles)
-    ordered = iter(keep_order)
-    titles = [next(ordered) if title in keep_order else title for title in titles]
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, titles)
         writer.writeheader()
@@ -51,8 +49,8 @@ def write(path, games, rng, keep_order=()):
     return Source(path)
 
 
-def check(layout_rounds):
-    """Each round gives what was read and the truth. Most rounds must not be refused."""
+def check(layout_rounds, share=0.8):
+    """Each round gives what was read and the truth. This share must not be refused."""
     answered = 0
     for seed in range(ROUNDS):
         try:
@@ -61,7 +59,7 @@ def check(layout_rounds):
             continue
         assert found == truth, f"seed {seed}"
         answered += 1
-    assert answered >= 0.8 * ROUNDS
+    assert answered >= share * ROUNDS
 
 
 def by_result(a, b, x, y):
@@ -117,15 +115,15 @@ def test_games_of_two(tmp_path, layout):
     def one_round(rng):
         games = [(*rng.sample(NAMES, 2), rng.randrange(4), rng.randrange(4)) for _ in range(14)]
         rows = [DUELS[layout](n, *game) for n, game in enumerate(games)]
-        order = ("Black", "White") if layout == "discs" else ()
         found, truth = Counter(), Counter()
-        for a, b, x, y, draws, *_ in read_matches(write(tmp_path / "f", rows, rng, order)).matches:
+        for a, b, x, y, draws, *_ in read_matches(write(tmp_path / "f", rows, rng)).matches:
             found += Counter({(a, b): x + draws / 2, (b, a): y + draws / 2})
         for a, b, x, y in games:
             truth += Counter({(a, b): pick(x, y, 1, 0.5, 0), (b, a): pick(x, y, 0, 0.5, 1)})
         return found, truth
 
-    check(one_round)
+    # Discs are asked about whenever White's column lands first.
+    check(one_round, 0.2 if layout == "discs" else 0.8)
 
 
 def top(scores):

@@ -131,7 +131,7 @@ def parse_mechanic(text: str, skill: int | None = None) -> Mechanic:
     kind = _kind(parts) if parts else None
     if parts is None or kind is None:
         raise InputError(
-            f"{quoted(text)} is not a dice mechanic. Write one like these:\n{NOTATION}"
+            f"{quoted(text)} is not a dice mechanic. Write one like these:", *NOTATION.splitlines()
         )
     dice = int(parts["dice"]) if parts["dice"].isdigit() else None
     sides = 3 if parts["fudge"] else int(parts["sides"].replace("%", "100").replace("n", "0"))

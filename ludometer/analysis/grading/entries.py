@@ -70,7 +70,11 @@ class Entries:
         self.won.complain(split, lambda at: differs.format(table.numbers[self.won.row[leader[at]]]))
         leads = leader == np.arange(len(won))
         sides, winners = (np.bincount(self.game, w)[self.game] for w in (leads, leads & (won == 1)))
-        judged = sound & ~self.in_games_with(split) & (firsts(self.game) == np.arange(len(won)))
+        judged = (
+            sound
+            & ~self.in_games_with(split)
+            & (firsts(numbered(self.game)) == np.arange(len(won)))
+        )
         hint = " (a Renegade wins alone)" if self.is_bang else ""
         hint = " (for teams, use --column team=NAME)" if EMPTY in self.team.codes else hint
         for faulty, fault in (

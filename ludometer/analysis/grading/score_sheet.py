@@ -11,7 +11,15 @@ from ludometer.analysis.grading.entries import Entries, unknown_winners
 from ludometer.analysis.grading.score_rows import is_bare_score, is_result, members, side_of
 from ludometer.analysis.player_rows import parse_place, split_names
 from ludometer.analysis.tables import BAD, Field, Form, Names, Table
-from ludometer.analysis.tables.cells import fold, is_blank, is_failed, keyword, number, truth
+from ludometer.analysis.tables.cells import (
+    fold,
+    is_blank,
+    is_failed,
+    keyword,
+    number,
+    readings,
+    truth,
+)
 from ludometer.analysis.tables.doubts import Doubt, ask, refuse_summaries
 from ludometer.analysis.tables.sheets import Row
 from ludometer.analysis.tables.titles import SCORE, is_bookkeeping, words
@@ -39,8 +47,8 @@ def _name(title: str) -> str:
 
 
 def _is_entry(text: str) -> bool:
-    valued = re.fullmatch(rf"[-+\u2212]?\d+([.,]\d+)?|{_ORDINAL.pattern}|x|dnf", fold(text))
-    return bool(valued) or truth(text) is not None or is_failed(text)
+    worded = _ORDINAL.fullmatch(text) or fold(text) in ("x", "dnf") or is_failed(text)
+    return bool(worded) or truth(text) is not None or set(readings(text)) != {None}
 
 
 def _find_header(rows: list[Row]) -> list[Row]:
@@ -166,7 +174,7 @@ def _ask_about_numbers(table: Table, places: list[int], grid: Floats, won: Bools
         if derived or fixture or (apart and len(places) > 2):
             doubtful.append(table.question(at, "hold a player's scores", "scores"))
     if doubtful:
-        raise InputError("\n".join(map(str, doubtful)))
+        raise InputError(*map(str, doubtful))
 
 
 def _ask_about_the_rest(table: Table, places: list[int]) -> None:

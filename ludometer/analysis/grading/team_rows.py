@@ -125,7 +125,9 @@ def refuse_unread_players(player: Field, label: dict[int, str]) -> None:
             _RESULTS["player"], table.word(at)
         ):
             return False
-        return bool(misspelt) or any((row, names.optional(n)) not in present for row, n in known)
+        return bool(misspelt and table.typed(at)) or any(
+            (row, names.optional(n)) not in present for row, n in known
+        )
 
     one_side = len(set(label.values())) < 2 and "player" not in label.values()
     unread = [at for at in table.spare() if one_side or holds_players(at)]

@@ -26,6 +26,7 @@ from ludometer.text import quoted
 # What a cell of results says, from the first side's point of view. A winner's name comes after.
 _LOST, _DREW, _WON, _NAMED = range(4)
 _UNPLAYED = re.compile(f"na|{UNPLAYED.pattern}")
+_DISCS = 64
 _TEAMS = "Use `grade` for players in teams, or --column player=NAME here with a row for each team"
 # Headers that only chess has, where a result is White's whichever column comes first.
 _CHESS = re.compile("eco|fen|pgn|(white|black)(elo|fideid)")
@@ -156,9 +157,12 @@ def _a_comes_first(table: Table, at: int) -> bool:
     a, b = table.place("player_a"), table.place("player_b")
     if table.word(at) in ("leftfirst", "rightfirst"):
         return (a < b) == (table.word(at) == "leftfirst")
-    if a < b:
+    white = "white" in keyword(table.header[a])
+    # Othello's 64 discs are counted from Black's, whichever column comes first.
+    totals = [sum(map(int, re.findall(r"\d{1,3}", text))) for text in table.typed(at)]
+    if a < b and not (white and 2 * totals.count(_DISCS) > len(totals)):
         return True
-    if "white" in keyword(table.header[a]):
+    if b < a and white:
         # Discs and points follow the columns. Chess's 1-0 does not.
         points = any(abs(margin(text)) > 1 for text in table.typed(at))
         chess = any(_CHESS.fullmatch(keyword(title)) for title in table.header)
@@ -166,7 +170,7 @@ def _a_comes_first(table: Table, at: int) -> bool:
             return not points
     left, right = (
         f"column {table.label(side)}'s, add {table.flag(role, at)}"
-        for side, role in ((b, "left_first"), (a, "right_first"))
+        for side, role in zip(sorted([a, b]), ("left_first", "right_first"), strict=True)
     )
     raise table.column_error(at, f"whose score comes first? If it is {left}. If it is {right}.")
 

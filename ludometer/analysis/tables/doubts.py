@@ -51,7 +51,7 @@ def ask(table: Table, counted: Bools, *doubts: Doubt) -> None:
     )
     found = ((at, next((d for d in doubts if d.applies(at)), None)) for at in table.spare())
     if questions := [table.question(at, doubt.what, *doubt.roles) for at, doubt in found if doubt]:
-        raise InputError("\n".join([*map(str, questions), table.read_as]))
+        raise InputError(*map(str, questions), table.read_as)
 
 
 def refuse_summaries(table: Table, numbers: Sequence[int]) -> None:

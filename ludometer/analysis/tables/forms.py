@@ -93,7 +93,7 @@ def read_form(source: Source, forms: Sequence[Form]) -> Table:
                 _refuse_doubtful_columns(table, form)
             return table
     refusal = _explain([row for _, rows in previews for row in rows], forms, source)
-    raise InputError("\n".join([refusal, *previews[0][0].notes]))
+    raise InputError(*refusal, *previews[0][0].notes)
 
 
 def _is_a_record(header: Row, rows: list[Row], forms: Sequence[Form], source: Source) -> bool:
@@ -150,7 +150,7 @@ def _refuse_doubtful_columns(table: Table, form: Form) -> None:
             raise table.column_error(at, f"is this {quoted(absent[slip])}? {advice}.")
 
 
-def _explain(rows: list[Row], forms: Sequence[Form], source: Source) -> str:
+def _explain(rows: list[Row], forms: Sequence[Form], source: Source) -> list[str]:
     def nearness(candidate: tuple[Row, Form]) -> tuple[int, ...]:
         row, form = candidate
         named = sum(fold(name) in map(fold, row[1]) for _, name in source.columns)
@@ -158,12 +158,13 @@ def _explain(rows: list[Row], forms: Sequence[Form], source: Source) -> str:
         return named, len(form.required) - lacking, len(row[1]), -lacking
 
     if not rows:
-        return f"{source.path} is empty. Save or export the table again."
+        return [f"{source.path} is empty. Save or export the table again."]
     row, form = max(((row, form) for row in rows for form in forms), key=nearness)
     lacking = listed([*map(quoted, _lacking(form, row, source))])
     cause = f"has no column for {lacking}" if lacking else "fits no layout"
-    return (
+    return [
         f"{source.path} {cause}. Row {row[0]} names "
         f"{listed([quoted(cell) for cell in row[1] if cell], most=60)}. Say which column has which "
-        "role with --column ROLE=NAME, or put a row of names above the table. The layouts are:"
-    ) + "".join(dict.fromkeys(f"\n  {form.layout}" for form in forms))
+        "role with --column ROLE=NAME, or put a row of names above the table. The layouts are:",
+        *dict.fromkeys(f"  {form.layout}" for form in forms),
+    ]

@@ -26,7 +26,7 @@ from ludometer.analysis.tables.sheets import Row, Sheet, Source
 from ludometer.analysis.tables.titles import is_bookkeeping
 from ludometer.arrays import Bools, Ints
 from ludometer.errors import InputError
-from ludometer.text import counted, listed, quoted
+from ludometer.text import counted, listed, printable, quoted
 
 # The title of a column that --column has set aside. No keyword is like it.
 IGNORED = "-"
@@ -50,6 +50,7 @@ class Table:
         self.layout, self.others, self.notes = "", "", list(sheet.notes)
         # Logs that were pasted together repeat their header.
         body = [row for row in sheet.rows(None) if row[0] > header[0] and row[1] != header[1]]
+        body = [row for row in body if not all(map(is_empty, row[1]))]
         for name in (fold(name) for role, name in source.columns if keyword(role) == "void"):
             at, size = handles(self.header).index(name), len(body)
             body = [row for row in body if not _voids(keyword(name), "".join(row[1][at : at + 1]))]
@@ -170,11 +171,12 @@ class Table:
         if not self._problems:
             return kept
         found = sorted((sorted(rows), *problem) for problem, rows in self._problems.items())
-        lines = "\n".join(
+        lines = [
             f"  {_row_list(rows)}, column {self.label(at)}: {what}" for rows, at, what in found
-        )
+        ]
         if self.source.skip_bad_rows and kept.any():
-            self.notes.append(f"Left out {counted(int((~kept).sum()), 'row')}, as asked:\n{lines}")
+            heading = f"Left out {counted(int((~kept).sum()), 'row')}, as asked:"
+            self.notes.append("\n".join([heading, *map(printable, lines)]))
             return kept
         # Rows that a flag would explain are no slips, and to drop them would bias the rest.
         slips = not any("--" in what for *_, what in found)
@@ -182,9 +184,10 @@ class Table:
         few = kept.any() and (lost == 1 or (~kept).mean() <= _SHARE_TO_SKIP)
         skip = ", or add --skip-bad-rows to go on without these rows" if slips and few else ""
         raise InputError(
-            f"{self.name} has {counted(int(faulty.sum()), 'row')} to correct:\n{lines}\n"
-            f"{self.read_as} If that is wrong, use --column ROLE=NAME.\n"
-            f"Correct the file and run again{skip}."
+            f"{self.name} has {counted(int(faulty.sum()), 'row')} to correct:",
+            *lines,
+            f"{self.read_as} If that is wrong, use --column ROLE=NAME.",
+            f"Correct the file and run again{skip}.",
         )
 
     @property

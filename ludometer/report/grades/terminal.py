@@ -14,4 +14,4 @@ def show_grades(grades: Grades) -> None:
     for section in sections(grades):
         show_table(section.title, section.header, section.rows)
         if section.remark:
-            say(textwrap.fill(section.remark, _REMARK_WIDTH) + "\n")
+            say(*textwrap.wrap(section.remark, _REMARK_WIDTH), "")
