@@ -191,3 +191,4 @@ def test_a_game_without_teams_is_each_for_themselves(source, model):
     expected = {name: player.expected for name, player in grades.players.items()}
     assert expected == pytest.approx({"Al": 4 / 3, "Bo": 4 / 3, "Cy": 1 / 3})
     assert set(grades.win_rates["all"].teams) == {"x", "y"}
+    assert grades.win_rates["all"].games == 2

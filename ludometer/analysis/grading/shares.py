@@ -50,9 +50,11 @@ def win_rates(log: Log, *, renegades_as_law: bool = False) -> dict[str, WinRates
     cell = sizes.searchsorted(log.size) * len(log.teams) + team
     played, won = _appearances(log, cell, len(sizes) * len(log.teams)).reshape(2, len(sizes), -1)
     played[:, log.team[log.teamless]] = 0
-    games = np.bincount(np.bincount(log.game))
+    games = np.bincount(
+        np.bincount(log.game)[np.unique(log.game[~log.teamless])], minlength=sizes[-1] + 1
+    )
     rows = {str(size): (games[size], played[at], won[at]) for at, size in enumerate(sizes)}
-    rows["all"] = (log.games, played.sum(axis=0), won.sum(axis=0))
+    rows["all"] = (games.sum(), played.sum(axis=0), won.sum(axis=0))
     return {
         label: WinRates(
             int(total), {log.teams[t]: win_rate(wins[t], tries[t]) for t in np.flatnonzero(tries)}
