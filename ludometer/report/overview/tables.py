@@ -82,15 +82,15 @@ def _agents_table(title: str, role: str, groups: list[Group]) -> Section:
                 group.label,
                 _share(len(group.runs), len(group.runs) + len(group.lacking)),
                 *([_opponents(group)] if rivals else []),
+                *([_settled(group)] if trained else []),
                 *(_summary_cell(group, role, name) for name in names),
                 *("" if error is None else f"{error:.4f}" for error in errors),
                 *([_worst_seed(group, role, main)] if several else []),
-                *([_settled(group)] if trained else []),
             ]
         )
-    header = ["group", "runs", *(["opponents"] if rivals else [])]
+    header = ["group", "runs", *["opponents"] * rivals, *["settled"] * trained]
     header += [*(label(name, scale) for name in names), "seed SD", "sampling SE"]
-    header += ["worst seed"] * several + ["settled"] * trained
+    header += ["worst seed"] * several
     about = "Seed SD, sampling SE and worst seed" if several else "Seed SD and sampling SE"
     remark = f"{about} are of the {label(main, scale)}."
     if any(1 < len(group.runs) < FEWEST_SEEDS for group in groups):

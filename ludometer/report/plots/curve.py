@@ -62,7 +62,8 @@ def plot_curves(
                 # A score is undefined until the agent wins, and would span fewer steps.
                 axes.set_xlim(row[0].get_xlim())
                 _steps_axis(axes, own, keeps_selfplay)
-        chart.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
+        entries = grid[0, 0].get_legend_handles_labels()
+        chart.legend(*entries, loc="outside lower center", ncols=2 * panels - 1)
         save_png(chart, path)
 
 

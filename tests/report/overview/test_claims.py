@@ -50,7 +50,7 @@ def test_unsettled_runs_are_named_everywhere(tmp_path, capsys):
 def test_a_stored_claim_to_have_settled_needs_an_oracle(tmp_path):
     amend(trained(tmp_path, 0.3, oracle=False), settled=True)
     (table,) = agents_tables(compile_report([tmp_path]).groups)
-    assert table.rows[0][-1] == "not known"
+    assert table.rows[0][table.header.index("settled")] == "not known"
 
 
 @pytest.mark.parametrize("make", [solved, lambda folder: trained(folder, 0.3)])
