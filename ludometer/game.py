@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Final, NamedTuple, Protocol
 
 from ludometer.errors import unknown
+from ludometer.text import printable
 
 CHANCE: Final = -1
 OVER: Final = -2
@@ -97,7 +98,10 @@ def horizon_of(game: Game) -> Horizon | None:
 def render(game: Game, state: State, player: int) -> str:
     """The state as `player` sees it, in text."""
     if hasattr(game, "render"):
-        return str(game.render(state, player))
+        text = str(game.render(state, player))
+        for role in game.roles:  # a line break in a name is not one of the picture's
+            text = text.replace(role, printable(role))
+        return text
     return repr(state if game.perfect_information else list(game.observe(state, player)))
 
 

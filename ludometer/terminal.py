@@ -42,7 +42,9 @@ def notify(*lines: str) -> None:
 
 
 def _line(text: str) -> str:
-    return "\n".join(map(printable, text.split("\n")))
+    """Breaks at either end make blank lines. One inside may be a user's, and would forge a line."""
+    inner = text.strip("\n")
+    return text.replace(inner, printable(inner), 1)
 
 
 def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
