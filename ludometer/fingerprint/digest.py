@@ -8,6 +8,7 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
+from ludometer.fingerprint.data_files import data_files
 from ludometer.fingerprint.objects import ATOMS, Reader
 from ludometer.fingerprint.use import Use
 
@@ -23,7 +24,7 @@ def fingerprint(root: object, entries: Collection[str] = (), observed: object = 
     origin = root if isinstance(root, type | FunctionType) else type(root)
     reader = Reader(str(origin.__module__).partition(".")[0])
     use = Use(reader, root, entries)
-    files = sorted({_file_digest(path) for path in use.files()} - {""})
+    files = sorted({_file_digest(path) for path in data_files(use.mentions)} - {""})
     return short_digest(repr((_graph_digests(reader, use, (root, observed)), files)).encode())
 
 

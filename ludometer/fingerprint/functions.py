@@ -3,6 +3,7 @@
 import ast
 import dis
 import linecache
+import re
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
@@ -99,8 +100,7 @@ def _nested(code: CodeType) -> Iterator[CodeType]:
 def _steps(code: CodeType) -> list[dis.Instruction]:
     steps = []
     for step in dis.get_instructions(code):
-        if step.opname in ("LOAD_FAST_LOAD_FAST", "STORE_FAST_LOAD_FAST"):  # fused since 3.13
-            kinds = step.opname.removesuffix("_LOAD_FAST"), "LOAD_FAST"
+        if len(kinds := re.findall("(?:LOAD|STORE)_FAST", step.opname)) == 2:  # fused since 3.13
             pairs = zip(kinds, step.argval, strict=True)
             steps += [step._replace(opname=kind, argval=name) for kind, name in pairs]
         elif step.opname not in _PADDING:
@@ -157,6 +157,8 @@ class _Stack:
             if name in _MUTATORS:
                 self.changes.append(Change(owner, assigned=False))
             values.append(owner and (*owner, name))
+        elif kind == "CALL" and depth == 1 and values[-2:-1] == [("type",)]:
+            values[-2:] = [values[-1] and (*values[-1], "__class__")]
         elif kind == "COPY" and len(values) >= depth:
             values.append(values[-depth])
         elif kind == "SWAP" and len(values) >= depth:

@@ -1,5 +1,6 @@
 """What a live object holds, and which of it is the user's own code."""
 
+import copyreg
 import dataclasses
 import logging
 import os
@@ -83,6 +84,8 @@ class Reader:
         return self._read[id(value)][1]
 
     def _parts(self, value: Any) -> Parts:
+        if type(value) in (list, dict, set, frozenset) and (items := _items(value)):
+            return items
         match value:
             case type():
                 return self._class(value)
@@ -166,6 +169,8 @@ def _special(value: Any) -> Parts | None:
             return Parts("property", ordered=(value.func,))
         case partial() | partialmethod():
             return Parts("partial", ordered=(value.func, value.args, value.keywords))
+        case np.vectorize():
+            return Parts("wrapper", ordered=(value.pyfunc,))
         case Enum():
             return Parts(f"member {value.name}", ordered=(type(value), value.value))
         case PurePath():
@@ -228,11 +233,14 @@ def _attributes(value: object) -> dict[str, object]:
 
 def _library_object(value: Any) -> Parts:
     kind = type(value).__name__
-    # What `functools.cache`, `staticmethod`, Numba and `numpy.vectorize` were given.
+    # What `functools.cache`, `staticmethod` and Numba were given.
     wraps = callable(value) or isinstance(value, classmethod)
-    for name in ("__wrapped__", "pyfunc") if wraps else ():
-        if inner := getattr(value, name, None):
-            return Parts("wrapper", ordered=(inner,))
+    if wraps and (inner := getattr(value, "__wrapped__", None)):
+        return Parts("wrapper", ordered=(inner,))
+    if hasattr(type(value), "data_ptr"):  # a tensor, whose copy would hold its address
+        return Parts("array", ordered=(value.tolist(),))
+    if type(value).__module__ == "ludometer.agents.network":  # its copy would hold such copies
+        return Parts(kind, vars(value))
     if isinstance(value, FunctionType):
         return Parts(value.__name__)
     if isinstance(value, BuiltinFunctionType):
@@ -242,7 +250,8 @@ def _library_object(value: Any) -> Parts:
         return Parts(kind)
     # How it would be copied. Nothing is pickled, and what cannot be goes by its kind alone.
     with suppress(Exception):
-        if isinstance(recipe := value.__reduce_ex__(2), str):
+        reduce = copyreg.dispatch_table.get(type(value))
+        if isinstance(recipe := reduce(value) if reduce else value.__reduce_ex__(2), str):
             return Parts(recipe)
         rest = (list(part) if isinstance(part, Iterator) else part for part in recipe[1:])
         return Parts(kind, ordered=tuple(rest))

@@ -1,30 +1,23 @@
 """What an object's work reaches: which of its values are only caches, and which files it names."""
 
-import os
 import re
-from collections.abc import Collection, Iterator, MutableMapping, MutableSequence, MutableSet
-from contextlib import suppress
-from fnmatch import fnmatch
+from collections.abc import Collection, MutableMapping, MutableSequence, MutableSet
 from pathlib import Path, PurePath
 from types import FunctionType, ModuleType
 
 import numpy as np
 
+from ludometer.fingerprint.data_files import Mentions, is_spelt, only_writes
 from ludometer.fingerprint.functions import Change, facts_of
 from ludometer.fingerprint.objects import ATOMS, Reader
 
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
-_WRITERS = frozenset(
-    ("write", "write_text", "write_bytes", "writer", "dump", "save", "savez", "to_csv", "touch")
-)
-_LISTERS = frozenset(("iterdir", "listdir", "scandir"))
 _CACHE_NAME = re.compile(r"^_|cache|memo", re.IGNORECASE)
 _REFLECTION = frozenset(
     ("getattr", "attrgetter", "vars", "__dict__", "asdict", "astuple", "format")
 )
 _CONTAINERS = (MutableMapping, MutableSequence, MutableSet, np.ndarray)
 _ANY_CLASS = ""
-_LONGEST_PATH = 1000
 
 
 class Use:
@@ -52,7 +45,10 @@ class Use:
             value = waiting.pop()
             if isinstance(value, str | PurePath):
                 self._strings.add(str(value))
-            if type(value) not in ATOMS and id(value) not in seen:
+            if type(value) is tuple and id(value) not in seen:  # most of a large table
+                seen.add(id(value))
+                waiting += value
+            elif type(value) not in ATOMS and id(value) not in seen:
                 seen.add(id(value))
                 parts = self._reader.parts(value)
                 waiting += (*parts.ordered, *parts.unordered)
@@ -71,7 +67,7 @@ class Use:
 
     def _is_reached(self, name: str) -> bool:
         # As in `getattr(self, card.effect)` and `getattr(self, f"play_{card}")`.
-        spelt = "getattr" in self._names and _is_spelt(name, self._strings)
+        spelt = "getattr" in self._names and is_spelt(name, self._strings)
         return spelt or name in self._names or name.startswith("__")
 
     def _is_setup(self, owner: object, name: str) -> bool:
@@ -85,7 +81,7 @@ class Use:
             self._note(function, change)
         self._names |= facts.names
         reached = [value for name, value in named.items() if not self._is_cache(function, name)]
-        if facts.names & _WRITERS or {"open", "print"} <= facts.names:  # so its file is a log
+        if only_writes(facts):  # so its file is a log
             return [value for value in reached if not isinstance(value, str | PurePath)]
         self._strings |= facts.strings
         if facts.names & {"__file__", "files"} and "__file__" in function.__globals__:
@@ -106,7 +102,9 @@ class Use:
             scope = id(vars(owner) if isinstance(owner, ModuleType) else owner)
             if len(change.chain) > 2:
                 scope, name = _ANY_CLASS, change.chain[-1]
-        elif (first,) == code.co_varnames[:1] and code.co_name not in _CONSTRUCTORS:
+        elif (first,) == code.co_varnames[:1] and (
+            code.co_name not in _CONSTRUCTORS or isinstance(self._root, type)
+        ):
             scope = code.co_qualname.rpartition(".")[0] if len(change.chain) == 2 else _ANY_CLASS
         else:
             return
@@ -152,40 +150,7 @@ class Use:
             if isinstance(maker, FunctionType) and self._reader.is_users(maker)
         )
 
-    def files(self) -> Iterator[Path]:
-        """The data files whose names the work holds, whether or not it has read them yet."""
-        texts = {text for text in self._strings if 0 < len(text) < _LONGEST_PATH}
-        pieces = texts | {piece for text in texts for piece in re.split(r"[/\\]|{\w*}|%\w", text)}
-        places = {Path(text) for text in texts if os.path.isabs(text)}  # noqa: PTH117
-        homes = self._folders | {p if os.path.isdir(p) else p.parent for p in places}  # noqa: PTH112
-        homes |= {home.parent for home in homes if pieces & {".."} or "parent" in self._names}
-        patterns = [piece for piece in pieces if "*" in piece and piece.strip("* ")]
-        lists = bool(self._names & _LISTERS)
-
-        def below(folder: Path, depth: int) -> Iterator[Path]:
-            with suppress(OSError):
-                for path in folder.iterdir():
-                    spelt = _is_spelt(path.name, pieces)
-                    if spelt and depth < 4 and path.is_dir():
-                        yield from below(path, depth + 1)
-                    elif (
-                        (spelt and path.suffix)
-                        or any(fnmatch(path.name, pattern) for pattern in patterns)
-                        or (lists and depth)
-                    ) and path.is_file():
-                        yield path
-
-        found = {path for home in homes if home != home.parent for path in below(home, 0)}
-        names = {path.name for path in found}
-        found |= {path for path in below(Path.cwd(), 0) if path.name not in names}
-        yield from (path for path in found if path.suffix not in (".py", ".pyc"))
-
-
-def _is_spelt(name: str, pieces: Collection[str]) -> bool:
-    """Whether these pieces, and digits between them, can be put together into the name."""
-    ends = {0}
-    for end in range(1, len(name) + 1):
-        numbered = end > 1 and end - 1 in ends and name[end - 1].isdigit()
-        if numbered or any(name[start:end] in pieces for start in ends):
-            ends.add(end)
-    return len(name) in ends
+    @property
+    def mentions(self) -> Mentions:
+        """What it holds that may name a data file, whether or not that has been read yet."""
+        return Mentions(self._strings, self._folders, self._names)

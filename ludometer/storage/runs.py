@@ -73,13 +73,19 @@ def claim(
         raise InputError(f"a run is live in {folder}. Wait for it, or give another out=.") from None
 
     with locked(folder / ".lock", refuse):
-        _require_same_run(folder, command, config, at_default, formerly or {})
+        has_former = _require_same_run(folder, command, config, at_default, formerly or {})
         remove_partial_files(folder)
         record = _Record(folder, command, config)
         if (folder / RESULT_FILE).exists():
             _require_whole_networks(folder, record.files)
         else:
             record.begin()
+        if has_former:
+            notify(
+                f"note: the release that began {folder} knew your class by its own file alone. If "
+                "you have since edited what that imports or reads, give another out=."
+            )
+            record.save()  # so that any later edit is noticed
         try:
             with keeping(record), refusing_exit():
                 yield
@@ -120,7 +126,8 @@ class _Record:
         if not (self._resumes or self._is_repeat):
             # What another run finished training is not this one's to replace.
             trained = (folder / POLICY_FILES[None]).exists()
-            left |= {name.partition("/")[0] for name in self.files if trained or "/" in name}
+            kept = (n for n, sums in self.files.items() if trained or "/" in n or not sums)
+            left |= {name.partition("/")[0] for name in kept}
             for path in [path for path in folder.iterdir() if path.name not in left]:
                 if path.is_file() and self.is_ours(path):
                     with writing(path):
@@ -253,9 +260,10 @@ def _require_same_run(
     config: Mapping[str, Any],
     at_default: Collection[str],
     formerly: Mapping[str, object],
-) -> None:
+) -> bool:
+    """Returns whether the folder's run has any of the digests `formerly`."""
     if (stored := stored_config(folder, command)) is None:
-        return
+        return False
     old, new = flatten(stored), flatten(config)
     free = {*PLACEMENT_KEYS, *(key for key in at_default if key not in old)}
     # Only `train` builds on what it stored. It needs no player that is gone once it has finished.
@@ -267,11 +275,7 @@ def _require_same_run(
         can_extend = "start_from" in config and (folder / POLICY_FILES[None]).exists()
         advice = f", and start_from={folder} if it should train on from this one" * can_extend
         raise InputError(f"{_difference(folder, changed, old, new)}. Give another out={advice}.")
-    if vouched:
-        notify(
-            f"note: the release that began {folder} recorded only the file that defines your "
-            "class. If you have since edited what that imports or reads, give another out=."
-        )
+    return bool(vouched)
 
 
 def _difference(

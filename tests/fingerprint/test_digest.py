@@ -101,6 +101,23 @@ WAYS = {
         """,
         "data/deck_2.json",
     ),
+    "helper that is made late": (
+        """
+        import os
+        class Deck:
+            def __init__(self):
+                print('Loading')
+                with open(os.path.join(os.path.dirname(__file__), 'cards.csv')) as file:
+                    self.rows = dict(csv.reader(file))
+        """,
+        """
+        def rare(self, card):
+            if not hasattr(self, 'deck'):
+                self.deck = Deck()
+            return float(self.deck.rows[card])
+        """,
+        "cards.csv",
+    ),
     "imported constant": (
         "from stats_of_cards import BOMB",
         "def rare(self, card): return BOMB",
@@ -140,6 +157,7 @@ WAYS = {
         def rare(self, card):
             SEEN.append(card)
             Cards.calls += 1
+            type(self).last = card
             self.counts[card] += 1
             known = self.known
             known[len(card) if card else str(card).upper()] = value = worth(card)

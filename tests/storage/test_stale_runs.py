@@ -60,7 +60,7 @@ def test_an_edited_table_is_refused_in_the_old_folder_and_is_a_game_of_its_own(c
     assert "duplicate" not in Path("all.csv").read_text()
 
 
-def test_a_run_with_the_digest_of_an_earlier_release_opens_until_its_file_is_edited():
+def test_a_run_with_the_digest_of_an_earlier_release_opens_and_notices_later_edits():
     shutil.copy(ROOT / "examples/own_learner.py", "learner.py")
     train = ["train", *BET, "agent=custom", "agent.path=learner.py:Reinforce", "steps=64", "out=a"]
     assert main([*train, "curve.points=2"]) == 0
@@ -70,8 +70,11 @@ def test_a_run_with_the_digest_of_an_earlier_release_opens_until_its_file_is_edi
             Path(f"{file}.py").read_bytes()
         ).hexdigest()[:12]
     Path("a/run.json").write_text(json.dumps(record))
-    assert main(train) == 0
     Path("bet.py").write_text(GAME.replace("[state]", "[1 - state]"))
+    assert main(train) == 2
+    Path("bet.py").write_text(GAME)
+    assert main(train) == 0
+    Path("prizes.csv").write_text("0.25,0.75")
     assert main(train) == 2
 
 
