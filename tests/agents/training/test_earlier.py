@@ -34,6 +34,7 @@ def test_a_run_carries_on_with_the_settings_networks_and_steps_of_another(first,
     result = ludometer("train", tmp_path, f"start_from={first}", STILL)
     expected = read_result(first)["config"] | {"start_from": str(first)}
     expected["agent"]["lr"] = 1e-12
+    assert [*result["config"].pop("player_versions")] == ["start_from"]
     assert result["config"] == expected
 
     before, after = weights(first), weights(tmp_path)
