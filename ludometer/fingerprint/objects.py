@@ -233,26 +233,30 @@ def _attributes(value: object) -> dict[str, object]:
 
 def _library_object(value: Any) -> Parts:
     kind = type(value).__name__
+    if isinstance(value, BuiltinFunctionType):
+        owner = value.__self__  # as in `COSTS.get`
+        return Parts(value.__name__, ordered=(None if isinstance(owner, ModuleType) else owner,))
+    if value is not os.environ and not isinstance(value, _RESTLESS):
+        with suppress(Exception):  # what will not be read, such as a lock, goes by its kind alone
+            return _contents(value, kind)
+    return Parts(kind)
+
+
+def _contents(value: Any, kind: str) -> Parts:
     # What `functools.cache`, `staticmethod` and Numba were given.
     wraps = callable(value) or isinstance(value, classmethod)
     if wraps and (inner := getattr(value, "__wrapped__", None)):
         return Parts("wrapper", ordered=(inner,))
-    if hasattr(type(value), "data_ptr"):  # a tensor, whose copy would hold its address
-        return Parts("array", ordered=(value.tolist(),))
-    if type(value).__module__ == "ludometer.agents.network":  # its copy would hold such copies
-        return Parts(kind, vars(value))
     if isinstance(value, FunctionType):
         return Parts(value.__name__)
-    if isinstance(value, BuiltinFunctionType):
-        owner = value.__self__  # as in `COSTS.get`
-        return Parts(value.__name__, ordered=(None if isinstance(owner, ModuleType) else owner,))
-    if value is os.environ or isinstance(value, _RESTLESS):
-        return Parts(kind)
-    # How it would be copied. Nothing is pickled, and what cannot be goes by its kind alone.
-    with suppress(Exception):
-        reduce = copyreg.dispatch_table.get(type(value))
-        if isinstance(recipe := reduce(value) if reduce else value.__reduce_ex__(2), str):
-            return Parts(recipe)
-        rest = (list(part) if isinstance(part, Iterator) else part for part in recipe[1:])
-        return Parts(kind, ordered=tuple(rest))
-    return Parts(kind)
+    # The copy of a tensor, or of a policy that has some, would hold addresses.
+    if hasattr(type(value), "data_ptr"):
+        return Parts("array", ordered=(value.tolist(),))
+    if type(value).__module__ == "ludometer.agents.network":
+        return Parts(kind, vars(value))
+    # How it would be copied. Nothing is pickled.
+    reduce = copyreg.dispatch_table.get(type(value))
+    if isinstance(recipe := reduce(value) if reduce else value.__reduce_ex__(2), str):
+        return Parts(recipe)
+    rest = (list(part) if isinstance(part, Iterator) else part for part in recipe[1:])
+    return Parts(kind, ordered=tuple(rest))
