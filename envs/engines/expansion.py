@@ -3,13 +3,16 @@
 import gc
 import random
 from array import array
+from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import accumulate, compress, count
 from operator import index
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ludometer.envs.engines.lookalikes import Pair, lookalikes
 from ludometer.envs.validation.contract import (
@@ -64,7 +67,7 @@ class Expansion:
     weight_bytes: bytes
     # The distinct keys that edges lead to, in order of first arrival, and each edge's among them.
     reached: Any
-    links: "array[int]"
+    links: NDArray[np.int32]
     # Keys among `reached`, each with one that equals it but is not the same.
     lookalikes: list[Pair]
 
@@ -106,10 +109,9 @@ class Expander:
     ) -> Expansion:
         game, cap, menu_of = self.game, self.cap, self.menu
         mover_of, step = game.mover, game.step
-        outcomes, menus, links = array("d"), [], []
-        reached: dict[Key, int] = {}
+        outcomes, menus = array("d"), []
         arrivals: list[Key] = []
-        node, number, made, imprint = first, reached.setdefault, 0, None
+        node, made, imprint = first, 0, None
         try:
             for node, state in enumerate(keys, first):
                 if cap:
@@ -125,27 +127,22 @@ class Expander:
                 if imprint or repeated or cap:
                     afters = self._checked_steps(state, menu, imprint, repeated)
                     later = made + (mover != CHANCE)
-                    afters = [(after, later) for after in afters] if cap else afters
-                    links += [number(after, len(reached)) for after in afters]
-                    arrivals += afters
+                    arrivals += [(after, later) for after in afters] if cap else afters
                 else:
                     for move in menu.moves:
-                        links.append(number(after := step(state, move), len(reached)))
-                        arrivals.append(after)
-                if len(links) > _MOST_EDGES:
+                        arrivals.append(step(state, move))
+                if len(arrivals) > _MOST_EDGES:
                     break
         except FAULTS as error:
             raise NodeError(node) from error
-        kept = list(reached)
+        degrees = array("i", [len(menu.moves) for menu in menus])
         return Expansion(
             array("h", [menu.mover for menu in menus]),
-            array("i", [len(menu.moves) for menu in menus]),
+            degrees,
             outcomes,
             b"".join([menu.move_bytes for menu in menus]),
             b"".join([menu.weight_bytes for menu in menus]),
-            kept,
-            array("i", links),
-            lookalikes([*map(kept.__getitem__, links)], arrivals, most_lookalikes(first)),
+            *_merge(arrivals, first, degrees),
         )
 
     def _checked_steps(
@@ -200,6 +197,25 @@ class Expander:
     def _check(self, listed: tuple[Any, ...], mover: int) -> Menu:
         moves, weights = zip(*weigh(self.game, listed, mover), strict=True)
         return Menu(index(mover), moves, array("q", moves).tobytes(), array("d", weights).tobytes())
+
+
+def _merge(
+    arrivals: list[Key], first: int, degrees: Iterable[int]
+) -> tuple[list[Key], NDArray[np.int32], list[Pair]]:
+    """The `reached`, `links` and `lookalikes` of the nodes from `first` on."""
+    reached: dict[Key, int] = {}
+    # For each edge, the first that led to its key.
+    earliest = array("i")
+    try:
+        earliest.extend(map(reached.setdefault, arrivals, count()))
+    except FAULTS as error:
+        raise NodeError(first + bisect_right([*accumulate(degrees)], len(earliest))) from error
+    edges = np.asarray(earliest)
+    again = edges != np.arange(len(edges))
+    kept = [*map(arrivals.__getitem__, edges[again].tolist())]
+    others = [*compress(arrivals, again.tolist())]
+    links = np.cumsum(~again, dtype=np.int32)[edges] - 1
+    return list(reached), links, lookalikes(kept, others, most_lookalikes(first))
 
 
 def _rule_for(mover: int) -> str:

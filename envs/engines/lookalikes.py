@@ -3,8 +3,10 @@
 A listing keeps the first that it meets. That is sound only if the others play out alike.
 """
 
+import marshal
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from gc import get_referents
 from itertools import compress, islice
 from math import isclose
@@ -34,6 +36,10 @@ def lookalikes(kept: Sequence[State], others: Sequence[State], most: int) -> lis
     """Up to `most` of these pairs of equal states: those that differ in any part."""
     if kept and isinstance(kept[0], Unchanging):  # our adapters merge states on purpose
         return []
+    # Most states are of built-in types alone. This version writes those by value, and fast.
+    with suppress(ValueError):
+        if marshal.dumps(kept, 2) == marshal.dumps(others, 2):
+            return []
     distinct = list(map(is_not, kept, others))
     return list(
         islice(_differing([*compress(kept, distinct)], [*compress(others, distinct)]), most)

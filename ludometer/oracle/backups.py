@@ -100,8 +100,9 @@ class Backups:
         edges, nodes = (self._graph.offsets, self._graph.targets, weights), np.flatnonzero(choosing)
         for rank, (goal, values) in enumerate(aims.items()):
             _favour_best_everywhere(edges, nodes, values, goal, self.tolerance, rank > 0)
-        (goal, values), escapes = next(iter(aims.items())), np.ones(len(choosing))
-        if _may_linger(edges, self._components, choosing, values, goal, escapes):
+        tied, (goal, values) = np.zeros_like(choosing), next(iter(aims.items()))
+        _mark_ties(edges, nodes, tied)
+        if _may_linger(edges, self._components, tied, values, goal, np.ones(len(tied))):
             raise NoOracleError(_RARELY_LEFT)
 
     def induct(self, weights: Floats, choosing: Bools, duel: bool = False) -> Floats:
@@ -253,10 +254,18 @@ def _favour_best_everywhere(
 
 
 @kernel
+def _mark_ties(edges: Edges, nodes: Ints, tied: Bools) -> None:
+    offsets, _, weights = edges
+    for node in nodes:
+        for edge in range(offsets[node], offsets[node + 1]):
+            tied[node] |= 0 < weights[edge] < 1
+
+
+@kernel
 def _may_linger(
     edges: Edges,
     components: Components,
-    choosing: Bools,
+    tied: Bools,
     values: Floats,
     goal: int,
     escapes: Floats,
@@ -273,11 +282,11 @@ def _may_linger(
         nodes = order[starts[component] : starts[component + 1]]
         for node in nodes:
             escapes[node] = 0
-        creeping = _has_better_exit(edges, nodes, choosing, values, goal, escapes)
+        creeping = _has_better_exit(edges, nodes, tied, values, goal, escapes)
         for _ in range(_SWEEP_LIMIT + len(nodes)):
             if not creeping:
                 break
-            creeping = _sweep_escapes(edges, nodes, choosing, escapes)
+            creeping = _sweep_escapes(edges, nodes, tied, escapes)
         if creeping:
             return True
         for node in nodes:
@@ -287,29 +296,32 @@ def _may_linger(
 
 @kernel
 def _has_better_exit(
-    edges: Edges, nodes: Narrow, choosing: Bools, values: Floats, goal: int, outside: Floats
+    edges: Edges, nodes: Narrow, tied: Bools, values: Floats, goal: int, outside: Floats
 ) -> bool:
     """Whether best play can leave a component for more than one of its ties is worth."""
     offsets, targets, weights = edges
     worst_tie, best_exit = np.inf, -np.inf
     for node in nodes:
+        if tied[node]:
+            worst_tie = min(worst_tie, goal * values[node])
+    if worst_tie == np.inf:
+        return False
+    for node in nodes:
         for edge in range(offsets[node], offsets[node + 1]):
-            if choosing[node] and 0 < weights[edge] < 1:
-                worst_tie = min(worst_tie, goal * values[node])
             if weights[edge] and outside[targets[edge]]:
                 best_exit = max(best_exit, goal * values[targets[edge]])
     return best_exit - worst_tie > _LEAST_ESCAPE * _size(best_exit)
 
 
 @kernel
-def _sweep_escapes(edges: Edges, nodes: Narrow, choosing: Bools, escapes: Floats) -> bool:
+def _sweep_escapes(edges: Edges, nodes: Narrow, tied: Bools, escapes: Floats) -> bool:
     """Raise each node's least chance of having left. Returns whether a tiny one is still rising."""
     offsets, targets, weights = edges
     creeping = False
     for node in nodes:
-        escape = 1.0 if choosing[node] else _back_up(edges, node, MEAN, escapes)
+        escape = 1.0 if tied[node] else _back_up(edges, node, MEAN, escapes)
         for edge in range(offsets[node], offsets[node + 1]):
-            if choosing[node] and weights[edge]:
+            if tied[node] and weights[edge]:
                 escape = min(escape, escapes[targets[edge]])
         creeping |= escapes[node] < _LEAST_ESCAPE and escape > escapes[node] * (1 + _LEAST_LEAK)
         escapes[node] = escape

@@ -20,7 +20,7 @@ _NUMBERS_AT_ONCE = 2**22
 _HUGE = 2.0**53
 # In a large game the first decisions are compared, and stretches of the rest. States that differ
 # in one hidden move tend to be listed side by side.
-_FIRST_DECISIONS, _STRETCHES, _STRETCH = 50_000, 40, 500
+_FIRST_DECISIONS, _STRETCHES, _STRETCH = 20_000, 40, 250
 # How many states are visited to show that a player's memory makes up for its observations.
 _MOST_VISITS = 500_000
 # An action is worse only if it falls short by this many margins, which rounding cannot explain.
