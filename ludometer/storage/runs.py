@@ -109,6 +109,8 @@ class _Record:
         if not {"command", "config"} <= held.keys() and (folder / RUN_FILE).is_file():
             set_aside(folder / RUN_FILE)
             held = {}
+        names = (config.get(key) for key in config.get(PLAYER_VERSIONS, ()))
+        self._players = [Path(str(name)).expanduser().resolve() for name in names]
         self._is_repeat = held.get("config") == config
         # Each file's last two checksums, as a run may be killed between noting one and writing it.
         self.files: dict[str, list[str]] = {}
@@ -129,15 +131,21 @@ class _Record:
             kept = (n for n, sums in self.files.items() if trained or "/" in n or not sums)
             left |= {name.partition("/")[0] for name in kept}
             for path in [path for path in folder.iterdir() if path.name not in left]:
-                if path.is_file() and self.is_ours(path):
+                if path.is_file() and self.is_ours(path) and not self._is_asked_for(path):
                     with writing(path):
                         path.unlink()
             left |= set(_TRAINED if self._command == "train" else ())
             self.files = {}
         for path in sorted(folder.iterdir()):
-            if path.name in left:
+            if path.name in left and not self._is_asked_for(path):
                 set_aside(path)
         self.save()
+
+    def _is_asked_for(self, path: Path) -> bool:
+        """Whether the settings name it, as `start_from=` may a policy that the last run left."""
+        if path.name in _TRAINED:
+            return path.parent.resolve() in self._players
+        return any(player.is_relative_to(path.resolve()) for player in self._players)
 
     def save(self, **ending: str) -> None:
         checksums = {name: sums for name, sums in sorted(self.files.items()) if sums}

@@ -138,6 +138,14 @@ def test_a_run_with_other_settings_finds_nothing_of_the_last_ones(finished):
     assert Path("a/response.backup-1.safetensors").exists() == finished
 
 
+def test_a_new_run_may_start_from_what_the_last_one_left():
+    with claim(Path("a"), "train", {}):
+        write_text(Path("a/rescued/policy.safetensors"), "trained")
+    config = {"start_from": "a/rescued", "player_versions": {"start_from": "1"}}
+    with claim(Path("a"), "train", config):
+        assert Path("a/rescued/policy.safetensors").exists()
+
+
 EXITS = {
     "on loading": ("bet.py", f"{GAME}\nraise SystemExit(0)"),
     "in the constructor": ("bet.py", f"{GAME}    def __init__(self): raise SystemExit(0)"),
