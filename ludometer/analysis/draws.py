@@ -2,33 +2,30 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import cache, partial
+from operator import eq
 
 import numpy as np
 
 from ludometer.analysis.tables import Names, Table
-from ludometer.analysis.tables.cells import (
-    CellError,
-    fold,
-    is_blank,
-    keyword,
-    numeric,
-    truth,
-)
-from ludometer.analysis.tables.doubts import Doubt
-from ludometer.analysis.tables.titles import SCORE, words
+from ludometer.analysis.tables.cells import CellError, fold, is_blank, keyword, numeric, truth
+from ludometer.analysis.tables.doubts import Doubt, ticks
+from ludometer.analysis.tables.table import Column
+from ludometer.analysis.tables.titles import SCORE, is_partial, is_unknown, words
 from ludometer.arrays import Bools, Floats
 from ludometer.text import counted, quoted
 
 _DRAWN = re.compile(r"=|(draw|drawn|tie|tied|jigo)(\(.*)?|0?[.,]50*|1[/\u2044]2(-1[/\u2044]2)?")
 _SCORELINE = re.compile(r"(\d{0,3}\.5|\d{1,3})[-:](\d{0,3}\.5|\d{1,3})")
 _TITLE = "(is|was|winner)?a?(draws?|drawn|drew|ties?|tied)(game|match|flag)?"
-_RESULT = "(game|match|final)?(result|outcome|res|score)(type|code)?|w[ldt]{1,2}"
+_RESULT = "(game|match|final)?(result(at|ado)?|ergebnis|outcome|res|score)(type|code)?|w[ldt]{1,2}"
 _HINT = re.compile(
-    r"\b(draw[ns]?|tie[ds]?(?!.?break)|stalemate|halved|jigo|remis|empate|unentschieden)\b"
+    r"(?<!main )\b(draw[ns]?|tie[ds]?(?!.?break)|stalemate|halved|jigo|remis|empate"
+    r"|unentschieden)\b"
 )
 _TIE_BREAK = re.compile(r"\b(pens?|penalt|pso|so\b|shoot.?out|tie.?break|ret|walkover|w/o|forfeit)")
-_NOT_THE_RESULT = re.compile("^ht|half|period|quarter|toss|pred|odds|prev|last|form|opening")
+_SCORES = re.compile(f"[wl]?({SCORE}|result|ft|sets|legs|frames|games|discs)")
 _OUTCOME_WORD = re.compile("w|l|win(ners?|ning)?|won|los(ers?|ing|[est])")
 _SIDE_WORD = re.compile(r"[12abp]|home|away|visitor|white|black|red|blue|player|team|final|total")
 
@@ -47,6 +44,12 @@ def margin(text: str) -> float:
     """By how much the first number of a score such as `3-1` leads, or NaN."""
     score = _SCORELINE.fullmatch(re.sub(r"1[/\u2044]2", ".5", fold(text)))
     return float(score[1]) - float(score[2]) if score else np.nan
+
+
+def has_scorelines(table: Table, column: Column) -> bool:
+    """Whether a column holds scores such as 10-6."""
+    typed = table.typed(table.place(column))
+    return 2 * sum(not np.isnan(margin(text)) for text in typed) > len(typed)
 
 
 def read_draws(table: Table, names: Names, *, decisive: bool) -> Bools:
@@ -80,22 +83,35 @@ def read_draws(table: Table, names: Names, *, decisive: bool) -> Bools:
     return drawn
 
 
-def unread_draws(table: Table, won: Bools) -> Doubt:
-    """A column that speaks of a draw in one of the rows that were read as `won`."""
+def unread_draws(table: Table, won: Bools) -> list[Doubt]:
+    """How a column may show a draw in one of the rows that were read as `won`."""
+    # A file that has shown no draw so far may do so under any name.
+    drawless = won.all() and "game" not in table.roles
 
-    def applies(at: int) -> bool:
-        title, typed = table.word(at), set(map(fold, table.typed(at)))
-        codes = {"d", "t"} if typed <= set("wdlt") else set()
-        if re.fullmatch(_RESULT, title) and "loser" in table.roles and "score" not in title:
-            usual = any(typed <= set(letters) for letters in ("wb", "ha", "12"))
-            codes = {text for text in typed if len(text) == 1 and text != "w" and not usual}
-        find = _HINT.search if re.search("method|type|status|termination", title) else _HINT.match
-        said = table.marks(at, lambda text: find(text.lower()) or fold(text) in codes)
-        if speaks_of_draws(table.titles[at]) and None not in map(truth, typed):
-            said = table.marks(at, truth)
-        return bool((said & won).any()) and not _NOT_THE_RESULT.search(title)
+    def denies_wins(at: int) -> bool:
+        typed = set(map(fold, table.typed(at)))
+        if table.word(at) in ("decisive", "decided"):
+            return 0 in map(truth, typed)
+        usual = any(typed <= set(letters) for letters in ("wb", "ha", "12"))
+        unread = {text for text in typed if len(text) == 1} - set("wdt=")
+        of_result = re.fullmatch(_RESULT, table.word(at)) and "score" not in table.word(at)
+        return bool("loser" in table.roles and of_result and unread and not usual)
 
-    return Doubt("mark draws among games that were read as won", ["draw"], applies)
+    def marks_draws(at: int) -> bool:
+        title, typed = table.titles[at], set(map(fold, table.typed(at)))
+        codes = {"d", "t"} if typed <= set("wdlt") else {"=", fold("½-½")}
+        codes |= {"0.5", fold("½")} if "1" in typed and len(typed) <= 3 else set()
+        said = table.marks(at, lambda text: _HINT.search(text.lower()) or fold(text) in codes)
+        ticked = ticks(table, at)
+        if speaks_of_draws(title) or (drawless and is_unknown(title) and ticked.mean() <= 0.5):
+            said |= ticked
+        elsewhere = is_partial(title) or re.match("event|tourn", table.word(at))
+        return bool((said & won).any()) and not elsewhere
+
+    return [
+        Doubt("say that some of the winners did not win", [], denies_wins),
+        Doubt("mark draws among games that were read as won", ["draw"], marks_draws),
+    ]
 
 
 def _marks(names: Names, text: str) -> int | None:
@@ -117,24 +133,18 @@ def _has_draws(table: Table, at: int) -> bool:
 
 def _level_scores(table: Table) -> Bools:
     """Level scores are a draw where somebody had to be put down as the winner, unless broken."""
-    drawn, given = np.zeros(len(table), np.bool_), table.roles.get("level", [])
+    drawn = np.zeros(len(table), np.bool_)
     unnamed = np.array([*map(is_blank, table.cells("winner"))]) & ("winner" in table.roles)
-    for places, lead, by_outcome in _leads(table, [*given, *table.spare()]):
-        level, said = lead == 0, not set(given).isdisjoint(places)
-        # Tennis lists the winner's and the loser's points in the rankings.
-        mixed = min((lead > 0).sum(), (lead < 0).sum()) > len(lead) / 10
-        unrelated = by_outcome and not said and (mixed or table.word(places[0]) in ("wpts", "lpts"))
-        for at in table.spare() if level.any() and not said else ():
-            titled = _TIE_BREAK.search(" ".join(words(table.titles[at])))
-            breaks = (lambda t: truth(t) != 0) if titled else lambda t: _TIE_BREAK.search(t.lower())
-            level &= ~table.marks(at, breaks)
-        if unrelated or not level.any():
-            continue
-        if (level & unnamed).any() and not said:  # Then a winner who is named won a tie-break.
-            level &= unnamed
-        elif not (said or by_outcome or "loser" in table.roles):
-            raise table.question(places[0], "make draws of games with level scores", "level")
-        table.roles["level"], drawn = places, drawn | level
+    for places, lead, certain in _leads(table):
+        level = lead == 0
+        if table.word(places[0]) != "level" and level.any():
+            level &= ~_tie_breaks(table)
+            if (level & unnamed).any():  # Then a winner who is named won a tie-break.
+                level &= unnamed
+            elif level.any() and not certain:
+                raise table.question(places[0], "make draws of games with level scores", "level")
+        if level.any():
+            table.roles["level"], drawn = places, drawn | level
     if drawn.any():
         table.notes.append(
             f"Level scores made a draw of {counted(int(drawn.sum()), 'game')}. If a tie-break "
@@ -143,29 +153,53 @@ def _level_scores(table: Table) -> Bools:
     return drawn
 
 
+def _tie_breaks(table: Table) -> Bools:
+    broken = np.zeros(len(table), np.bool_)
+    for at in table.spare():
+        titled = _TIE_BREAK.search(" ".join(words(table.titles[at])))
+        breaks = (lambda t: truth(t) != 0) if titled else lambda t: _TIE_BREAK.search(t.lower())
+        broken |= table.marks(at, breaks)
+    return broken
+
+
+def _leads(table: Table) -> Iterator[tuple[list[int], Floats, bool]]:
+    """Each score's columns, one side's lead in it, and whether a lead of 0 is surely a draw."""
+    given, by_outcome = table.roles.get("level", []), "loser" in table.roles
+    first_won = np.array([*map(eq, table.cells("winner"), table.cells("player_a"))])
+    pairs = defaultdict(list)
+    for at in [*given, *table.spare()]:
+        title = words(table.header[at])
+        rest = [w for w in title if not _OUTCOME_WORD.fullmatch(w) and not _SIDE_WORD.fullmatch(w)]
+        kind = _SCORES.fullmatch("".join(rest))
+        if rest == ["margin"]:
+            yield [at], _numbers(table, at), by_outcome
+        elif (kind or at in given or is_unknown(table.titles[at])) and has_scorelines(table, at):
+            yield [at], np.array([*map(cache(margin), table.cells(at))]), by_outcome and bool(kind)
+        elif kind or at in given:
+            pairs[kind and kind[1]].append(at)
+        elif at + 1 in table.spare() and _may_be_scores(table, at, at + 1):
+            lead = _numbers(table, at) - _numbers(table, at + 1)
+            lead *= np.where(by_outcome | first_won, 1, -1)
+            if (lead >= 0).all() and np.median(lead) > 0:
+                yield [at, at + 1], lead, False
+    if len(pairs[None]) == 1 and pairs[None][0] + 1 in table.spare():
+        pairs[None].append(pairs[None][0] + 1)  # Under an unknown name, the other score is next.
+    for a, b in (pair for pair in pairs.values() if len(pair) == 2):
+        lead = _numbers(table, a) - _numbers(table, b)
+        own = all(re.search("^[wl]|win|los|[wl]$", keyword(table.header[at])) for at in (a, b))
+        # Tennis lists the winner's and the loser's points in the rankings.
+        mixed = min((lead > 0).sum(), (lead < 0).sum()) > len(lead) / 10
+        if a in given or not (own and (mixed or table.word(a) in ("wpts", "lpts"))):
+            yield [a, b], lead, own or by_outcome
+
+
 def _numbers(table: Table, at: int) -> Floats:
     return np.array([numeric(text.replace("½", ".5")) for text in table.cells(at)], float)
 
 
-def _leads(table: Table, places: list[int]) -> list[tuple[list[int], Floats, bool]]:
-    """Each score's columns, one side's lead in it, and whether the sides are winner and loser."""
-    leads, pairs = [], defaultdict(list)
-    for at in places:
-        title = words(table.header[at])
-        rest = [w for w in title if not _OUTCOME_WORD.fullmatch(w) and not _SIDE_WORD.fullmatch(w)]
-        kind = re.fullmatch(
-            f"[wl]?({SCORE}|result|ft|sets|legs|frames|games|discs|margin)", "".join(rest)
-        )
-        if kind or table.word(at) == "level":
-            lead = np.array([*map(cache(margin), table.cells(at))])
-            if kind and kind[1] == "margin":
-                lead = _numbers(table, at)
-            if np.isnan(lead).all():
-                pairs[kind and kind[1]].append(at)
-            else:
-                leads.append(([at], lead, False))
-    for pair in (pair for pair in pairs.values() if len(pair) == 2):
-        a, b = (_numbers(table, at) for at in pair)
-        by_outcome = all(re.search("^[wl]|win|los|[wl]$", keyword(table.header[at])) for at in pair)
-        leads.append((pair, a - b, by_outcome))
-    return leads
+def _may_be_scores(table: Table, a: int, b: int) -> bool:
+    """Two unknown columns of numbers, unless they are one side's, like `w_serves` and `w_aces`."""
+    shared = set(words(table.titles[a])).intersection(words(table.titles[b]))
+    return not any(map(_OUTCOME_WORD.fullmatch, shared)) and all(
+        is_unknown(table.titles[at]) and None not in map(numeric, table.typed(at)) for at in (a, b)
+    )

@@ -1,6 +1,7 @@
 """What `rate` and `grade` both read: games with a row for each player, and cells of players."""
 
 import re
+from functools import partial
 from itertools import compress
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from ludometer.analysis.draws import is_draw
 from ludometer.analysis.tables import BAD, Field, Form, Names, Table
 from ludometer.analysis.tables.cells import (
+    UNPLAYED,
     CellError,
     fold,
     is_blank,
@@ -16,22 +18,18 @@ from ludometer.analysis.tables.cells import (
     truth,
     yes_or_no,
 )
-from ludometer.analysis.tables.doubts import Doubt
+from ludometer.analysis.tables.doubts import Doubt, ticks
 from ludometer.analysis.tables.table import Parser
-from ludometer.analysis.tables.titles import is_bookkeeping
+from ludometer.analysis.tables.titles import is_bookkeeping, is_trait, is_unknown
 from ludometer.arrays import Bools, Floats, Ints, firsts, numbered
 from ludometer.text import quoted
 
 _GAME = "gameid gamenumber gameno match matchid (match|race)(number|no)? raceid playid"
 _GAME += " table(id|number|no)? round(id|number|no)?"
-# Columns that tell apart games with one label, and those that may describe a player instead.
-_NUMBERED = "(id|number|no|num|name|played|time|stamp)?"
-_OCCASION = "(game|match|race|play|table|round|rd|season|week|day|date|session|heat|event"
-_OCCASION += "|tournament)"
-_MAYBE_OCCASION = "(year|time|league|stage|leg|location|venue|room|pod|group|board)"
-_OF_A_PLAYER = re.compile("gender|sex|age|country|nationality|colou?r|new|rating|role")
-_WINNER = re.compile(
-    "(is|player|game|match)?(win|won|winner|winning|victor|victory|champion)(by|name|flag)?"
+# Columns that tell apart games with one label.
+_OCCASION = re.compile(
+    "(game|match|race|play|table|round|rd|season|week|day|date|session|heat|event|tournament)"
+    "(id|number|no|num|name|played|time|stamp)?"
 )
 _RESULTS = {
     "won": "win winner result outcome iswinner winning(team|side)",
@@ -71,15 +69,12 @@ def read_games(table: Table) -> tuple[Ints, Ints]:
     player = _coded(table.cells("player"))
     for at in table.claim("table"):
         game = numbered(game, _coded(_filled_down(table.cells(at))))
-    for kinds in (_OCCASION, _MAYBE_OCCASION):
-        for at in (at for at in table.spare() if re.fullmatch(kinds + _NUMBERED, table.word(at))):
-            if kinds == _MAYBE_OCCASION and numbered(game, player).max() + 1 == len(game):
-                break
-            parts, whole = _split(table, game, _filled_down(table.cells(at)))
-            if 2 * whole.sum() > len(whole):
-                _refuse_rounds_of_one_game(table, numbered(game, player), game, parts, at)
-                table.roles.setdefault("table", []).append(at)
-                game = parts
+    for at in (at for at in table.spare() if _OCCASION.fullmatch(table.word(at))):
+        parts, whole = _split(table, game, _filled_down(table.cells(at)))
+        if 2 * whole.sum() > len(whole):
+            _refuse_rounds_of_one_game(table, numbered(game, player), game, parts, at)
+            table.roles.setdefault("table", []).append(at)
+            game = parts
     return game, codes
 
 
@@ -119,42 +114,50 @@ def _refuse_rounds_of_one_game(table: Table, seat: Ints, game: Ints, parts: Ints
             raise table.column_error(at, problem)
 
 
+def names_outsiders(players: Field, game: Ints, insiders: Bools, at: int) -> bool:
+    """Whether a column has a player's name in a sound game where they are not among `insiders`."""
+    table, names = players.table, players.names
+    parts = {text: [text] if text in names else split_names(text) for text in table.typed(at)}
+    known = {n for each in parts.values() for n in each if n in names and any(map(str.isalpha, n))}
+    if not known:
+        return False
+    inside = set(zip(game[insiders].tolist(), players.codes[insiders].tolist(), strict=True))
+    games = game.tolist() if "game" in table.roles else range(len(table))
+    cells = compress(zip(games, table.cells(at), strict=True), ~table.faulty())
+    named = ((g, name) for g, text in cells for name in parts.get(text, ()) if name in known)
+    return any((g, names.find(name)) not in inside for g, name in named)
+
+
+def adds_players(players: Field, game: Ints, at: int) -> bool:
+    """Whether a column seems to name players who were not read as being in their game."""
+    table, word = players.table, players.table.word(at)
+    if re.search(r"(partner|teammate)(name)?\d?$", word):
+        return bool(table.typed(at))
+    plain = re.fullmatch(r"last|players?\d*", word) or not is_bookkeeping(table.titles[at])
+    return bool(plain) and names_outsiders(players, game, game >= 0, at)
+
+
 def doubts(players: Field, game: Ints, won: Bools) -> list[Doubt]:
     """What a spare column may say of who played and who won, against those read as having `won`."""
-    table, names, by_player = players.table, players.names, "game" in players.table.roles
+    table, by_player = players.table, "game" in players.table.roles
     by_score = {"won", "winner"}.isdisjoint(table.roles)
-    game_of_row = game if by_player else np.arange(len(table))
-
-    def outside(at: int, entries: Bools) -> bool:
-        """Whether a column of players' names has one who is not among these, in a sound game."""
-        parts = {text: [text] if text in names else split_names(text) for text in table.typed(at)}
-        typed = {name for each in parts.values() for name in each}
-        known = {name for name in typed if name in names and any(map(str.isalpha, name))}
-        if 3 * len(known) <= len(typed):
-            return False
-        inside = set(zip(game[entries].tolist(), players.codes[entries].tolist(), strict=True))
-        cells = compress(zip(game_of_row.tolist(), table.cells(at), strict=True), ~table.faulty())
-        named = ((g, name) for g, text in cells for name in parts.get(text, ()) if name in known)
-        return any((g, names.find(name)) not in inside for g, name in named)
-
-    def adds_players(at: int) -> object:
-        if re.search(r"(partner|teammate)(name)?\d?$", table.word(at)):
-            return table.typed(at)
-        return not is_bookkeeping(table.titles[at]) and outside(at, game >= 0)
 
     def names_other_winners(at: int) -> object:
-        ticks_a_loser = by_player and (table.marks(at, truth) & ~won).any()
-        return (
-            by_score and _WINNER.fullmatch(table.word(at)) and (ticks_a_loser or outside(at, won))
-        )
+        if not (by_score and is_unknown(table.titles[at])):
+            return False
+        ticked = ticks(table, at) if by_player else np.zeros_like(won)
+        in_most_games = 2 * len(set(game[ticked])) > game.max() and not ticked.all()
+        return (in_most_games and (ticked & ~won).any()) or names_outsiders(players, game, won, at)
 
     def reverses(at: int) -> object:
         said = re.fullmatch("(low|high)(est)?(score|points)?wins", table.word(at))
         by_points = by_score and {"place", "places"}.isdisjoint(table.roles)
         return said and by_points and (said[1] == "low") in map(truth, table.typed(at))
 
+    placed = sum(role.startswith("place_") for role in table.roles)
+    more = [f"place_{placed + 1}"] if placed else []
     found = [
-        Doubt("name more of the players", [], adds_players),
+        Doubt("name more of the players", more, partial(adds_players, players, game)),
         Doubt("say who won", ["won" if by_player else "winner"], names_other_winners),
         Doubt("say that the lowest score wins some games", [], reverses),
     ]
@@ -166,10 +169,8 @@ def _doubts_of_labels(players: Field, game: Ints) -> list[Doubt]:
     table = players.table
 
     def splits(at: int) -> object:
-        parts, whole = _split(table, game, table.cells(at))
-        in_blocks = np.count_nonzero(np.diff(parts)) == parts.max()
-        plausible = len(whole) and whole.all() and (in_blocks or np.bincount(parts).min() > 2)
-        return plausible and not _OF_A_PLAYER.fullmatch(table.word(at))
+        whole = _split(table, game, table.cells(at))[1]
+        return len(whole) and whole.all() and not is_trait(table.titles[at])
 
     def tells_namesakes(at: int) -> object:
         if not re.fullmatch("(sur|last|family)name|(player|user|driver)id", table.word(at)):
@@ -178,7 +179,7 @@ def _doubts_of_labels(players: Field, game: Ints) -> list[Doubt]:
         return (person != person[firsts(numbered(players.codes))]).any()
 
     return [
-        Doubt("tell apart games that have one label", ["table"], splits),
+        Doubt("tell apart games that have one label, or teams", ["table", "team"], splits),
         Doubt("tell apart players who have one name", ["player"], tells_namesakes),
     ]
 
@@ -217,6 +218,17 @@ def parse_place(text: str) -> float:
     if fold(text) in _DID_NOT_FINISH:
         return _LAST
     return number(re.sub(r"(?i)^[t=]-?(?=\d)|(?<=\d)(st|nd|rd|th|=)$", "", text))
+
+
+def parse_score(text: str) -> float:
+    """A side's score, or NaN if it did not play."""
+    unplayed = is_blank(text) or UNPLAYED.fullmatch(fold(text))
+    return np.nan if unplayed else number(text.replace("½", ".5"))
+
+
+def parse_finish(text: str) -> float:
+    """A side's place, so that more is better, or NaN if it did not play."""
+    return np.nan if is_blank(text) else -parse_place(text)
 
 
 def _from_1(text: str) -> float:

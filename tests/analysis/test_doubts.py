@@ -71,6 +71,29 @@ QUESTIONS = [
     (rate, "Winner,Loser,Times // Al,Bo,2", {"count=Times": "Al>Bo Al>Bo"}),
     (rate, "P1,P2,Score 1,Score 2,Victor // Al,Bo,70,80,Al", {"winner=Victor": "Al>Bo"}),
     (rate, "P1,P2,Wins 1,Wins 2,Drawn games // Al,Bo,1,0,1", {"draws=Drawn games": "Al>Bo Al=Bo"}),
+    (rate, "P1,P2,Wins 1,Wins 2,Patt // Al,Bo,1,0,1", {"draws=Patt": "Al>Bo Al=Bo"}),
+    (rate, "P1,P2,Games,Wins 1,Wins 2 // Al,Bo,3,1,1", {"ignore=Games": "Al>Bo Bo>Al"}),
+    (rate, "Winner,Loser,Patt // Al,Bo,nein // Al,Cy,ja", {"draw=Patt": "Al>Bo Al=Cy"}),
+    (rate, "Winner,Loser,Points // Al,Bo,1 // Al,Cy,0.5", {"draw=Points": "Al>Bo Al=Cy"}),
+    (rate, "Winner,Loser,Notes // Al,Bo, // Al,Cy,called a draw", {"draw=Notes": "Al>Bo Al=Cy"}),
+    (rate, "Winner,Loser,Stand // Al,Bo,2:1 // Al,Cy,1:1", {"level=Stand": "Al>Bo Al=Cy"}),
+    (rate, "Winner,Loser,For,Against // Al,Bo,2,1 // Al,Cy,1,1", {"level=For": "Al>Bo Al=Cy"}),
+    (
+        rate,
+        "Home,Away,Winner,Tore H,Tore A // Al,Bo,Bo,0,1 // Al,Cy,Al,1,1",
+        {"level=Tore H": "Bo>Al Al=Cy"},
+    ),
+    (grade, "Game,Player,Score,Sieger // 1,Al,9,0 // 1,Bo,2,1", {"won=Sieger": "Al Bo*"}),
+    (
+        grade,
+        "Game,Saison,Player,Score // 1,1,Al,5 // 1,2,Cy,1 // 1,1,Bo,3 // 1,2,Di,4",
+        {"table=Saison": "Al* Bo | Cy Di*"},
+    ),
+    (grade, "Winner,Cats,Rats // Cats,Al,Bo // Rats,Bo,Cy", {"Cats=Cats": "Al* Bo | Bo Cy*"}),
+    (irt, "Name,Q1,Q2 // Al,1,9 // Bo,0,0", {"full_marks=Q2": "Al:11 Bo:00"}),
+    (irt, "Name,Q1,Q2,Q1 hint // Al,1,0,0 // Bo,0,1,1", {"ignore=Q1 hint": "Al:10 Bo:01"}),
+    (irt, "Name,Male,Add,Halve // Al,1,0,1 // Bo,0,1,0", {"ignore=Male": "Al:01 Bo:10"}),
+    (irt, "Name,Add,Halve,Test 1 // Al,1,0,1 // Bo,0,1,0", {"item=Test 1": "Al:101 Bo:010"}),
     (rate, "Winner,Loser,With // Al,Bo,Cy // Cy,Al,", {"ignore=With": "Al>Bo Cy>Al"}),
     (
         grade,
@@ -123,6 +146,11 @@ def test_a_question_gives_the_flags_that_settle_it(source, read, text, answers):
         (rate, "Winner,Loser,Winner goals,Loser goals,Penalties // Al,Bo,1,1,4-3", "Al>Bo"),
         (rate, "Winner,Loser,WPts,LPts // Al,Bo,950,950", "Al>Bo"),
         (rate, "Home,Away,Score,Country // Al,Bo,1-0,Cy // Cy,Al,2-0,Cy", "Al>Bo Cy>Al"),
+        (rate, "Winner,Loser,Rated,Event // Al,Bo,no,Cup tie // Al,Cy,yes,Open", "Al>Bo Al>Cy"),
+        (rate, "P1,P2,Games,Wins 1,Wins 2,Draws // Al,Bo,2,1,0,1", "Al>Bo Al=Bo"),
+        (grade, "Game,Player,Score,Start player // 1,Al,2,1 // 1,Bo,9,0", "Al Bo*"),
+        (grade, "Winning faction,Cats,Rats // Cats,Al,Bo // Rats,Bo,Cy", "Al* Bo | Bo Cy*"),
+        (irt, "Name,Q1 (9 pts),Q2 (1 pts) // Al,9,0 // Bo,0,1", "Al:10 Bo:01"),
         (rate, "Home,Away,Home win // Al,Bo,t // Al,Cy,f", "Al>Bo Cy>Al"),
         (
             grade,
@@ -143,7 +171,7 @@ def test_a_question_gives_the_flags_that_settle_it(source, read, text, answers):
             "Al:10 Bo:01",
         ),
     ],
-    ids=range(11),
+    ids=range(16),
 )
 def test_what_need_not_be_asked(source, read, text, expected):
     assert read(source(text)) == expected
@@ -153,6 +181,13 @@ def test_what_need_not_be_asked(source, read, text, expected):
     ("read", "text", "message"),
     [
         (rate, "Black,White,Score 1,Score 2 // Al,Bo,40,24", "does it go with column B"),
+        (rate, "Winner,Loser,Result // Al,Bo,W // Al,Cy,L", "did not win. If so, the file"),
+        (rate, "Winner,Loser,Decisive // Al,Bo,yes // Al,Cy,no", "did not win. If so, the file"),
+        (
+            grade,
+            "North,South,East,West,NS,EW // Al,Bo,Cy,Di,9,5 // Bo,Cy,Di,Al,3,8",
+            "name the players",
+        ),
         (grade, "Winner,Al,Bo // Draw,-,- // Al,3,1 // Bo,1,2", "it has no players"),
         (rate, "P1,P2,P3,Winner,Tie // Al,Bo,Cy,Al,Bo", "who shared this draw"),
         (rate, "Game,Player,Place // Go,Al,1 // Go,Bo,2 // Go,Cy,1 // Go,Di,2", "here twice"),

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ludometer.analysis.draws import margin
+from ludometer.analysis.draws import has_scorelines, margin
 from ludometer.analysis.grading.entries import Entries
 from ludometer.analysis.grading.team_rows import refuse_unread_players
-from ludometer.analysis.player_rows import best, parse_place, split_names
+from ludometer.analysis.player_rows import best, parse_finish, parse_score, split_names
 from ludometer.analysis.tables import BAD, EMPTY, Names, Table, read_names
-from ludometer.analysis.tables.cells import is_blank, keyword, number, numeric, yes_or_no
-from ludometer.analysis.tables.table import Column, Parser
+from ludometer.analysis.tables.cells import is_blank, keyword, numeric, yes_or_no
+from ludometer.analysis.tables.table import Parser
 from ludometer.analysis.tables.titles import SCORE, words
 
 
@@ -21,11 +21,7 @@ def _won(text: str) -> int:
 
 
 # The words for a side's result, the surest first, and how to read it so that more is better.
-_RESULTS: dict[str, Parser] = {
-    "win|won|winner": _won,
-    "place": lambda text: np.nan if is_blank(text) else -parse_place(text),
-    SCORE: lambda text: np.nan if is_blank(text) else number(text),
-}
+_RESULTS: dict[str, Parser] = {"win|won|winner": _won, "place": parse_finish, SCORE: parse_score}
 _FILLER = re.compile(
     f"{'|'.join(_RESULTS)}|t|p|team|side|players?|name|final|partner|front|back|goalie|keeper"
     "|striker|(de|of)fen[cs]e|defender|attack(er)?"
@@ -64,12 +60,6 @@ def members(table: Table) -> dict[str, list[int]]:
 def is_bare_score(title: str) -> bool:
     """Whether this heads scores without saying whose."""
     return re.fullmatch(SCORE, keyword(title)) is not None
-
-
-def has_scorelines(table: Table, column: Column) -> bool:
-    """Whether a column holds scores such as 10-6."""
-    typed = table.typed(table.place(column))
-    return 2 * sum(not np.isnan(margin(text)) for text in typed) > len(typed)
 
 
 def read_scored_sides(table: Table, any_winners: bool) -> Entries:
@@ -128,4 +118,4 @@ def _results(table: Table, sides: dict[str, list[int]]) -> tuple[dict[str, int],
         found = {side: at for side, at in found.items() if side in sides or len(side) == 1}
         if len(found) > 1 and any(map(table.typed, found.values())):
             return found, parse
-    return {}, number
+    return {}, parse_score

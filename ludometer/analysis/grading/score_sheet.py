@@ -9,7 +9,7 @@ import numpy as np
 from ludometer.analysis.draws import margin
 from ludometer.analysis.grading.entries import Entries, unknown_winners
 from ludometer.analysis.grading.score_rows import is_bare_score, is_result, members, side_of
-from ludometer.analysis.player_rows import parse_place, split_names
+from ludometer.analysis.player_rows import parse_finish, split_names
 from ludometer.analysis.tables import BAD, Field, Form, Names, Table
 from ludometer.analysis.tables.cells import (
     fold,
@@ -24,7 +24,6 @@ from ludometer.analysis.tables.doubts import Doubt, ask, refuse_summaries
 from ludometer.analysis.tables.sheets import Row
 from ludometer.analysis.tables.titles import SCORE, is_bookkeeping, words
 from ludometer.arrays import Bools, Floats
-from ludometer.errors import InputError
 
 _NOT_A_NAME = re.compile(
     f"{SCORE}|team|side|red|blue|home|away|good|evil|wins?|won|winner|lost|loss(es)?|place"
@@ -101,7 +100,7 @@ def read_score_sheet(table: Table, any_winners: bool) -> Entries:
     refuse_summaries(table, places)
     names = Names(_player(table, at) for at in places)
     codes = np.array([names.find(_player(table, at)) for at in places])
-    parse = (lambda text: -parse_place(text)) if by_place else _score
+    parse = parse_finish if by_place else _score
     grid = np.stack([table.codes(at, parse, blank=np.nan) for at in places], axis=1).astype(float)
     ticks = np.isin(grid[~np.isnan(grid)], (0, 1)).all()
     won = grid == (1 if ticks else np.fmax.reduce(grid, axis=1, keepdims=True))
@@ -114,9 +113,10 @@ def read_score_sheet(table: Table, any_winners: bool) -> Entries:
         unknown = unknown_winners(table, table.place("winner"), found < [*map(len, named)])
         won = np.where(unknown[:, None], BAD, won)
     sound = ~table.faulty()
-    if sound.any() and not ticks:
-        _ask_about_numbers(table, places, grid[sound], won[sound] == 1)
-    _ask_about_the_rest(table, places)
+    numbers = sound.any() and not ticks
+    odd = _odd_numbers(table, places, grid[sound], won[sound] == 1) if numbers else []
+    table.roles["places" if by_place else "scores"] = [at for at in places if at not in odd]
+    ask(table, sound, *_doubts(table, places))
     row, nth = np.nonzero(~np.isnan(grid))
     player = Field(table, row, np.array(places)[nth], codes[nth], names)
     column = np.full(len(row), table.roles.get("winner", places)[0])
@@ -148,8 +148,8 @@ def _score(text: str) -> float:
     return number(text) if answer is None else answer
 
 
-def _ask_about_numbers(table: Table, places: list[int], grid: Floats, won: Bools) -> None:
-    """Places, zeros for the absent, and a column that is no player's would pass for scores."""
+def _odd_numbers(table: Table, places: list[int], grid: Floats, won: Bools) -> list[int]:
+    """The columns that may be no player's. Places, and zeros for the absent, are asked about."""
     named, played = "winner" in table.roles, ~np.isnan(grid)
     scores = f"If they are scores, add {table.flag('scores', places[0])}."
     if table.chosen.isdisjoint(places):
@@ -166,23 +166,32 @@ def _ask_about_numbers(table: Table, places: list[int], grid: Floats, won: Bools
             continue
         own, rest = grid[:, nth], np.delete(grid, nth, axis=1)
         low, high = np.fmin.reduce(rest, None), np.fmax.reduce(rest, None)
-        apart = low >= 0 and not ((2 * own >= low) & (own <= 2 * high)).any()
+        apart = (
+            min(low, np.nanmin(own, initial=0)) >= 0
+            and not ((2 * own >= low) & (own <= 2 * high)).any()
+        )
         fixture = played[:, nth].all() and not played.all() and len(set(won[:, nth])) == 1
         fixture &= len(grid) >= _GAMES_TO_TELL
         derived = any((own == pick.reduce(rest, axis=1)).all() for pick in (np.fmax, np.fmin))
         derived |= at == 0 and len(own) > 2 and bool((np.diff(own) == 1).all())
         if derived or fixture or (apart and len(places) > 2):
-            doubtful.append(table.question(at, "hold a player's scores", "scores"))
-    if doubtful:
-        raise InputError(*map(str, doubtful))
+            doubtful.append(at)
+    return doubtful
 
 
-def _ask_about_the_rest(table: Table, places: list[int]) -> None:
+def _doubts(table: Table, places: list[int]) -> list[Doubt]:
     def may_be_a_player(at: int) -> bool:
         among = min(places) < at < max(places) and not table.marks(at, bool).all()
-        return any(map(_is_entry, table.typed(at))) and (
-            among or not (is_bookkeeping(table.titles[at]) or (at == 0 and not table.titles[at]))
-        )
+        named = not is_bookkeeping(table.titles[at]) and bool(at or table.titles[at])
+        return at in places or (any(map(_is_entry, table.typed(at))) and (among or named))
 
-    doubt = Doubt("hold a player's scores", ["scores"], may_be_a_player)
-    ask(table, np.ones(len(table), np.bool_), doubt)
+    def shares_names(at: int) -> bool:
+        """Beside `North` and `South`, the scores under `NS` are a team's."""
+        texts = [other for other in table.spare() if _name(table.titles[other])]
+        shared = sum(bool(table.typed(at) & table.typed(other)) for other in texts)
+        return at in texts and shared > 1 and len(texts) >= 2 * len(places)
+
+    return [
+        Doubt("hold a player's scores", ["scores"], may_be_a_player),
+        Doubt("name the players", [], shares_names),
+    ]

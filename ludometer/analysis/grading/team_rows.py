@@ -12,7 +12,7 @@ from ludometer.analysis.draws import is_draw, read_draws
 from ludometer.analysis.grading import bang
 from ludometer.analysis.grading.bang_rows import WINNER_NAMES, placeholders
 from ludometer.analysis.grading.entries import Entries, unknown_winners
-from ludometer.analysis.player_rows import split_names
+from ludometer.analysis.player_rows import adds_players, split_names
 from ludometer.analysis.tables import BAD, EMPTY, Field, Form, Names, Table, read_names
 from ludometer.analysis.tables.cells import keyword, truth
 from ludometer.analysis.tables.titles import is_bookkeeping
@@ -22,13 +22,17 @@ from ludometer.text import listed, quoted
 
 FORM = Form(
     "a game a row: winner, and the players under their teams' names, or under player or loser",
-    {"winner": f"winningteam {WINNER_NAMES} winner1?(name)? (1st|first)(place)?"},
+    {"winner": f"winning(team|faction|role) {WINNER_NAMES} winner1?(name)? (1st|first)(place)?"},
     others=".+",
     reads_rest=True,
 )
 # How like a team's name a header must be, to be taken for a slip.
 _SLIP_LIKENESS = 0.8
 _LATER = "second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|last"
+_SIDE = re.compile(
+    r"team|side|faction|role|player|loser|runnerup|\d|^(red|blue|white|black|home|away|good|evil)$"
+    "|^(sheriff|law|outlaw|renegade|first|second)"
+)
 _RESULTS = {
     "winner": r"winners?\d*(name)?|winningteam",
     "loser": rf"losers?\d*(name)?|losingteam|runnerup|(\d+(nd|rd|th)|{_LATER})(place)?",
@@ -113,21 +117,12 @@ def _labels(table: Table) -> dict[int, str]:
 
 def refuse_unread_players(player: Field, label: dict[int, str]) -> None:
     """Players who are left out would change every grade."""
-    table, names = player.table, player.names
-    present = set(zip(player.row.tolist(), player.codes.tolist(), strict=True))
-    teams = [*map(keyword, (*label.values(), *bang.ROLE_TITLES.values()))]
+    table, teams = player.table, [*map(keyword, (*label.values(), *bang.ROLE_TITLES.values()))]
 
-    def holds_players(at: int) -> bool:
-        cells = enumerate(table.cells(at))
-        known = ((row, name) for row, text in cells for name in split_names(text) if name in names)
+    def holds_players(at: int) -> object:
         misspelt = get_close_matches(table.word(at), teams, cutoff=_SLIP_LIKENESS)
-        if is_bookkeeping(table.titles[at]) and not re.fullmatch(
-            _RESULTS["player"], table.word(at)
-        ):
-            return False
-        return bool(misspelt and table.typed(at)) or any(
-            (row, names.optional(n)) not in present for row, n in known
-        )
+        plain = table.typed(at) and not is_bookkeeping(table.titles[at])
+        return (misspelt and plain) or adds_players(player, player.row, at)
 
     one_side = len(set(label.values())) < 2 and "player" not in label.values()
     unread = [at for at in table.spare() if one_side or holds_players(at)]
@@ -155,3 +150,10 @@ def _refuse_false_names(player: Field, teams: int) -> None:
     if one_each and "".join(names).isdecimal() and not table.chosen:
         advice = "If these are players, give each column its team with --column TEAM=NAME"
         raise InputError(f"{table.name} has scores or counts in place of names. {advice}.")
+    # Roles under players' names look just like players under teams' names.
+    titles = [table.word(at) for at in (table.place("winner"), *np.unique(player.column))]
+    if one_each and len(titles) > 2 and not (table.chosen or any(map(_SIDE.search, titles))):
+        at = player.column[0]
+        advice = f"If so, add {table.flag(table.header[at], at)}"
+        otherwise = "If the columns are players, put x in place of each role"
+        raise table.column_error(at, f"is this a team, above its player? {advice}. {otherwise}.")

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from itertools import islice
+from itertools import islice, pairwise
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from ludometer.analysis.irt.marks import points
 from ludometer.analysis.tables import Table
 from ludometer.analysis.tables.cells import fold, is_blank, is_failed, keyword
 from ludometer.analysis.tables.doubts import Doubt
-from ludometer.analysis.tables.titles import is_bookkeeping, words
+from ludometer.analysis.tables.titles import is_bookkeeping, is_trait, words
 
 WHO = "(person|student|pupil|user|participant|respondent|subject|examinee|candidate|player|learner)"
 SURNAME = f"{WHO}?(last|sur|family)name"
@@ -34,6 +34,7 @@ def find_items(table: Table) -> tuple[list[int], list[Doubt]]:
     """The columns that are items for certain, and what is in doubt about the others."""
     candidates, family = _candidates(table)
     earned = {at: {*map(points, table.typed(at))} - {None} for at in candidates}
+    numbered = {" ".join(words(table.header[at])) for at in candidates if "#" in _shape(table, at)}
 
     def is_item(at: int) -> bool:
         if at in family:
@@ -41,6 +42,10 @@ def find_items(table: Table) -> tuple[list[int], list[Doubt]]:
         title = words(table.header[at])
         # Beside `Q1` to `Q9`, `Female` is unlikely to be a tenth.
         if family and earned[at] and len(title) < 4 and not any(map(str.isdigit, title)):
+            return False
+        # `Q1 hint` is about an item.
+        about = any(" ".join(pair) in numbered for pair in pairwise(title)) and len(title) > 2
+        if (about and max(map(len, title[1:])) > 2) or is_trait(table.header[at]):
             return False
         others = table.marks(at, lambda text: points(text) not in (0, 1)).sum()
         mostly = {0, 1} <= earned[at] and 2 * others < table.marks(at, bool).sum()
@@ -53,8 +58,8 @@ def find_items(table: Table) -> tuple[list[int], list[Doubt]]:
 
     def may_be_item(at: int) -> bool:
         if at not in candidates:
-            # Among items named by topic, `Time` may be one more.
-            lone = not family and len(words(table.header[at])) == 1 and at > 0
+            # Among items named by topic, `Time` or `Test 1` may be one more.
+            lone = not family and at > 0 and sum(map(str.isalpha, words(table.header[at]))) == 1
             topic = lone and not _NEVER_ITEMS.fullmatch(table.word(at))
             binary = topic and {*map(points, table.typed(at))} == {0, 1}
             return binary or _shape(table, at) in shapes

@@ -14,6 +14,8 @@ RIGHT, WRONG, MISSING = 1, 0, EMPTY
 # The keywords of the roles that say what passes where there is partial credit.
 FULL, ANY = "fullmarks", "anymarks"
 
+# Surveys write these for no answer, so they are an item's worth only if its name says so.
+_NO_ANSWER = re.compile("9|9+[789]|88+|77+")
 _WORDS = dict.fromkeys(["right", "correct", "pass"], RIGHT)
 _WORDS |= dict.fromkeys(["wrong", "incorrect", "fail"], WRONG)
 
@@ -32,6 +34,10 @@ def marker(table: Table, at: int, texts: Iterable[str]) -> Parser:
     earned = {value for value in map(points, texts) if value is not None and value > 0}
     rule = {FULL, ANY} & {table.word(place) for place in table.chosen}
     worth = max(earned, default=1) if rule or len(earned) == 1 else 1
+    code = f"{worth:g}"
+    stated = re.search(rf"[(/] ?{re.escape(code)}\b", table.header[at])
+    if _NO_ANSWER.fullmatch(code) and not (rule or stated):
+        worth = 1
 
     def mark(text: str) -> int:
         value = points(text)
@@ -42,9 +48,9 @@ def marker(table: Table, at: int, texts: Iterable[str]) -> Parser:
             return MISSING
         if value not in (0, worth) and not rule:
             raise CellError(
-                f"is this partial credit? If so, add {table.flag('full_marks', at)} to pass only "
-                f"each item's best mark, or {table.flag('any_marks', at)} to pass any above 0. "
-                "If it is a code for no answer, empty the cell."
+                f"is this full or partial credit? If so, add {table.flag('full_marks', at)} to "
+                f"pass only each item's best mark, or {table.flag('any_marks', at)} to pass any "
+                "above 0. If it is a code for no answer, empty the cell."
             )
         return RIGHT if value == worth or (ANY in rule and value > 0) else WRONG
 

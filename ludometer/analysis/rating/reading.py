@@ -24,6 +24,7 @@ from ludometer.analysis.tables.cells import (
     yes_or_no,
 )
 from ludometer.analysis.tables.doubts import Doubt, ask
+from ludometer.analysis.tables.titles import is_unknown
 from ludometer.arrays import Bools, Floats, Ints
 from ludometer.errors import InputError
 from ludometer.measure.ratings import Match, pair_weights
@@ -31,6 +32,7 @@ from ludometer.text import counted, listed, quoted
 
 MAX_PAIRS = 3_000_000
 
+_GAMES = "(total|n|num)?(games|matches|meetings)(played)?|played|total|[gm]p|pld|[ngp]"
 _STAND_IN = re.compile(r"(?i:bye|tb[ad]|none|null|nobody|unknown|winner|loser|\?+)|NA|NaN|x")
 
 
@@ -57,6 +59,11 @@ def read_matches(source: Source, *, first_mover: bool = False) -> Results:
         raise InputError(f"{table.name} has more than the limit of {MAX_PAIRS:,} pairs of players.")
     first = _first_movers(players, size) if first_mover else np.zeros(len(game), np.bool_)
     draws = table.codes("draws", count, blank=0)
+    if "wins_a" in table.roles and table.claim("games", _GAMES):
+        counted_games = np.bincount(players.row, standing, len(table)) + draws
+        more = np.flatnonzero(table.codes("games", count, blank=0) > counted_games)
+        advice = f"Give the draws a column, or add {table.flag('ignore', 'games')}"
+        table.complain(more, "games", f"it is more than the wins and draws. {advice}.")
     counts = table.claim("count", "" if "game" in table.roles else "count|freq(uency)?")
     times = table.codes("count", count, blank=None if counts else 1)
     _ask_about_the_rest(players, game, standing)
@@ -136,7 +143,7 @@ def _ask_about_the_rest(players: Field, game: Ints, standing: Floats) -> None:
     )
     # Scores speak for themselves.
     won &= {"score_a", "wins_a", "finish_a", "points", "place"}.isdisjoint(table.roles)
-    doubts = [unread_draws(table, won), *player_rows.doubts(players, game, best)]
+    doubts = [*unread_draws(table, won), *player_rows.doubts(players, game, best)]
 
     def says_a_loser_won(at: int) -> bool:
         own = [f"player_{side}" for side in SIDES if re.fullmatch(side_won(side), table.word(at))]
@@ -145,7 +152,9 @@ def _ask_about_the_rest(players: Field, game: Ints, standing: Floats) -> None:
         return bool(seats and table.marks(at, truth)[players.row[lost]].any())
 
     def counts_draws(at: int) -> bool:
-        return speaks_of_draws(table.titles[at]) and bool(table.marks(at, numeric).any())
+        unknown = is_unknown(table.titles[at]) and {"draws", "games"}.isdisjoint(table.roles)
+        counts = table.marks(at, lambda text: (numeric(text) or 0) >= 1).any()
+        return (unknown or speaks_of_draws(table.titles[at])) and bool(counts)
 
     if "wins_a" in table.roles:
         doubts.append(Doubt("count drawn games", ["draws"], counts_draws))

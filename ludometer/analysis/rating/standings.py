@@ -16,7 +16,6 @@ from ludometer.analysis.tables.cells import (
     fold,
     is_empty,
     keyword,
-    number,
     truth,
 )
 from ludometer.analysis.tables.titles import SCORE, words
@@ -78,7 +77,6 @@ def _read_results(players: Field, game: Ints) -> Floats:
             raise table.column_error("team", f"teammates share every result. {_TEAMS}.")
         return standing
     if "place_1" in roles:
-        _refuse_unplaced(table, players.names)
         return np.asarray(-np.argmax([players.column == at for (at,) in roles.values()], 0), float)
     if "loser" in roles:
         _refuse_false_winners(table)
@@ -91,7 +89,7 @@ def _read_results(players: Field, game: Ints) -> Floats:
 def _read_numbers(players: Field) -> Floats:
     """Each side's own column of wins, of scores or of places."""
     table, roles = players.table, players.table.roles
-    parsers = {"wins": count, "score": _score, "finish": lambda text: -_finish(text)}
+    parsers = {"wins": count, "score": player_rows.parse_score, "finish": player_rows.parse_finish}
     kind = next(kind for kind in parsers if f"{kind}_a" in roles)
     columns = {table.place(f"player_{s}"): f"{kind}_{s}" for s in SIDES if f"player_{s}" in roles}
     if re.fullmatch(f"{SCORE}|{PLACE}", table.word(f"{kind}_a")):
@@ -115,24 +113,6 @@ def _refuse_crossed_sides(table: Table, kind: str) -> None:
         same = f"{table.flag(f'{kind}_a', own)} {table.flag(f'{kind}_b', other)}"
         advice = f"If so, add {same}. If not, add them with the names swapped"
         raise table.column_error(own, f"does it go with column {table.label(a)}? {advice}.")
-
-
-def _score(text: str) -> float:
-    unplayed = is_empty(text) or _UNPLAYED.fullmatch(fold(text))
-    return np.nan if unplayed else number(text.replace("½", ".5"))
-
-
-def _finish(text: str) -> float:
-    return np.nan if is_empty(text) else player_rows.parse_place(text)
-
-
-def _refuse_unplaced(table: Table, names: Names) -> None:
-    """More names may be a `Last` who would be lost, or the winner of `First` and `Second`."""
-    for at in table.spare():
-        typed = set(table.cells(at)) - {""}
-        if 2 * sum(text in names for text in typed) > len(typed):
-            advice = "Give it a role, such as place_4, winner or ignore, with --column ROLE=NAME"
-            raise table.column_error(at, f"it names players, but not their place. {advice}.")
 
 
 def _refuse_false_winners(table: Table) -> None:

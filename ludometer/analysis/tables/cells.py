@@ -19,7 +19,9 @@ _DASHES = "-\u2010\u2011\u2012\u2013\u2014\u2212"
 _AS_TYPED = str.maketrans(dict.fromkeys("\u2018\u2019\u02bc", "'") | dict.fromkeys(_DASHES, "-"))
 _YES = ("yes", "y", "true", "t", "won", "win", "wins", "winner", "w", "✓", "✔", "✅")
 _NO = ("no", "n", "false", "f", "lost", "loss", "lose", "loser", "l", "✗", "✘", "❌")
-_TRUTH = dict.fromkeys(_YES, 1) | dict.fromkeys(_NO, 0)
+_YES_ABROAD = ("ja", "oui", "sí", "sim", "да", "是", "wahr", "vrai", "verdadero")
+_NO_ABROAD = ("nein", "nee", "nej", "non", "não", "нет", "否", "falsch", "faux", "falso")
+_TRUTH = dict.fromkeys(_YES + _YES_ABROAD, 1) | dict.fromkeys(_NO + _NO_ABROAD, 0)
 # What R, pandas and databases write for a missing value. Each might also be a name.
 _MISSING = ("na", "nan", "null", "none", ".", "?")
 UNPLAYED = re.compile(

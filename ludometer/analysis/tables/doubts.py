@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ludometer.analysis.tables.cells import is_void, keyword, numeric
+from ludometer.analysis.tables.cells import fold, is_void, keyword, numeric, truth
 from ludometer.analysis.tables.table import Table
 from ludometer.arrays import Bools
 from ludometer.errors import InputError
@@ -52,6 +52,12 @@ def ask(table: Table, counted: Bools, *doubts: Doubt) -> None:
     found = ((at, next((d for d in doubts if d.applies(at)), None)) for at in table.spare())
     if questions := [table.question(at, doubt.what, *doubt.roles) for at, doubt in found if doubt]:
         raise InputError(*map(str, questions), table.read_as)
+
+
+def ticks(table: Table, at: int) -> Bools:
+    """The rows with a yes or a cross, in a column that holds nothing else but no."""
+    plain = all(fold(text) == "x" or truth(text) is not None for text in table.typed(at))
+    return table.marks(at, lambda text: plain and truth(text) != 0)
 
 
 def refuse_summaries(table: Table, numbers: Sequence[int]) -> None:

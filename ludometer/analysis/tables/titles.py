@@ -20,6 +20,14 @@ _BOOKKEEPING = re.compile(
 )
 # These may stand beside such a word, as in `Total score` or `Q1 time`.
 _BESIDE = re.compile(rf"{SCORE}|\d+|[hmnqs]|of|by|at|on|in|is|per|item|question|part|correct|final")
+# One of these makes a column a part of a game or a forecast of it, and not its result.
+_PART = re.compile(r"ht\w*|half\w*|period|quarter|toss|pred\w*|odds|prev\w*|last|form|opening")
+_CIRCUMSTANCE = re.compile(
+    f"[wl]?({SCORE}|sets)|(un)?rated|ranked|neutral|(in|out)doors?|online|ot|overtime|extra|dl"
+    "|playoffs?|title|friendly|upset|expansions?|variant|weekend|first|start(er|ing)?|serve[dr]?"
+    "|mvp|pen(alty|alties|s)?|shootout|tiebreak"
+)
+_TRAIT = re.compile("gender|sex|(fe)?male|age|country|nationality|colou?r|new|treat(ed|ment)")
 
 
 def words(title: str) -> list[str]:
@@ -32,3 +40,19 @@ def is_bookkeeping(title: str) -> bool:
     """Whether this names a date, a note, a total or the like, and so no player and no item."""
     telling = [word for word in words(title) if not _BESIDE.fullmatch(word)]
     return bool(telling) and all(map(_BOOKKEEPING.fullmatch, telling))
+
+
+def is_partial(title: str) -> bool:
+    """Whether this names a result that is not the game's, such as the one at half time."""
+    return any(map(_PART.fullmatch, words(title)))
+
+
+def is_trait(title: str) -> bool:
+    """Whether this names something about a person."""
+    return _TRAIT.fullmatch(" ".join(words(title))) is not None
+
+
+def is_unknown(title: str) -> bool:
+    """Whether only what the column holds can show that it is harmless."""
+    aside = any(map(_CIRCUMSTANCE.fullmatch, words(title)))
+    return not (aside or is_bookkeeping(title) or is_partial(title) or is_trait(title))
