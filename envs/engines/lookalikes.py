@@ -5,7 +5,7 @@ A listing keeps the first that it meets. That is sound only if the others play o
 
 import marshal
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from gc import get_referents
 from itertools import compress, islice
@@ -32,7 +32,7 @@ _FIRST_STEPS, _LISTED_PER_STEP, _SHARE = 2**16, 64, 8
 _FEWEST_STEPS = 64
 
 
-def lookalikes(kept: Sequence[State], others: Sequence[State], most: int) -> list[Pair]:
+def lookalikes(kept: list[State], others: list[State], most: int) -> list[Pair]:
     """Up to `most` of these pairs of equal states: those that differ in any part."""
     if kept and isinstance(kept[0], Unchanging):  # our adapters merge states on purpose
         return []

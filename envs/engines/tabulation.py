@@ -46,7 +46,7 @@ _CHECK_EVERY = 2**13
 _RUNS_BEFORE_DIVING = 2**8
 # An optional listing looks ahead at these shares of its limit. It trusts what it sees if it has
 # gone this many moves deep, and is still widening.
-_FORECASTS = (1 / 32, 1 / 16, 1 / 8, 1 / 4, 3 / 8, 1 / 2, 3 / 4, 1)
+_FORECASTS = (1 / 16, 1 / 4, 3 / 8, 1 / 2, 1)
 _FORECAST_STEPS, _STEADY_DEPTH = 2**14, 12
 _EDGES_PER_JOB, _FEWEST_NODES_PER_JOB = 2**15, 64
 
