@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import partial
 from operator import eq
 
 import numpy as np
@@ -11,13 +11,13 @@ import numpy as np
 from ludometer.analysis.tables import Names, Table
 from ludometer.analysis.tables.cells import CellError, fold, is_blank, keyword, numeric, truth
 from ludometer.analysis.tables.doubts import Doubt, ticks
-from ludometer.analysis.tables.table import Column
 from ludometer.analysis.tables.titles import SCORE, is_partial, is_unknown, words
 from ludometer.arrays import Bools, Floats
 from ludometer.text import counted, quoted
 
 _DRAWN = re.compile(r"=|(draw|drawn|tie|tied|jigo)(\(.*)?|0?[.,]50*|1[/\u2044]2(-1[/\u2044]2)?")
 _SCORELINE = re.compile(r"(\d{0,3}\.5|\d{1,3})[-:](\d{0,3}\.5|\d{1,3})")
+_LEVEL = re.compile(r"(\d*\.5|\d*1\u20442|\d{1,3})(-|:|to)\1(\(\D*\))?|1/2-1/2")
 _TITLE = "(is|was|winner)?a?(draws?|drawn|drew|ties?|tied)(game|match|flag)?"
 _RESULT = "(game|match|final)?(result(at|ado)?|ergebnis|outcome|res|score)(type|code)?|w[ldt]{1,2}"
 _HINT = re.compile(
@@ -44,12 +44,6 @@ def margin(text: str) -> float:
     """By how much the first number of a score such as `3-1` leads, or NaN."""
     score = _SCORELINE.fullmatch(re.sub(r"1[/\u2044]2", ".5", fold(text)))
     return float(score[1]) - float(score[2]) if score else np.nan
-
-
-def has_scorelines(table: Table, column: Column) -> bool:
-    """Whether a column holds scores such as 10-6."""
-    typed = table.typed(table.place(column))
-    return 2 * sum(not np.isnan(margin(text)) for text in typed) > len(typed)
 
 
 def read_draws(table: Table, names: Names, *, decisive: bool) -> Bools:
@@ -135,8 +129,8 @@ def _level_scores(table: Table) -> Bools:
     """Level scores are a draw where somebody had to be put down as the winner, unless broken."""
     drawn = np.zeros(len(table), np.bool_)
     unnamed = np.array([*map(is_blank, table.cells("winner"))]) & ("winner" in table.roles)
-    for places, lead, certain in _leads(table):
-        level = lead == 0
+    for places, equal, certain in _scores(table):
+        level = equal.copy()
         if table.word(places[0]) != "level" and level.any():
             level &= ~_tie_breaks(table)
             if (level & unnamed).any():  # Then a winner who is named won a tie-break.
@@ -162,8 +156,8 @@ def _tie_breaks(table: Table) -> Bools:
     return broken
 
 
-def _leads(table: Table) -> Iterator[tuple[list[int], Floats, bool]]:
-    """Each score's columns, one side's lead in it, and whether a lead of 0 is surely a draw."""
+def _scores(table: Table) -> Iterator[tuple[list[int], Bools, bool]]:
+    """Each score's columns, the rows in which it is level, and whether those are surely draws."""
     given, by_outcome = table.roles.get("level", []), "loser" in table.roles
     first_won = np.array([*map(eq, table.cells("winner"), table.cells("player_a"))])
     pairs = defaultdict(list)
@@ -171,17 +165,18 @@ def _leads(table: Table) -> Iterator[tuple[list[int], Floats, bool]]:
         title = words(table.header[at])
         rest = [w for w in title if not _OUTCOME_WORD.fullmatch(w) and not _SIDE_WORD.fullmatch(w)]
         kind = _SCORES.fullmatch("".join(rest))
+        scores = kind or at in given or is_unknown(table.titles[at])
         if rest == ["margin"]:
-            yield [at], _numbers(table, at), by_outcome
-        elif (kind or at in given or is_unknown(table.titles[at])) and has_scorelines(table, at):
-            yield [at], np.array([*map(cache(margin), table.cells(at))]), by_outcome and bool(kind)
-        elif kind or at in given:
+            yield [at], _numbers(table, at) == 0, by_outcome
+        elif scores and (level := table.marks(at, lambda t: _LEVEL.fullmatch(fold(t)))).any():
+            yield [at], level, by_outcome and bool(kind)
+        elif (kind or at in given) and table.marks(at, lambda t: numeric(t) is not None).any():
             pairs[kind and kind[1]].append(at)
         elif at + 1 in table.spare() and _may_be_scores(table, at, at + 1):
             lead = _numbers(table, at) - _numbers(table, at + 1)
             lead *= np.where(by_outcome | first_won, 1, -1)
             if (lead >= 0).all() and np.median(lead) > 0:
-                yield [at, at + 1], lead, False
+                yield [at, at + 1], lead == 0, False
     if len(pairs[None]) == 1 and pairs[None][0] + 1 in table.spare():
         pairs[None].append(pairs[None][0] + 1)  # Under an unknown name, the other score is next.
     for a, b in (pair for pair in pairs.values() if len(pair) == 2):
@@ -190,7 +185,7 @@ def _leads(table: Table) -> Iterator[tuple[list[int], Floats, bool]]:
         # Tennis lists the winner's and the loser's points in the rankings.
         mixed = min((lead > 0).sum(), (lead < 0).sum()) > len(lead) / 10
         if a in given or not (own and (mixed or table.word(a) in ("wpts", "lpts"))):
-            yield [a, b], lead, own or by_outcome
+            yield [a, b], lead == 0, own or by_outcome
 
 
 def _numbers(table: Table, at: int) -> Floats:

@@ -151,6 +151,8 @@ def test_a_question_gives_the_flags_that_settle_it(source, read, text, answers):
         (grade, "Game,Player,Score,Start player // 1,Al,2,1 // 1,Bo,9,0", "Al Bo*"),
         (grade, "Winning faction,Cats,Rats // Cats,Al,Bo // Rats,Bo,Cy", "Al* Bo | Bo Cy*"),
         (irt, "Name,Q1 (9 pts),Q2 (1 pts) // Al,9,0 // Bo,0,1", "Al:10 Bo:01"),
+        (rate, "Winner,Loser,Score // Al,Bo,6-4 6-4 // Al,Cy,2-2 (OT)", "Al>Bo Al=Cy"),
+        (rate, "Winner,Loser,Score // Al,Bo,1-1 (pens) // Al,Cy,1-1 (4-3)", "Al>Bo Al>Cy"),
         (rate, "Home,Away,Home win // Al,Bo,t // Al,Cy,f", "Al>Bo Cy>Al"),
         (
             grade,
@@ -171,7 +173,7 @@ def test_a_question_gives_the_flags_that_settle_it(source, read, text, answers):
             "Al:10 Bo:01",
         ),
     ],
-    ids=range(16),
+    ids=range(18),
 )
 def test_what_need_not_be_asked(source, read, text, expected):
     assert read(source(text)) == expected

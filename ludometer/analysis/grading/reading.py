@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 
-from ludometer.analysis.draws import has_scorelines
 from ludometer.analysis.grading import bang_rows, player_rows, score_rows, score_sheet, team_rows
 from ludometer.analysis.grading.log import Log
 from ludometer.analysis.tables import Source, read_form
@@ -21,7 +20,7 @@ def read_log(source: Source, *, any_winners: bool = False) -> Log:
         read = player_rows.read_player_rows
     elif score_sheet.is_score_sheet(table):
         read = score_sheet.read_score_sheet
-    elif "winner" not in table.roles or has_scorelines(table, "winner"):
+    elif "winner" not in table.roles or score_rows.has_scorelines(table, "winner"):
         read = score_rows.read_scored_sides
     else:
         read = team_rows.read_team_rows

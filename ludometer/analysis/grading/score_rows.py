@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ludometer.analysis.draws import has_scorelines, margin
+from ludometer.analysis.draws import margin
 from ludometer.analysis.grading.entries import Entries
 from ludometer.analysis.grading.team_rows import refuse_unread_players
 from ludometer.analysis.player_rows import best, parse_finish, parse_score, split_names
 from ludometer.analysis.tables import BAD, EMPTY, Names, Table, read_names
 from ludometer.analysis.tables.cells import is_blank, keyword, numeric, yes_or_no
-from ludometer.analysis.tables.table import Parser
+from ludometer.analysis.tables.table import Column, Parser
 from ludometer.analysis.tables.titles import SCORE, words
 
 
@@ -60,6 +60,12 @@ def members(table: Table) -> dict[str, list[int]]:
 def is_bare_score(title: str) -> bool:
     """Whether this heads scores without saying whose."""
     return re.fullmatch(SCORE, keyword(title)) is not None
+
+
+def has_scorelines(table: Table, column: Column) -> bool:
+    """Whether a column holds scores such as 10-6."""
+    typed = table.typed(table.place(column))
+    return 2 * sum(not np.isnan(margin(text)) for text in typed) > len(typed)
 
 
 def read_scored_sides(table: Table, any_winners: bool) -> Entries:

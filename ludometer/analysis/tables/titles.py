@@ -25,7 +25,7 @@ _PART = re.compile(r"ht\w*|half\w*|period|quarter|toss|pred\w*|odds|prev\w*|last
 _CIRCUMSTANCE = re.compile(
     f"[wl]?({SCORE}|sets)|(un)?rated|ranked|neutral|(in|out)doors?|online|ot|overtime|extra|dl"
     "|playoffs?|title|friendly|upset|expansions?|variant|weekend|first|start(er|ing)?|serve[dr]?"
-    "|mvp|pen(alty|alties|s)?|shootout|tiebreak"
+    "|mvp|elo|ratings?|seed|pen(alty|alties|s)?|shootout|tiebreak"
 )
 _TRAIT = re.compile("gender|sex|(fe)?male|age|country|nationality|colou?r|new|treat(ed|ment)")
 
