@@ -1,1 +1,0 @@
-"""Games as pictures, for `render_mode="rgb_array"`."""

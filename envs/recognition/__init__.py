@@ -1,1 +1,0 @@
-"""From what an environment showed back to the decision that a policy needs."""
