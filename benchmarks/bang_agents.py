@@ -18,7 +18,7 @@ from ludometer.measure.intervals import Rate, derive
 from ludometer.measure.scores import difference
 from ludometer.policy import substitute
 from ludometer.scripts.train import main as train
-from ludometer.terminal import show_table
+from ludometer.support.terminal import show_table
 from support.release import COMMIT, release_environment
 
 DEFAULT_RUN, RELEASED_RUN = "outputs/bang_ppo", f"outputs/bang_{COMMIT}"

@@ -5,14 +5,14 @@ import argparse
 import numpy as np
 
 from ludometer import load_policy
-from ludometer.arrays import Bools, Ints
 from ludometer.envs import make_batch
 from ludometer.envs.bang import actions, cards, table
 from ludometer.envs.bang.game import Bang
 from ludometer.envs.bang.kernels import Tables, tables_in
 from ludometer.envs.bang.legal import SID_PRICE
 from ludometer.policy import choose, has_choice
-from ludometer.terminal import show_table
+from ludometer.support.arrays import Bools, Ints
+from ludometer.support.terminal import show_table
 
 
 def situations(t: Tables, masks: Bools, moves: Ints, after: Tables) -> dict[str, Bools]:

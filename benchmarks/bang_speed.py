@@ -17,7 +17,7 @@ from ludometer.envs import make_batch
 from ludometer.envs.bang.game import Bang
 from ludometer.game import OVER
 from ludometer.policy import choose
-from ludometer.terminal import show_table
+from ludometer.support.terminal import show_table
 
 BATCH_SIZE = 1024
 REPEATS = 5

@@ -5,7 +5,6 @@ import argparse
 import numpy as np
 
 from ludometer.agents.bang.scripted import load_scripted
-from ludometer.arrays import Bools, Floats
 from ludometer.envs.bang.cards import ROLE_COUNTS
 from ludometer.envs.bang.game import TEAM_OF, Bang
 from ludometer.envs.prepared import prepare
@@ -13,8 +12,9 @@ from ludometer.game import player_of, role_names
 from ludometer.measure.intervals import win_rate
 from ludometer.measure.matches import play
 from ludometer.policy import Policy, random_policy, substitute
-from ludometer.seeding import generator
-from ludometer.terminal import show_table
+from ludometer.support.arrays import Bools, Floats
+from ludometer.support.seeding import generator
+from ludometer.support.terminal import show_table
 
 TEAMS = ("law", "outlaws", "renegade")
 

@@ -19,7 +19,7 @@ from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
 from ludometer.cli.hydra_app import default_config
 from ludometer.cli.jobs import parse
-from ludometer.terminal import show_table
+from ludometer.support.terminal import show_table
 from support.release import release_environment
 
 ROUNDS, SECONDS = 3, 15

@@ -11,15 +11,15 @@ import numpy as np
 
 from ludometer.agents.bang.scripted import scripted_actions
 from ludometer.agents.bang.styles import WEIGHTS, as_styles, shipped_weights
-from ludometer.arrays import Floats, Ints
 from ludometer.batch import Batch
 from ludometer.envs.bang.cards import ROLE_NAMES
 from ludometer.envs.bang.engine import BangEngine
 from ludometer.envs.bang.game import Bang
 from ludometer.figure import normal
 from ludometer.playout import play_out, unless_forced
-from ludometer.seeding import generator
-from ludometer.terminal import progress, say, show_table
+from ludometer.support.arrays import Floats, Ints
+from ludometer.support.seeding import generator
+from ludometer.support.terminal import progress, say, show_table
 
 # Tables in rotation: the default size most often.
 TABLES = (5, 4, 6, 5, 7, 5, 8)

@@ -11,11 +11,11 @@ from pathlib import Path
 
 import numpy as np
 
-from ludometer.analysis.grading.grades import grade_log
-from ludometer.analysis.grading.reading import read_log
-from ludometer.analysis.grading.simulation import Place, as_bang_rows, as_player_rows
-from ludometer.analysis.tables import Source
 from ludometer.envs.bang.cards import DEPUTY, OUTLAW, ROLE_COUNTS, SHERIFF
+from ludometer.records.grading.grades import grade_log
+from ludometer.records.grading.reading import read_log
+from ludometer.records.grading.simulation import Place, as_bang_rows, as_player_rows
+from ludometer.records.tables import Source
 from ludometer.storage.files import write_csv
 
 PLAYERS, CHARACTERS = 30, 16

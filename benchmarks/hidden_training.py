@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from ludometer import Result, make_game, prepare, train
-from ludometer.cli.training import training_settings
+from ludometer.api.train import training_settings
 from ludometer.envs.prepared import PreparedGame
 from ludometer.scale import scale_of
 

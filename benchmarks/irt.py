@@ -10,9 +10,9 @@ import numpy as np
 from girth import twopl_mml  # type: ignore[import-untyped]
 from scipy.special import expit, log_expit, logsumexp
 
-from ludometer.analysis.irt.answers import Answers
-from ludometer.analysis.irt.fit import fit_irt
-from ludometer.arrays import Bools, Floats
+from ludometer.records.irt.answers import Answers
+from ludometer.records.irt.fit import fit_irt
+from ludometer.support.arrays import Bools, Floats
 
 ITEMS = 50
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ludometer.scripts.train import main as train
 from ludometer.storage.documents import RESULT_FILE, RESULT_FORMAT, read_document
-from ludometer.terminal import show_table
+from ludometer.support.terminal import show_table
 
 RUNS = Path("outputs/new_games")
 EXAMPLES = Path(__file__).parents[1] / "examples"

@@ -3,7 +3,7 @@
 import time
 
 from ludometer import make_game
-from ludometer.agents.players import load_policy
+from ludometer.agents.policies.players import load_policy
 from ludometer.agents.ur.principles import PRINCIPLES
 from ludometer.envs.prepared import prepare
 from ludometer.measure.tournament import run_tournament

@@ -3,14 +3,14 @@
 import numpy as np
 
 from ludometer import make_game
-from ludometer.agents.players import load_policy
+from ludometer.agents.policies.players import load_policy
 from ludometer.agents.ur.principles import PRINCIPLES
 from ludometer.envs.prepared import prepare
 from ludometer.figure import normal
 from ludometer.measure.matches import play
 from ludometer.policy import random_policy, substitute
-from ludometer.seeding import generator
-from ludometer.terminal import show_table
+from ludometer.support.seeding import generator
+from ludometer.support.terminal import show_table
 
 GAME = make_game("ur")
 GAMES = 400_000

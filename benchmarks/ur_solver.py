@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from ludometer.terminal import show_table
+from ludometer.support.terminal import show_table
 from support.commands import measure
 
 

@@ -12,13 +12,13 @@ import numpy as np
 import royalur
 
 from ludometer import OVER, make_game
-from ludometer.agents.players import load_policy
+from ludometer.agents.policies.players import load_policy
 from ludometer.envs import make_batch
 from ludometer.envs.prepared import prepare
 from ludometer.envs.ur.rules import PASS
 from ludometer.measure.matches import play
 from ludometer.policy import random_policy, sample
-from ludometer.terminal import show_table
+from ludometer.support.terminal import show_table
 
 GAME = make_game("ur")
 CHAMPION = "hit+safe+extra+bear+frank+donkey"

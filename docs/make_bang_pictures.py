@@ -13,7 +13,6 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from ludometer import load_policy, prepare
-from ludometer.arrays import Bools, Ints
 from ludometer.batch import Batch
 from ludometer.envs.bang import actions
 from ludometer.envs.bang.cards import DEPUTY, OUTLAW, ROLE_NAMES, ROLES, SHERIFF
@@ -23,7 +22,8 @@ from ludometer.measure.intervals import win_rate
 from ludometer.playout import play_out
 from ludometer.policy import choose, codes_in
 from ludometer.report.plots.style import BLUE, GREY, ORANGE, new_chart, save_png
-from ludometer.terminal import show_table
+from ludometer.support.arrays import Bools, Ints
+from ludometer.support.terminal import show_table
 
 IMAGES = Path("docs/images")
 GAMES, PLAYERS = 20_000, 5

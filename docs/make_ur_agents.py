@@ -21,7 +21,7 @@ from ludometer.policy import substitute
 from ludometer.report.plots.style import BLUE, GREEN, GREY, ORANGE, PURPLE, new_chart, save_png
 from ludometer.storage.documents import RESULT_FILE, to_json
 from ludometer.storage.files import write_text
-from ludometer.terminal import show_table
+from ludometer.support.terminal import show_table
 
 CHART = Path("docs/images/ur_agents.png")
 FOLDER = Path("outputs/ur_agents")

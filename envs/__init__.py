@@ -7,7 +7,7 @@ import numpy as np
 
 from ludometer.batch import Batch
 from ludometer.envs.registry import GAMES
-from ludometer.errors import InputError
+from ludometer.support.errors import InputError
 
 if TYPE_CHECKING:
     from ludometer.envs.adapters.gymnasium_env import GymEnv, GymVectorEnv

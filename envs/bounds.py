@@ -7,9 +7,9 @@ import numpy as np
 
 from ludometer.envs.engines.tabulation import Graph
 from ludometer.envs.validation.contract import outcome_of
-from ludometer.errors import RulesError
 from ludometer.game import OVER, Game
 from ludometer.scale import Scale, scale_of
+from ludometer.support.errors import RulesError
 
 # A bound is loose if it lies this many times further from the outcomes than they lie from 0.
 _LOOSE = 1e6

@@ -7,9 +7,9 @@ from typing import Any
 from pydantic import Field
 
 from ludometer.envs.registry import Identity, rules_digest
-from ludometer.errors import InputError
-from ludometer.settings import Settings
-from ludometer.user_code import anchored, crash, load_member, source_digest, watch_imports
+from ludometer.support.errors import InputError
+from ludometer.support.settings import Settings
+from ludometer.support.user_code import anchored, crash, load_member, source_digest, watch_imports
 
 # Bound once, so that the solver's inner loop reaches the user's own members directly.
 _BOUND = ("roles", "num_actions", "mover", "chances", "actions", "step", "outcome", "observe")

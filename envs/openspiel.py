@@ -10,10 +10,10 @@ from pydantic import Field
 
 from ludometer.envs.registry import Identity
 from ludometer.envs.validation.mutation import Unchanging
-from ludometer.errors import InputError, unknown
 from ludometer.game import CHANCE, OVER, Horizon
 from ludometer.scale import ROUNDING
-from ludometer.settings import Settings
+from ludometer.support.errors import InputError, unknown
+from ludometer.support.settings import Settings
 
 # In these games the text and the mover fix everything that can follow, so like states can merge.
 # Elsewhere the text may omit a repetition count or a ko, and only equal histories are one state.

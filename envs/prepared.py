@@ -20,9 +20,9 @@ from ludometer.envs.engines.loop import LoopEngine
 from ludometer.envs.engines.tabulation import tabulate
 from ludometer.envs.registry import identify, is_fixed, make_game, registration
 from ludometer.envs.validation.checks import check_rules
-from ludometer.errors import NoOracleError
 from ludometer.game import Game
 from ludometer.scale import scale_of
+from ludometer.support.errors import NoOracleError
 
 if TYPE_CHECKING:
     from ludometer.oracle.base import Oracle

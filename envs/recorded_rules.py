@@ -13,9 +13,9 @@ from numpy.typing import ArrayLike
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.envs.registry import identify, make_game, registration
 from ludometer.policy import Decisions, Policy, codes_in, decisions_at
-from ludometer.settings import Settings
 from ludometer.storage.array_files import read_arrays
-from ludometer.terminal import notify
+from ludometer.support.settings import Settings
+from ludometer.support.terminal import notify
 
 
 def prepare_for(game: AnyGame, *players: object) -> PreparedGame:
@@ -86,6 +86,6 @@ def _files(players: tuple[object, ...]) -> Iterator[Path]:
         if isinstance(player, Mapping):
             yield from _files(tuple(player.values()))
         elif isinstance(player, str | PathLike):
-            file = resolve_name("ludometer.agents.players:trained_file")(fspath(player))
+            file = resolve_name("ludometer.agents.policies.players:trained_file")(fspath(player))
             if file:
                 yield file

@@ -8,11 +8,11 @@ from pkgutil import resolve_name
 from typing import Any, cast
 
 from ludometer.envs.validation.transcript import transcript
-from ludometer.errors import unknown
-from ludometer.fingerprint.digest import fingerprint
 from ludometer.game import Game
-from ludometer.settings import Settings
-from ludometer.user_code import source_digest
+from ludometer.support.errors import unknown
+from ludometer.support.fingerprint.digest import fingerprint
+from ludometer.support.settings import Settings
+from ludometer.support.user_code import source_digest
 
 # All that is ever asked of a game.
 _MEMBERS = (
@@ -48,9 +48,9 @@ class Registration:
     scripted: str | None = None
     playouts: str | None = None
     narrator: str | None = None
-    picture: str = "ludometer.envs.pictures.canvas:draw_text"
+    picture: str = "ludometer.envs.adapters.canvas:draw_text"
     recogniser: str | None = None
-    design: str = "ludometer.agents.design:Design"
+    design: str = "ludometer.agents.policies.design:Design"
     # Scripted players to name in help, and those to draw beside a learner's curve.
     examples: tuple[str, ...] = ()
     baselines: tuple[str, ...] = ()
@@ -79,8 +79,8 @@ class Registration:
 
 
 def _blackjack(rules: str, gym_id: str) -> Registration:
-    picture = "ludometer.envs.pictures.blackjack:draw"
-    return Registration(f"ludometer.envs.blackjack:{rules}", gym_id, picture=picture)
+    picture = "ludometer.envs.blackjack.picture:draw"
+    return Registration(f"ludometer.envs.blackjack.game:{rules}", gym_id, picture=picture)
 
 
 def _ur(rules: str, gym_id: str | None = None, titles: tuple[str, ...] = ()) -> Registration:
@@ -91,8 +91,8 @@ def _ur(rules: str, gym_id: str | None = None, titles: tuple[str, ...] = ()) -> 
         oracle="ludometer.oracle.ur.oracle:solve",
         scripted="ludometer.agents.ur.principles:load_filter",
         playouts="ludometer.agents.ur.playouts:play_compiled",
-        picture="ludometer.envs.pictures.ur:draw",
-        recogniser="ludometer.envs.recognition.ur:recognise",
+        picture="ludometer.envs.ur.picture:draw",
+        recogniser="ludometer.envs.ur.recognition:recognise",
         examples=("hit+safe+extra",),
         titles=titles,
     )
@@ -111,8 +111,8 @@ GAMES = {
         engine="ludometer.envs.bang.engine:BangEngine",
         scripted="ludometer.agents.bang.scripted:load_scripted",
         narrator="ludometer.play.bang:BangNarrator",
-        picture="ludometer.envs.pictures.bang:draw",
-        recogniser="ludometer.envs.recognition.bang:recognise",
+        picture="ludometer.envs.bang.picture:draw",
+        recogniser="ludometer.envs.bang.recognition:recognise",
         design="ludometer.agents.bang.design:BangDesign",
         examples=("scripted",),
         baselines=("scripted",),

@@ -5,14 +5,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ludometer.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot, nest, part
 from ludometer.engine import Engine
-from ludometer.errors import IllegalActionError
 from ludometer.game import OVER, State, horizon_of, move_cap
 from ludometer.memories import Memories
 from ludometer.policy import Decisions
 from ludometer.scale import scale_of
-from ludometer.seeding import restore_generator, save_generator
+from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot, nest, part
+from ludometer.support.errors import IllegalActionError
+from ludometer.support.seeding import restore_generator, save_generator
 
 # Ends games that have no cap of their own but whose players never finish them.
 SAFETY_CAP = 100_000

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ludometer.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
 from ludometer.game import Game, State
-from ludometer.pickling import Rebuildable
+from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
+from ludometer.support.pickling import Rebuildable
 
 
 class Engine(Rebuildable, ABC):

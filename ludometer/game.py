@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, Final, NamedTuple, Protocol
 
-from ludometer.errors import unknown
-from ludometer.text import printable
+from ludometer.support.errors import unknown
+from ludometer.support.text import printable
 
 CHANCE: Final = -1
 OVER: Final = -2

@@ -5,7 +5,7 @@ from collections.abc import Hashable
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Ints
+from ludometer.support.arrays import Ints
 
 
 class Memories:

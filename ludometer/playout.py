@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from ludometer.arrays import Bools, Ints
 from ludometer.batch import Batch
 from ludometer.game import OVER
 from ludometer.policy import Policy, choose, has_choice
+from ludometer.support.arrays import Bools, Ints
 
 # Given the rows of unfinished games, an action for each. This is where a caller records things.
 Decide = Callable[[Ints], Ints]

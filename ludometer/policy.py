@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
 from ludometer.engine import Engine
-from ludometer.errors import InputError
 from ludometer.game import Game, State
 from ludometer.memories import Memories
+from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations
+from ludometer.support.errors import InputError
 
 # Loose enough for a float32 softmax.
 _SUM_TOLERANCE = 1e-4

@@ -4,7 +4,7 @@ import sys
 
 from omegaconf import DictConfig
 
-from ludometer.cli.analysing import AnalyseSettings, run_analysis
+from ludometer.api.analyse import AnalyseSettings, run_analysis
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import open_job
 from ludometer.cli.shell import run

@@ -9,9 +9,9 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from ludometer.analysis.dice.mechanics import NOTATION, parse_mechanic
 from ludometer.cli.flags import Json, command, conclude, output_file
 from ludometer.cli.shell import run
+from ludometer.records.dice.mechanics import NOTATION, parse_mechanic
 
 
 @command("ludometer dice", f"{__doc__}\n{NOTATION}")
@@ -24,7 +24,7 @@ def main(
 ) -> None:
     mechanics = [parse_mechanic(text, skill) for text in notations]
 
-    from ludometer.analysis.dice.comparison import compare
+    from ludometer.records.dice.comparison import compare
     from ludometer.report.dice import comparison_document, show_comparisons
 
     comparisons = [compare(mechanic, roll_under=under) for mechanic in mechanics]

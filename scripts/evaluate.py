@@ -4,12 +4,12 @@ import sys
 
 from omegaconf import DictConfig
 
-from ludometer.agents.players import load_policy
+from ludometer.agents.policies.players import load_policy
 from ludometer.agents.training.settings import Device
+from ludometer.api.solve import Sampling, evaluate
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import open_job
 from ludometer.cli.shell import run
-from ludometer.measure.skill import Sampling, evaluate
 from ludometer.report.summary import show_result
 
 

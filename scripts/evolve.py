@@ -6,15 +6,15 @@ from typing import Any
 
 from omegaconf import DictConfig
 
-from ludometer.agents.evolution.exhaustive import SearchSettings, search
-from ludometer.agents.evolution.ladder import EvolutionSettings, evolve
+from ludometer.agents.ur.evolution.exhaustive import SearchSettings, search
+from ludometer.agents.ur.evolution.ladder import EvolutionSettings, evolve
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import Job, open_job
 from ludometer.cli.shell import run
 from ludometer.envs.ur.game import Ur
-from ludometer.errors import InputError
 from ludometer.report.evolution import show_evolution, show_search
 from ludometer.report.summary import show_notes
+from ludometer.support.errors import InputError
 
 
 class EvolveSettings(EvolutionSettings):

@@ -55,8 +55,8 @@ def main(
     encoding: Encoding = None,
     skip_bad_rows: SkipBadRows = False,
 ) -> None:
-    from ludometer.analysis.grading.grades import grade_log
-    from ludometer.analysis.grading.reading import read_log
+    from ludometer.records.grading.grades import grade_log
+    from ludometer.records.grading.reading import read_log
     from ludometer.report.grades.sections import CSV_HEADER, csv_rows
     from ludometer.report.grades.terminal import show_grades
 

@@ -44,8 +44,8 @@ def main(
     encoding: Encoding = None,
     skip_bad_rows: SkipBadRows = False,
 ) -> None:
-    from ludometer.analysis.irt.answers import read_answers
-    from ludometer.analysis.irt.fit import fit_irt
+    from ludometer.records.irt.answers import read_answers
+    from ludometer.records.irt.fit import fit_irt
     from ludometer.report.irt import CSV_HEADER, csv_rows, fit_document, show_fit
 
     answers = read_answers(source(file, sheet, encoding, skip_bad_rows, column, csv, plot))

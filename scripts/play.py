@@ -7,18 +7,18 @@ from typing import Any, cast
 from omegaconf import DictConfig, OmegaConf
 from pydantic import Field
 
-from ludometer.agents.players import load_policy
+from ludometer.agents.policies.players import load_policy
 from ludometer.agents.training.settings import Device
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import parse, with_open_rules
 from ludometer.cli.shell import run
 from ludometer.envs.prepared import PreparedGame
-from ludometer.errors import InputError
 from ludometer.game import player_of
 from ludometer.play.session import Session
-from ludometer.seeding import generator
-from ludometer.settings import Settings
-from ludometer.terminal import say
+from ludometer.support.errors import InputError
+from ludometer.support.seeding import generator
+from ludometer.support.settings import Settings
+from ludometer.support.terminal import say
 
 _FRESH_SEEDS = 10**9
 

@@ -42,8 +42,8 @@ def main(
     encoding: Encoding = None,
     skip_bad_rows: SkipBadRows = False,
 ) -> None:
-    from ludometer.analysis.rating.reading import read_matches
     from ludometer.measure.ratings import fit_ratings
+    from ludometer.records.rating.reading import read_matches
     from ludometer.report.ratings import ratings_document, show_rated_groups
 
     table = source(file, sheet, encoding, skip_bad_rows, column)

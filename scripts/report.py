@@ -12,8 +12,8 @@ from typer import Argument, Option
 
 from ludometer.cli.flags import Columns, Encoding, Sheet, SkipBadRows, command, output_file, source
 from ludometer.cli.shell import run
-from ludometer.errors import InputError
-from ludometer.terminal import say
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import say
 
 _PAGE = "the page here (default: in DIR, or outputs/ for several)"
 _POPULARITY = (

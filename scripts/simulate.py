@@ -15,8 +15,8 @@ from typer import Argument, Option
 from ludometer.cli.flags import command, output_file, write_sheet
 from ludometer.cli.shell import run
 from ludometer.storage.files import writable_folder
-from ludometer.terminal import notify, say
-from ludometer.text import counted
+from ludometer.support.terminal import notify, say
+from ludometer.support.text import counted
 
 _MAX_GAMES = 200_000
 
@@ -33,14 +33,14 @@ def main(
     rows: Annotated[Literal["games", "players"], Option(help="what a row is")] = "games",
     seed: Annotated[int, Option(metavar="N", min=0, max=2**63)] = 0,
 ) -> None:
-    from ludometer.analysis.grading.lineup import named_players, table_sizes
+    from ludometer.records.grading.lineup import named_players, table_sizes
 
     players = named_players(pairs)
     sizes = table_sizes(size, len(players))
     writable_folder(out.parent)
 
-    from ludometer.agents.players import load_policy
-    from ludometer.analysis.grading.simulation import as_bang_rows, as_player_rows, simulate
+    from ludometer.agents.policies.players import load_policy
+    from ludometer.records.grading.simulation import as_bang_rows, as_player_rows, simulate
 
     log = simulate(players, load_policy, sizes, games, seed)
     write_sheet(out, *(as_bang_rows if rows == "games" else as_player_rows)(log))

@@ -10,8 +10,8 @@ from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import Job, open_job
 from ludometer.cli.shell import run
 from ludometer.report.summary import show_result
-from ludometer.settings import Settings
-from ludometer.terminal import show_table
+from ludometer.support.settings import Settings
+from ludometer.support.terminal import show_table
 
 
 class CurveSettings(Settings):
@@ -33,7 +33,7 @@ class SolveSettings(Settings):
 
 def _job(config: DictConfig) -> None:
     with open_job("solve", config, SolveSettings) as job:
-        from ludometer.measure.skill import solve
+        from ludometer.api.solve import solve
         from ludometer.measure.skill_curve.curves import require_wins
 
         if job.settings.skill_curve:

@@ -6,12 +6,12 @@ from typing import Self
 from omegaconf import DictConfig
 from pydantic import Field, model_validator
 
-from ludometer.agents.players import load_policy
+from ludometer.agents.policies.players import load_policy
 from ludometer.agents.training.settings import Device
+from ludometer.api.solve import Sampling
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import open_job
 from ludometer.cli.shell import run
-from ludometer.measure.skill import Sampling
 from ludometer.measure.tournament import require_entrants, require_two_players, run_tournament
 from ludometer.report.summary import show_notes
 

@@ -6,10 +6,10 @@ from math import nan
 from omegaconf import DictConfig
 
 from ludometer.agents.training.settings import TrainSettings
+from ludometer.api.train import fit_defaults, run_training
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import open_job
 from ludometer.cli.shell import run
-from ludometer.cli.training import fit_defaults, run_training
 from ludometer.report.summary import show_result
 
 

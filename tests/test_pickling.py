@@ -11,9 +11,9 @@ import pytest
 from stable_baselines3 import PPO
 
 from ludometer import InputError, load_policy, make_game, prepare, sb3_vec_env, train
-from ludometer.agents.network import NetworkPolicy
+from ludometer.agents.policies.network import NetworkPolicy
 from ludometer.envs import aec_env, gym_env, gym_vector_env, make_batch
-from ludometer.user_code import load_member
+from ludometer.support.user_code import load_member
 from support.games import ROOT
 
 CARRY_ON = """

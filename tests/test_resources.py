@@ -4,8 +4,8 @@ from types import SimpleNamespace
 import psutil
 import pytest
 
-from ludometer import resources
-from ludometer.resources import available_memory, usable_cpus
+from ludometer.support import resources
+from ludometer.support.resources import available_memory, usable_cpus
 
 GB = 2**30
 

@@ -9,8 +9,8 @@ import ludometer
 from ludometer import CHANCE, OVER
 from ludometer.envs import aec_env, gym_vector_env, make_batch
 from ludometer.envs.adapters.gymnasium_env import GymEnv
-from ludometer.errors import RulesError
 from ludometer.glossary import FIGURES
+from ludometer.support.errors import RulesError
 from support.games import Drawn, shootout
 
 

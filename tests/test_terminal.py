@@ -5,7 +5,7 @@ import pytest
 from ludometer import InputError
 from ludometer.cli.main import main
 from ludometer.cli.shell import run
-from ludometer.terminal import say
+from ludometer.support.terminal import say
 from support.games import ROOT
 from support.running import TINY
 

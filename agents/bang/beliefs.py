@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 from ludometer.agents.bang.styles import Style
-from ludometer.arrays import Observations
 from ludometer.envs.bang import cards
 from ludometer.envs.bang.cards import DEPUTY, MAX_PLAYERS, OUTLAW, RENEGADE, ROLES, SHERIFF
 from ludometer.envs.bang.observation import (
@@ -18,6 +17,7 @@ from ludometer.envs.bang.observation import (
     unsquash,
 )
 from ludometer.envs.bang.table import record, rule
+from ludometer.support.arrays import Observations
 
 # A record of dtype MIND.
 Mind = Any

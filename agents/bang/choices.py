@@ -4,7 +4,6 @@ from ludometer.agents.bang import values
 from ludometer.agents.bang.beliefs import ME, Mind, count_living, size_up
 from ludometer.agents.bang.styles import Style
 from ludometer.agents.bang.values import IMPOSSIBLE, card_value, plays_as
-from ludometer.arrays import Bools, Observations
 from ludometer.envs.bang import actions, cards, table
 from ludometer.envs.bang.actions import GIVE_UP, PASS, PLAY, TAKE, USE_ABILITY
 from ludometer.envs.bang.observation import (
@@ -17,6 +16,7 @@ from ludometer.envs.bang.observation import (
 )
 from ludometer.envs.bang.seating import range_with
 from ludometer.envs.bang.table import rule
+from ludometer.support.arrays import Bools, Observations
 
 # Worthwhile plays are made from the highest stage down: see more cards, prepare, then attack.
 # A Duel comes before the shots, while the BANG! cards are still in hand.

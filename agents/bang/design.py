@@ -6,12 +6,12 @@ import torch
 from torch import Tensor, nn
 
 from ludometer.agents.bang.overview import COMMON_SIZE, PLAYER_SIZE, overview
-from ludometer.agents.design import Design
-from ludometer.agents.network import mlp
-from ludometer.arrays import Codes, Observations
+from ludometer.agents.policies.design import Design
+from ludometer.agents.policies.network import mlp
 from ludometer.envs.bang.actions import AIM, AIMS
 from ludometer.envs.bang.cards import ROLES
 from ludometer.envs.bang.observation import GENERAL, PAIR, SEAT, columns, size_of
+from ludometer.support.arrays import Codes, Observations
 
 _GENERAL_SIZE, _SEAT_SIZE, _PAIR_SIZE = map(size_of, (GENERAL, SEAT, PAIR))
 # What tells which side a seat is on.

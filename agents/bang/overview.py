@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from ludometer.arrays import Codes, Observations
 from ludometer.envs.bang import cards, table
 from ludometer.envs.bang.cards import KINDS, MAX_LIFE, ROLES
 from ludometer.envs.bang.kernels import Tables, tables_in
@@ -37,6 +36,7 @@ from ludometer.envs.bang.table import (
     widen,
 )
 from ludometer.envs.engines.compiled import compiler
+from ludometer.support.arrays import Codes, Observations
 
 # The other weapons differ only in range.
 _ITEMS = (cards.BARREL, cards.MUSTANG, cards.SCOPE, cards.DYNAMITE, cards.VOLCANIC, cards.JAIL)

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from ludometer.agents.bang.beliefs import MIND, own_role
 from ludometer.agents.bang.choices import decide
 from ludometer.agents.bang.styles import as_styles, shipped_weights
-from ludometer.arrays import Bools, Floats, Ints, Observations
 from ludometer.envs.bang.actions import action_count
 from ludometer.envs.bang.table import COMPILE_OPTIONS
 from ludometer.envs.engines.compiled import compiler
-from ludometer.errors import InputError
 from ludometer.game import Game
 from ludometer.policy import Decisions, Policy
+from ludometer.support.arrays import Bools, Floats, Ints, Observations
+from ludometer.support.errors import InputError
 
 
 @compiler("ludometer.agents.bang", "ludometer.envs.bang", **COMPILE_OPTIONS)

@@ -2,13 +2,13 @@
 
 from ludometer.agents.bang.beliefs import ME, Mind
 from ludometer.agents.bang.styles import Style
-from ludometer.arrays import Observations
 from ludometer.envs.bang import cards
 from ludometer.envs.bang.cards import BANG, MISSED
 from ludometer.envs.bang.observation import HALF_KIND, MAX_DISTANCE, MAX_RANGE, seat_part, unsquash
 from ludometer.envs.bang.seating import range_with
 from ludometer.envs.bang.table import rule, widen
 from ludometer.envs.bang.turn import DYNAMITE_DAMAGE
+from ludometer.support.arrays import Observations
 
 # Stands for a random card of the hand, where a kind in play could be picked instead.
 FROM_HAND = -1

@@ -8,8 +8,8 @@ from torch import Tensor
 
 from ludometer.agents.learners.base import ILLEGAL
 from ludometer.agents.learners.stretch import NO_STRETCH
-from ludometer.arrays import Floats, Ints, Observations
 from ludometer.policy import Decisions
+from ludometer.support.arrays import Floats, Ints, Observations
 
 
 class ActorCritic(MaskableActorCriticPolicy):

@@ -9,12 +9,12 @@ from torch import Tensor
 
 from ludometer.agents.learners.stretch import Stretch, stretch_for
 from ludometer.agents.learners.whole_games import WholeGames
-from ludometer.agents.network import input_size
-from ludometer.arrays import Bools, Floats, Ints, Observations, Snapshot, nest, part
+from ludometer.agents.policies.network import input_size
 from ludometer.batch import require_legal
 from ludometer.envs.adapters.seating import Seating
-from ludometer.errors import IllegalActionError
 from ludometer.policy import Decisions
+from ludometer.support.arrays import Bools, Floats, Ints, Observations, Snapshot, nest, part
+from ludometer.support.errors import IllegalActionError
 
 _ROWS_KEPT = 256
 

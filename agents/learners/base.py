@@ -10,8 +10,8 @@ from torch import nn
 
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.soap import SOAP
-from ludometer.agents.network import set_weights, weights_of
-from ludometer.arrays import Snapshot, nest, part
+from ludometer.agents.policies.network import set_weights, weights_of
+from ludometer.support.arrays import Snapshot, nest, part
 
 # An illegal action's score. Finite, since losses and targets multiply it by 0.
 ILLEGAL = -1e9

@@ -14,18 +14,18 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ludometer.agents.design import design_for
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal, clipped_gain
 from ludometer.agents.learners.draws import are_quick_to_draw, draw_chance
 from ludometer.agents.learners.legal_scores import Options, draw_actions, list_options
 from ludometer.agents.learners.overlap import overlapped
+from ludometer.agents.learners.precision import half_precision, lowered, run
 from ludometer.agents.learners.settings import PPOSettings
-from ludometer.agents.network import Reading, inputs
-from ludometer.agents.precision import half_precision, lowered, run
-from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
+from ludometer.agents.policies.design import design_for
+from ludometer.agents.policies.network import Reading, inputs
 from ludometer.game import OVER
 from ludometer.policy import Decisions, Policy, choose, codes_in, has_choice
+from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations
 
 _LEAST_DEVIATION = 1e-6
 

@@ -8,12 +8,12 @@ from typing import Any, get_args
 import torch
 from torch import Tensor, nn
 
-from ludometer.agents.crashes import blaming, described
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.protocol import Learner, breach
 from ludometer.agents.learners.state import load_state, save_state
-from ludometer.agents.network import Reading, set_weights, weights_of
-from ludometer.errors import InputError
+from ludometer.agents.policies.crashes import blaming, described
+from ludometer.agents.policies.network import Reading, set_weights, weights_of
+from ludometer.support.errors import InputError
 
 _METHODS = {"learn": ["progress"], "state_dict": [], "load_state_dict": ["state"]}
 

@@ -17,11 +17,11 @@ from ludometer.agents.learners.base import ILLEGAL, OPTIMIZERS, GradientLearner,
 from ludometer.agents.learners.exploration import explore
 from ludometer.agents.learners.settings import DQNSettings
 from ludometer.agents.learners.stretch import NO_STRETCH
-from ludometer.agents.network import Reading, forward, mlp
+from ludometer.agents.policies.network import Reading, forward, mlp
 from ludometer.agents.sb3.buffers import DeviceNStepReplay, DeviceReplay, LatestSteps
 from ludometer.agents.sb3.internals import Driver, SteeredDQN
 from ludometer.agents.sb3.vec_env import TrainingVecEnv
-from ludometer.arrays import Ints, Observations, Snapshot, nest, part
+from ludometer.support.arrays import Ints, Observations, Snapshot, nest, part
 
 _BUFFER_ARRAYS = ("observations", "next_observations", "actions", "rewards", "dones")
 

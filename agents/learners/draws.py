@@ -5,8 +5,8 @@ The luck of a single draw is far larger than the gaps between moves, and would s
 
 import numpy as np
 
-from ludometer.arrays import Codes, Floats, Ints
 from ludometer.engine import Engine
+from ludometer.support.arrays import Codes, Floats, Ints
 
 
 def are_quick_to_draw(codes: Codes) -> bool:

@@ -3,8 +3,8 @@
 import numpy as np
 import torch
 
-from ludometer.arrays import Bools, Ints
 from ludometer.policy import sample, uniform
+from ludometer.support.arrays import Bools, Ints
 
 
 def explore(greedy: Ints, masks: Bools, epsilon: float) -> Ints:

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from torch import Tensor
 
-from ludometer.arrays import Bools, Floats, Ints, Observations
 from ludometer.envs.engines.compiled import compiler
+from ludometer.support.arrays import Bools, Floats, Ints, Observations
 
 
 class Options(NamedTuple):

@@ -15,13 +15,13 @@ from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
 from ludometer.agents.learners.settings import PPOSettings
 from ludometer.agents.learners.whole_games import Actor, Choices
-from ludometer.agents.network import Reading
+from ludometer.agents.policies.network import Reading
 from ludometer.agents.sb3.buffers import DeviceRollouts, minibatches
 from ludometer.agents.sb3.internals import Driver
 from ludometer.agents.sb3.vec_env import TrainingVecEnv
-from ludometer.arrays import Floats, Ints, Observations
-from ludometer.errors import InputError
 from ludometer.policy import Decisions, Policy, choose
+from ludometer.support.arrays import Floats, Ints, Observations
+from ludometer.support.errors import InputError
 
 
 class PPOLearner(GradientLearner):

@@ -5,8 +5,8 @@ from typing import Any, Protocol
 
 from torch import nn
 
-from ludometer.agents.network import Reading
-from ludometer.errors import InputError
+from ludometer.agents.policies.network import Reading
+from ludometer.support.errors import InputError
 
 
 class Learner(Protocol):

@@ -18,9 +18,9 @@ from ludometer.agents.learners.base import ILLEGAL, OPTIMIZERS, GradientLearner,
 from ludometer.agents.learners.repeats import draw_by_kind, find_repeats
 from ludometer.agents.learners.settings import PPOSettings
 from ludometer.agents.learners.whole_games import Choices, blend_returns
-from ludometer.agents.network import Reading, mlp
-from ludometer.arrays import Floats, Ints, Observations, Snapshot
+from ludometer.agents.policies.network import Reading, mlp
 from ludometer.policy import Decisions
+from ludometer.support.arrays import Floats, Ints, Observations, Snapshot
 
 # Momentum feeds the circling.
 _BETAS = (0.5, 0.99)

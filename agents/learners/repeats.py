@@ -6,8 +6,8 @@ In a small game a batch of thousands of decisions holds a few hundred different 
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Bools, Floats, Ints, Observations
 from ludometer.envs.engines.compiled import compiler
+from ludometer.support.arrays import Bools, Floats, Ints, Observations
 
 kernel = compiler()
 

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from ludometer.settings import Settings, Share
-from ludometer.user_code import class_digest, load_member
+from ludometer.support.settings import Settings, Share
+from ludometer.support.user_code import class_digest, load_member
 
 if TYPE_CHECKING:
     from ludometer.agents.learners.arena import Arena

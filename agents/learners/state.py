@@ -8,10 +8,10 @@ import numpy as np
 import torch
 from torch import nn
 
-from ludometer.agents.crashes import blaming
 from ludometer.agents.learners.protocol import Learner, breach
-from ludometer.agents.network import set_weights, weights_of
-from ludometer.arrays import Snapshot, nest, part
+from ludometer.agents.policies.crashes import blaming
+from ludometer.agents.policies.network import set_weights, weights_of
+from ludometer.support.arrays import Snapshot, nest, part
 
 _LAYOUT = "layout"
 

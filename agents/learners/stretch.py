@@ -9,13 +9,13 @@ import numpy as np
 from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
-from ludometer.arrays import Floats, Ints
 from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.game import OVER
 from ludometer.playout import following, play_out
 from ludometer.policy import random_policy
 from ludometer.scale import ROUNDING, scale_of
+from ludometer.support.arrays import Floats, Ints
 
 _RANDOM_GAMES = 256
 # Results of random play that deviate by less than this share of the range are stretched to it.

@@ -12,13 +12,13 @@ from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
 from ludometer.agents.learners.draws import draw_chance
 from ludometer.agents.learners.exploration import explore
+from ludometer.agents.learners.precision import half_precision, run
 from ludometer.agents.learners.settings import TDSettings
-from ludometer.agents.network import Reading, afterstate_scores, forward, mlp, view
-from ludometer.agents.precision import half_precision, run
-from ludometer.arrays import Codes, Floats, Ints
+from ludometer.agents.policies.network import Reading, afterstate_scores, forward, mlp, view
 from ludometer.game import OVER
 from ludometer.playout import turns
 from ludometer.policy import Decisions, choose, decisions_at, positions
+from ludometer.support.arrays import Codes, Floats, Ints
 
 
 class TDLearner(GradientLearner):

@@ -10,14 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ludometer.agents.network import input_size, inputs
-from ludometer.arrays import Bools, Floats, Ints, Observations
+from ludometer.agents.policies.network import input_size, inputs
 from ludometer.batch import Batch
 from ludometer.envs.adapters.seating import Seating
 from ludometer.envs.engines.compiled import compiler
-from ludometer.errors import InputError
 from ludometer.playout import play_out, unless_forced
 from ludometer.policy import Decisions, choose
+from ludometer.support.arrays import Bools, Floats, Ints, Observations
+from ludometer.support.errors import InputError
 
 # Given decisions and their network inputs: the actions, and the log of each one's chance.
 Actor = Callable[[Decisions, Observations], tuple[Ints, Floats]]

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from traceback import walk_tb
 from types import FrameType
 
-from ludometer.errors import InputError
-from ludometer.fingerprint.objects import is_library
+from ludometer.support.errors import InputError
+from ludometer.support.fingerprint.objects import is_library
 
 
 @contextmanager

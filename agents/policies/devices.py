@@ -5,7 +5,7 @@ from typing import get_args
 import torch
 
 from ludometer.agents.training.settings import Device
-from ludometer.errors import InputError, unknown
+from ludometer.support.errors import InputError, unknown
 
 # Games are stepped on the CPU, so a GPU costs a round trip per move. A forward pass of this many
 # weights over 1,000 decisions takes a CPU core a few milliseconds, well above that trip.

@@ -10,11 +10,11 @@ import numpy as np
 import torch
 from torch import nn
 
-from ludometer.agents.devices import pick_device
-from ludometer.agents.layers import Layer, build_layers, describe_layers, relu_layers
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.custom import make_learner
-from ludometer.agents.network import (
+from ludometer.agents.policies.devices import pick_device
+from ludometer.agents.policies.layers import Layer, build_layers, describe_layers, relu_layers
+from ludometer.agents.policies.network import (
     NetworkPolicy,
     Reading,
     forward,
@@ -22,16 +22,16 @@ from ludometer.agents.network import (
     set_weights,
     weights_of,
 )
-from ludometer.arrays import Snapshot, nest, part
 from ludometer.envs.adapters.seating import Seating
 from ludometer.envs.prepared import PreparedGame
 from ludometer.envs.recorded_rules import SeenIn, in_recorded_layout
 from ludometer.envs.registry import Identity, former_version
-from ludometer.errors import InputError
 from ludometer.policy import Policy, combine, random_policy
 from ludometer.storage.array_files import read_arrays, write_arrays
-from ludometer.terminal import notify
-from ludometer.user_code import load_member
+from ludometer.support.arrays import Snapshot, nest, part
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import notify
+from ludometer.support.user_code import load_member
 
 POLICY_FORMAT = 2
 

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import nn
 
-from ludometer.arrays import Floats, Snapshot
 from ludometer.envs.registry import GAMES
+from ludometer.support.arrays import Floats, Snapshot
 
 # Each of these is rebuilt from the arguments that torch lists in its `__constants__`.
 _KNOWN: dict[str, type[nn.Module]] = {

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ludometer.agents import players
+from ludometer.agents.policies import players
 from ludometer.batch import require_legal
 from ludometer.envs.adapters.lineups import Player
+from ludometer.envs.adapters.recognition import Recogniser
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
-from ludometer.envs.recognition.general import Recogniser
-from ludometer.errors import InputError
 from ludometer.game import player_of
 from ludometer.policy import Decisions, Handle, Policy, choose, probabilities, samples
+from ludometer.support.errors import InputError
 
 if TYPE_CHECKING:
     from stable_baselines3.common.base_class import BaseAlgorithm

@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 from torch import nn
 
-from ludometer.agents.crashes import blaming
-from ludometer.agents.precision import run
-from ludometer.arrays import Codes, Ints, Observations, Snapshot
+from ludometer.agents.learners.precision import run
+from ludometer.agents.policies.crashes import blaming
 from ludometer.engine import Engine
-from ludometer.errors import InputError
 from ludometer.game import Game, role_names
 from ludometer.policy import Decisions, afterstates, positions
+from ludometer.support.arrays import Codes, Ints, Observations, Snapshot
+from ludometer.support.errors import InputError
 
 # greedy and softmax networks score actions; an afterstate network scores where they lead.
 Reading = Literal["greedy", "softmax", "afterstate"]

@@ -13,12 +13,12 @@ from numpy.typing import ArrayLike
 from ludometer.agents.search.mcts import MCTS
 from ludometer.agents.search.states import require_perfect_information
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
-from ludometer.errors import InputError
-from ludometer.fingerprint.digest import short_digest
 from ludometer.policy import Decisions, Policy, bare, random_policy, samples, with_noise
 from ludometer.storage.array_files import arrays_digest
 from ludometer.storage.runs import POLICY_FILES
-from ludometer.user_code import anchored, class_digest, crash, load_member
+from ludometer.support.errors import InputError
+from ludometer.support.fingerprint.digest import short_digest
+from ludometer.support.user_code import anchored, class_digest, crash, load_member
 
 if TYPE_CHECKING:
     from ludometer.envs.adapters.lineups import Player
@@ -73,7 +73,7 @@ def _trained(request: _Request) -> Policy | None:
     # os.path answers False, where pathlib raises, for a name too long to be a file's.
     if not os.path.isfile(file):  # noqa: PTH113
         return None
-    from ludometer.agents.policy_files import load_policies  # imports torch
+    from ludometer.agents.policies.files import load_policies  # imports torch
 
     return load_policies(file, request.prepared, request.device, learner)
 

@@ -10,17 +10,17 @@ import numpy as np
 from stable_baselines3.common.base_class import BaseAlgorithm
 from torch import nn
 
-from ludometer.agents.layers import describe_layers, fixed_linear
-from ludometer.agents.network import NetworkPolicy, Reading, input_size
-from ludometer.agents.players import load_policy
-from ludometer.agents.policy_files import require_fit, write_policies
+from ludometer.agents.policies.files import require_fit, write_policies
+from ludometer.agents.policies.layers import describe_layers, fixed_linear
+from ludometer.agents.policies.network import NetworkPolicy, Reading, input_size
+from ludometer.agents.policies.players import load_policy
 from ludometer.agents.sb3.models import model_network
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
-from ludometer.errors import InputError, unknown
 from ludometer.game import player_of, role_names
 from ludometer.policy import Combined, Handle
 from ludometer.storage.documents import RESULT_FILE
 from ludometer.storage.runs import POLICY_FILES, RUN_FILE
+from ludometer.support.errors import InputError, unknown
 
 
 def save_policy(

@@ -17,7 +17,7 @@ from stable_baselines3.common.buffers import NStepReplayBuffer, ReplayBuffer
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 from torch import Tensor
 
-from ludometer.arrays import Ints
+from ludometer.support.arrays import Ints
 
 
 def minibatches(

@@ -11,7 +11,7 @@ from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.logger import Logger
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices
 
-from ludometer.arrays import Ints, Observations
+from ludometer.support.arrays import Ints, Observations
 
 
 class Driver:

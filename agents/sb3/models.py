@@ -16,15 +16,15 @@ from stable_baselines3.common.vec_env import VecNormalize
 from stable_baselines3.dqn.policies import DQNPolicy
 from torch import nn
 
-from ludometer.agents.layers import fixed_linear
+from ludometer.agents.policies.layers import fixed_linear
 from ludometer.agents.sb3.normalising import normaliser_of
-from ludometer.arrays import Ints
+from ludometer.api.solve import Sampling
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
-from ludometer.errors import InputError
 from ludometer.game import player_of
 from ludometer.measure.curves import Baselines, Point
-from ludometer.measure.skill import Sampling
 from ludometer.policy import Decisions, Policy, memory_for
+from ludometer.support.arrays import Ints
+from ludometer.support.errors import InputError
 
 _LOGGED = ("agent", "agent_sampled", "optimal", "random", "regret", "edge", "skill")
 

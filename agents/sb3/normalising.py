@@ -8,11 +8,11 @@ from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.vec_env import VecNormalize
 
 from ludometer.agents.sb3.internals import latest_observations
-from ludometer.arrays import Ints
 from ludometer.batch import Batch
 from ludometer.envs.prepared import PreparedGame
 from ludometer.playout import play_out
 from ludometer.policy import choose, random_policy
+from ludometer.support.arrays import Ints
 
 _GAMES_TO_COMPARE = 32
 # New statistics may have met a few observations since, in a reset or a trial game.

@@ -7,15 +7,15 @@ import numpy as np
 from gymnasium import spaces
 from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices, VecEnvStepReturn
 
-from ludometer.agents.network import input_size, inputs
+from ludometer.agents.policies.network import input_size, inputs
 from ludometer.agents.sb3.internals import rows_of, take_seed
-from ludometer.arrays import Bools, Ints, Observations
 from ludometer.envs.adapters.lineups import Players
 from ludometer.envs.adapters.rendering import RENDER_METADATA
 from ludometer.envs.adapters.seating import Seating, StepResult
 from ludometer.envs.adapters.spaces import observation_space
 from ludometer.envs.prepared import AnyGame
-from ludometer.errors import unknown
+from ludometer.support.arrays import Bools, Ints, Observations
+from ludometer.support.errors import unknown
 
 Info = dict[str, Any]
 

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ludometer.agents.search.states import state_numbers
-from ludometer.arrays import Bools, Codes, Floats, Ints
 from ludometer.engine import Engine
 from ludometer.game import CHANCE
+from ludometer.support.arrays import Bools, Codes, Floats, Ints
 
 # Chance is listed while it has at most this many outcomes at a time, and is otherwise drawn.
 WIDEST = 512

@@ -8,10 +8,10 @@ import numpy as np
 
 from ludometer.agents.search.chance import spread
 from ludometer.agents.search.states import are_numbers, require_perfect_information, state_numbers
-from ludometer.arrays import Codes, Floats, Ints
 from ludometer.engine import Engine
 from ludometer.game import CHANCE
 from ludometer.policy import Decisions, afterstates, decisions_at, uniform
+from ludometer.support.arrays import Codes, Floats, Ints
 
 # Each player's expected result in the matching state. It is asked only about unfinished
 # positions just after a move, before any chance.

@@ -12,11 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from ludometer.agents.search.states import are_numbers, require_perfect_information, state_keys
-from ludometer.arrays import Bools, Codes, Floats, Ints
 from ludometer.engine import Engine
-from ludometer.errors import InputError
 from ludometer.game import Game, move_cap
 from ludometer.policy import Decisions, generator_for, positions, sample, uniform
+from ludometer.support.arrays import Bools, Codes, Floats, Ints
+from ludometer.support.errors import InputError
 
 _EXPLORATION = 1.0
 # A playout that is this long scores as a game that `max_moves` ended.

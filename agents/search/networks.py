@@ -5,13 +5,13 @@ from functools import partial
 import numpy as np
 from scipy.special import expit
 
-from ludometer.agents.network import NetworkPolicy, forward, view
+from ludometer.agents.policies.network import NetworkPolicy, forward, view
 from ludometer.agents.search.lookahead import Lookahead, ValueFunction
-from ludometer.arrays import Codes, Floats, Ints
 from ludometer.engine import Engine
-from ludometer.errors import InputError
 from ludometer.game import Game
 from ludometer.policy import Combined, Decisions, Policy, positions
+from ludometer.support.arrays import Codes, Floats, Ints
+from ludometer.support.errors import InputError
 
 
 def state_values(engine: Engine, trained: Policy) -> ValueFunction:

@@ -4,10 +4,10 @@ from collections.abc import Hashable, Sequence
 
 import numpy as np
 
-from ludometer.arrays import Codes, Ints
 from ludometer.engine import Engine
-from ludometer.errors import InputError
 from ludometer.game import Game
+from ludometer.support.arrays import Codes, Ints
+from ludometer.support.errors import InputError
 
 
 def require_perfect_information(game: Game, searcher: str) -> None:

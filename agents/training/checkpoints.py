@@ -9,10 +9,10 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, Self
 
-from ludometer.arrays import Snapshot, nest, part
 from ludometer.measure.curves import Point
 from ludometer.storage.array_files import read_arrays, write_arrays
 from ludometer.storage.runs import CHECKPOINT_FILE
+from ludometer.support.arrays import Snapshot, nest, part
 
 CHECKPOINT_FORMAT = 2
 _RENAMED_SINCE_FORMAT_1 = {

@@ -7,17 +7,17 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Self
 
-from ludometer.agents.layers import Layer, describe_layers
 from ludometer.agents.learners.protocol import Learner
 from ludometer.agents.learners.state import load_weights
-from ludometer.agents.policy_files import read_networks
+from ludometer.agents.policies.files import read_networks
+from ludometer.agents.policies.layers import Layer, describe_layers
 from ludometer.agents.training.plan import Stage
 from ludometer.agents.training.settings import TrainSettings
-from ludometer.arrays import Snapshot, nest, part
 from ludometer.envs.prepared import PreparedGame
-from ludometer.errors import InputError
 from ludometer.storage.array_files import read_arrays, write_arrays
 from ludometer.storage.runs import POLICY_FILES, WEIGHTS_FILE
+from ludometer.support.arrays import Snapshot, nest, part
+from ludometer.support.errors import InputError
 
 WEIGHTS_FORMAT = 1
 _SHAPING_KEYS = "agent=, agent.hidden and agent.critic"

@@ -6,16 +6,16 @@ from dataclasses import dataclass
 
 import torch
 
-from ludometer.agents.devices import pick_device
-from ludometer.agents.network import count_weights, input_size
+from ludometer.agents.policies.devices import pick_device
+from ludometer.agents.policies.network import count_weights, input_size
 from ludometer.agents.training.memory import Need, memory_needs
 from ludometer.agents.training.plan import Stage
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.engine import Engine
-from ludometer.errors import InputError
-from ludometer.resources import available_memory, usable_cpus
-from ludometer.terminal import notify
-from ludometer.text import counted
+from ludometer.support.errors import InputError
+from ludometer.support.resources import available_memory, usable_cpus
+from ludometer.support.terminal import notify
+from ludometer.support.text import counted
 
 # The estimate is rough, so there is a band around the free memory in which a run is only warned.
 _WARN_ABOVE, _REFUSE_ABOVE = 0.75, 1.5

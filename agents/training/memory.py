@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ludometer.agents.network import count_weights, input_size
+from ludometer.agents.policies.network import count_weights, input_size
 from ludometer.agents.training.plan import Stage
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.engine import Engine

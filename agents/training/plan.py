@@ -6,7 +6,7 @@ from typing import Literal
 
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.game import Game, player_of, role_names
-from ludometer.text import counted
+from ludometer.support.text import counted
 
 Kind = Literal["imitation", "selfplay", "response", "exploit"]
 

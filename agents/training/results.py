@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from ludometer.agents.learners.stretch import stretch_for
 from ludometer.agents.training.settings import TrainSettings
+from ludometer.api.solve import findings
 from ludometer.envs.prepared import PreparedGame
 from ludometer.game import player_of, role_names
 from ludometer.measure.evaluator import Evaluator
@@ -15,11 +16,10 @@ from ludometer.measure.scores import (
     exploited_figures,
     response_gain,
 )
-from ludometer.measure.skill import findings
 from ludometer.policy import Lineup, Policy
 from ludometer.result import Figures, Result
 from ludometer.scale import ROUNDING
-from ludometer.seeding import generator
+from ludometer.support.seeding import generator
 
 # Where wins are rare, a role could lose them all and still be within `SETTLED_WITHIN`.
 _SHARE_OF_BEST = 0.25

@@ -6,22 +6,22 @@ import numpy as np
 import torch
 from numpy.typing import ArrayLike
 
-from ludometer.agents.crashes import blaming
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.custom import Audit
 from ludometer.agents.learners.imitation import ImitationLearner
 from ludometer.agents.learners.protocol import Learner, checked_diagnostics
 from ludometer.agents.learners.state import load_state, load_weights, save_state
-from ludometer.agents.network import NetworkPolicy, set_weights, weights_of
+from ludometer.agents.policies.crashes import blaming
+from ludometer.agents.policies.network import NetworkPolicy, set_weights, weights_of
 from ludometer.agents.training.machine import training_device
 from ludometer.agents.training.plan import Stage
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.starts import random_starts
-from ludometer.arrays import Snapshot, nest, part
 from ludometer.engine import Engine
 from ludometer.envs.adapters.seating import Seating
 from ludometer.policy import Decisions, Policy, combine, with_noise
-from ludometer.seeding import generator
+from ludometer.support.arrays import Snapshot, nest, part
+from ludometer.support.seeding import generator
 
 # A game in which the learner never chooses teaches nothing, so it is dealt again.
 _REDEALS = 8

@@ -8,13 +8,13 @@ from math import ceil
 
 import numpy as np
 
-from ludometer.arrays import Codes, Ints
 from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.envs.adapters.seating import Dealer
 from ludometer.game import OVER
 from ludometer.playout import turns
 from ludometer.policy import choose, positions, random_policy
+from ludometer.support.arrays import Codes, Ints
 
 _MOST_POSITIONS = 65_536
 _GAMES_AT_ONCE = 256

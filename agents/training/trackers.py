@@ -13,11 +13,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
-from ludometer.errors import InputError
 from ludometer.storage.documents import read_document, to_json
 from ludometer.storage.files import write_text
 from ludometer.storage.runs import PLACEMENT_KEYS, flatten
-from ludometer.terminal import notify
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import notify
 
 TRACKER_FORMAT = 1
 _PROJECT = "ludometer"

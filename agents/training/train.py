@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from ludometer.agents.learners.state import load_weights, save_weights
-from ludometer.agents.network import NetworkPolicy
-from ludometer.agents.players import load_policy
-from ludometer.agents.policy_files import write_policies
+from ludometer.agents.policies.files import write_policies
+from ludometer.agents.policies.network import NetworkPolicy
+from ludometer.agents.policies.players import load_policy
 from ludometer.agents.training.checkpoints import Checkpoint, HeldSignals
 from ludometer.agents.training.earlier import EarlierRun, write_weights
 from ludometer.agents.training.logger import Logger
@@ -22,7 +22,6 @@ from ludometer.agents.training.results import measure
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
 from ludometer.envs.prepared import PreparedGame
-from ludometer.errors import InputError
 from ludometer.game import may_need_mixing, role_names
 from ludometer.measure.curves import Baselines, Callback, Point
 from ludometer.measure.intervals import Rate
@@ -32,9 +31,10 @@ from ludometer.oracle.aliasing import aliasing_note
 from ludometer.policy import Policy, random_policy, substitute
 from ludometer.result import Result
 from ludometer.scale import scale_of
-from ludometer.seeding import generator
 from ludometer.storage.runs import POLICY_FILES, snapshot_file
-from ludometer.terminal import notify, progress
+from ludometer.support.errors import InputError
+from ludometer.support.seeding import generator
+from ludometer.support.terminal import notify, progress
 
 _LONGER = 4
 _RESCUE_FOLDER = "rescued"

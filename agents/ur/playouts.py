@@ -8,7 +8,6 @@ import numpy as np
 
 from ludometer.agents.ur.principles import Filter
 from ludometer.agents.ur.scores import SOURCES, survivors
-from ludometer.arrays import Floats, Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.bits import count, lowest
@@ -16,6 +15,7 @@ from ludometer.envs.ur.game import Ur
 from ludometer.envs.ur.rules import MAX_PIECES, THROWS, Rules
 from ludometer.game import OVER
 from ludometer.policy import Lineup, random_policy
+from ludometer.support.arrays import Floats, Ints
 
 kernel = compiler(*SOURCES)
 

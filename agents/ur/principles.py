@@ -8,14 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludometer.agents.ur.scores import PRINCIPLE_BITS, SOURCES, Principle, score, survivors
-from ludometer.arrays import Bools, Floats, Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.engine import UrEngine, as_ints
 from ludometer.envs.ur.game import Ur
 from ludometer.envs.ur.rules import Rules
-from ludometer.errors import InputError, unknown
 from ludometer.policy import Decisions, Policy, positions, uniform
+from ludometer.support.arrays import Bools, Floats, Ints
+from ludometer.support.errors import InputError, unknown
 
 kernel = compiler(*SOURCES)
 

@@ -10,9 +10,9 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from ludometer import Figure, Game, prepare
-from ludometer.agents.estimation.estimate import estimate
+from ludometer.estimate.estimate import estimate
+from ludometer.estimate.weighing import Evidence, weigh
 from ludometer.game import player_of, role_names
-from ludometer.measure.estimates import Evidence, weigh
 from ludometer.measure.scores import oracle_figures
 from ludometer.scale import ROUNDING
 from ludometer.storage.files import write_text

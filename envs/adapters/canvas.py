@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ludometer.envs.registry import registration
 from ludometer.game import Game, State, render
-from ludometer.text import printable
+from ludometer.support.text import printable
 
 Frame = NDArray[np.uint8]
 Point = tuple[float, float]

@@ -10,7 +10,6 @@ from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ludometer.arrays import Bools, Floats, Ints, Observations
 from ludometer.batch import as_actions, is_legal
 from ludometer.envs.adapters.lineups import Players
 from ludometer.envs.adapters.rendering import RENDER_METADATA, checked_render_mode
@@ -18,8 +17,9 @@ from ludometer.envs.adapters.seating import Seating, StepResult
 from ludometer.envs.adapters.spaces import observation_space
 from ludometer.envs.prepared import AnyGame
 from ludometer.envs.registry import make_game
-from ludometer.errors import InputError, UnknownKeyError
 from ludometer.scale import scale_of
+from ludometer.support.arrays import Bools, Floats, Ints, Observations
+from ludometer.support.errors import InputError, UnknownKeyError
 
 Info = dict[str, Any]
 

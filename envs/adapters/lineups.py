@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, TypeAlias
 
 import ludometer
 from ludometer.envs.prepared import PreparedGame
-from ludometer.errors import InputError, unknown
 from ludometer.game import role_names
 from ludometer.policy import Policy, bare, random_policy
+from ludometer.support.errors import InputError, unknown
 
 if TYPE_CHECKING:
     from stable_baselines3.common.base_class import BaseAlgorithm

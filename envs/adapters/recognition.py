@@ -6,12 +6,12 @@ from pkgutil import resolve_name
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Bools, Codes, Ints, Observations
 from ludometer.engine import Engine
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.prepared import PreparedGame
-from ludometer.errors import InputError
 from ludometer.policy import Decisions, decisions_at
+from ludometer.support.arrays import Bools, Codes, Ints, Observations
+from ludometer.support.errors import InputError
 
 _NUMBERS_PER_CALL = 2**22
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from ludometer.batch import Batch
-from ludometer.errors import unknown
 from ludometer.game import Game, render
+from ludometer.support.errors import unknown
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 1}
 
@@ -19,7 +19,7 @@ def checked_render_mode(mode: str | None) -> str | None:
 def rendering(mode: str | None, game: Game, batch: Batch, row: int, player: int) -> Any:
     """One game as `player` sees it: text for "ansi", printed for "human", or a picture."""
     if mode == "rgb_array":
-        from ludometer.envs.pictures.canvas import picture  # imports Matplotlib
+        from ludometer.envs.adapters.canvas import picture  # imports Matplotlib
 
         return picture(game, batch.state(row), player)
     text = render(game, batch.state(row), player) if mode else None

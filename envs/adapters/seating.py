@@ -6,7 +6,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ludometer.arrays import Bools, Floats, Ints, Observations, Snapshot, nest, part
 from ludometer.batch import Batch, require_legal
 from ludometer.engine import Engine
 from ludometer.envs.adapters.lineups import Players, lineup_of
@@ -16,6 +15,7 @@ from ludometer.envs.recorded_rules import prepare_for
 from ludometer.game import OVER, player_of
 from ludometer.playout import following, play_out
 from ludometer.policy import Policy, combine, has_choice
+from ludometer.support.arrays import Bools, Floats, Ints, Observations, Snapshot, nest, part
 
 # Makes a batch of this many games.
 Dealer = Callable[[Engine, int, np.random.Generator], Batch]

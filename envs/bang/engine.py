@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
 from ludometer.engine import Engine
 from ludometer.envs.bang import kernels
 from ludometer.envs.bang.kernels import tables_in
 from ludometer.envs.bang.observation import observation_size
 from ludometer.envs.bang.table import UNDEALT
-from ludometer.errors import InputError
 from ludometer.game import Game, State
+from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations
+from ludometer.support.errors import InputError
 
 # A deal is a whole number below this.
 DEALS = 2**63

@@ -7,14 +7,14 @@ from typing import ClassVar, Literal
 import numpy as np
 from pydantic import Field
 
-from ludometer.arrays import Codes
 from ludometer.envs.bang import cards, table, text
 from ludometer.envs.bang.actions import action_count
 from ludometer.envs.bang.engine import DEALS, BangEngine
 from ludometer.envs.bang.journal import character_name
 from ludometer.envs.bang.kernels import table_of
-from ludometer.errors import IllegalActionError, InputError, NoOracleError
-from ludometer.settings import Settings
+from ludometer.support.arrays import Codes
+from ludometer.support.errors import IllegalActionError, InputError, NoOracleError
+from ludometer.support.settings import Settings
 
 Team = Literal["law", "outlaws", "renegade"]
 TEAM_OF: dict[str, Team] = {

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
 from ludometer.envs.bang.flow import advance, apply_move
 from ludometer.envs.bang.legal import fill_mask
 from ludometer.envs.bang.observation import fill_observation
 from ludometer.envs.bang.table import COMPILE_OPTIONS, FINISHED, TABLE, UNDEALT, Table
 from ludometer.envs.engines.compiled import compiler
 from ludometer.game import CHANCE, OVER
+from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations
 
 kernel = compiler("ludometer.envs.bang", "ludometer.game", **COMPILE_OPTIONS)
 

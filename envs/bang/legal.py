@@ -1,12 +1,12 @@
 """Which actions the rules allow."""
 
-from ludometer.arrays import Bools
 from ludometer.envs.bang import actions, cards, table
 from ludometer.envs.bang.actions import GIVE_UP, PASS, PLAY, TAKE, USE_ABILITY, aimed
 from ludometer.envs.bang.cards import BANG, KIND_OF, MISSED, NO_CARD
 from ludometer.envs.bang.piles import find, find_on_offer
 from ludometer.envs.bang.seating import clockwise, distance, has_in_play, in_range
 from ludometer.envs.bang.table import DISCARDS, FRONT, HAND, OFFER, SHERIFF_SEAT, Table, rule
+from ludometer.support.arrays import Bools
 
 SID_PRICE = 2
 _KIND_BIT = 1 << KIND_OF

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 
-from ludometer.arrays import Observations
 from ludometer.envs.bang import cards, table
 from ludometer.envs.bang.cards import KIND_OF, KINDS, MAX_LIFE, ROLES
 from ludometer.envs.bang.piles import top_of
@@ -31,6 +30,7 @@ from ludometer.envs.bang.table import (
     rule,
     widen,
 )
+from ludometer.support.arrays import Observations
 
 # The kinds that can be in the middle of being resolved, and those that call for a check.
 PENDING_KINDS = (

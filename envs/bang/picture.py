@@ -2,10 +2,10 @@
 
 from math import cos, sin, tau
 
+from ludometer.envs.adapters.canvas import BLUE, FAINT, INK, PAPER, RED, WHITE, WIDTH, Canvas, Point
 from ludometer.envs.bang import table, text
 from ludometer.envs.bang.game import Bang
 from ludometer.envs.bang.kernels import table_of
-from ludometer.envs.pictures.canvas import BLUE, FAINT, INK, PAPER, RED, WHITE, WIDTH, Canvas, Point
 
 _SEAT_WIDTH, _SEAT_HEIGHT = 156, 74
 _CENTRE_Y, _RADIUS_X, _RADIUS_Y = 196, 238, 154

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ludometer.arrays import Bools, Observations
 from ludometer.engine import Engine
+from ludometer.envs.adapters.recognition import Observed
 from ludometer.envs.bang.cards import ROLE_NAMES
 from ludometer.envs.bang.observation import seat_part
-from ludometer.envs.recognition.general import Observed
 from ludometer.policy import Decisions
+from ludometer.support.arrays import Bools, Observations
 
 
 def recognise(engine: Engine, observation: Observations, mask: Bools, player: int) -> Decisions:

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple, Self
 from pydantic import Field, model_validator
 
 from ludometer.game import CHANCE, OVER
-from ludometer.settings import Settings
+from ludometer.support.settings import Settings
 
 STAY, HIT = 0, 1
 PLAYER, DEALER = 0, 1

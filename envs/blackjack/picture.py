@@ -1,7 +1,7 @@
 """Blackjack: both sums against the limit, and the cards that are left."""
 
-from ludometer.envs.blackjack import Blackjack, Deal, Phase
-from ludometer.envs.pictures.canvas import BLUE, FAINT, ORANGE, RED, WHITE, WIDTH, Canvas, spaced
+from ludometer.envs.adapters.canvas import BLUE, FAINT, ORANGE, RED, WHITE, WIDTH, Canvas, spaced
+from ludometer.envs.blackjack.game import Blackjack, Deal, Phase
 
 
 def draw(canvas: Canvas, game: Blackjack, table: Deal, player: int) -> None:

@@ -14,9 +14,9 @@ from numba.core import event
 from numba.core.registry import cpu_target
 from platformdirs import user_cache_path
 
-from ludometer.errors import InputError
 from ludometer.storage.files import cache_folder, writable_folder
-from ludometer.terminal import notify
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import notify
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
 from ludometer.engine import Engine
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.loop import LoopEngine, unpack_routes
 from ludometer.envs.engines.stores import PackedStates
 from ludometer.envs.engines.tabulation import Graph, Narrow
 from ludometer.envs.validation.contract import checked_observations
-from ludometer.errors import InputError
 from ludometer.game import CHANCE, Game, State, move_cap
+from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
+from ludometer.support.errors import InputError
 
 _OBSERVATION_CACHE_BYTES = 2**30
 

@@ -2,8 +2,8 @@
 
 from math import log
 
-from ludometer.errors import NoOracleError
-from ludometer.resources import available_memory
+from ludometer.support.errors import NoOracleError
+from ludometer.support.resources import available_memory
 
 # Merely to step a game, listing more states than this is not worth the wait.
 QUICK_STATE_LIMIT = 100_000

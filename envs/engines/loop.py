@@ -7,7 +7,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from ludometer.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
 from ludometer.engine import Engine
 from ludometer.envs.validation.checks import LONGEST_GAME
 from ludometer.envs.validation.contract import (
@@ -21,6 +20,7 @@ from ludometer.envs.validation.contract import (
 )
 from ludometer.envs.validation.stalls import watch_for_stalls
 from ludometer.game import CHANCE, OVER, Game, State
+from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
 
 Answer = TypeVar("Answer")
 

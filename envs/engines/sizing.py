@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ludometer.arrays import Bools, Ints
 from ludometer.envs.engines.expansion import Expander, Key
 from ludometer.envs.validation.contract import FAULTS, checked_step, rules_error
 from ludometer.envs.validation.mutation import can_change
 from ludometer.game import CHANCE
+from ludometer.support.arrays import Bools, Ints
 
 _LONGEST_WALK = 400
 _MOST_STEPS = 2**20

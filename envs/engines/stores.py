@@ -14,9 +14,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.game import State
+from ludometer.support.arrays import Ints
 
 # A pickle of protocol 3 is a header, opcodes that push one object, and a full stop. Only the
 # middle is kept, so that any run of states loads as one list. These bytes never leave the process

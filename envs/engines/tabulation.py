@@ -14,7 +14,6 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Floats, Ints
 from ludometer.envs.engines.endless import require_an_end
 from ludometer.envs.engines.expansion import Expander, Expansion, Key, NodeError, most_lookalikes
 from ludometer.envs.engines.limits import MOST_STATES, Limits
@@ -31,9 +30,10 @@ from ludometer.envs.engines.stores import (
 from ludometer.envs.engines.workers import Workers
 from ludometer.envs.validation.contract import FAULTS, rules_error
 from ludometer.envs.validation.stalls import watch_for_stalls
-from ludometer.errors import NoOracleError
 from ludometer.game import OVER, Game, State
-from ludometer.terminal import activity, notify
+from ludometer.support.arrays import Floats, Ints
+from ludometer.support.errors import NoOracleError
+from ludometer.support.terminal import activity, notify
 
 # Work is counted in states and edges. From this much, states are packed, and listed by workers.
 _LARGE = 2**17

@@ -20,7 +20,7 @@ from typing import Any, Generic, NoReturn, TypeVar
 import numba
 
 from ludometer.envs.validation.stalls import patience
-from ludometer.resources import usable_cpus
+from ludometer.support.resources import usable_cpus
 
 Answer = TypeVar("Answer")
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ludometer.arrays import Bools, Codes, Floats, Ints, Observations
 from ludometer.engine import Engine
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import observation
@@ -13,6 +12,7 @@ from ludometer.envs.ur.flags import spread
 from ludometer.envs.ur.game import Ur
 from ludometer.envs.ur.rules import SOURCES, Rules
 from ludometer.game import CHANCE, State
+from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations
 
 kernel = compiler(*SOURCES)
 

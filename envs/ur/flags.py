@@ -5,8 +5,8 @@ from typing import Any, Final
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from ludometer.arrays import Ints
 from ludometer.envs.engines.compiled import compiler
+from ludometer.support.arrays import Ints
 
 kernel = compiler()
 

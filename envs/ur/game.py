@@ -9,7 +9,7 @@ from ludometer.envs.ur import drawing, observation
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.rules import MAX_PIECES, THROWS, Route, Rules, make_rules
 from ludometer.game import CHANCE
-from ludometer.settings import Settings
+from ludometer.support.settings import Settings
 
 
 class Ur(Settings):

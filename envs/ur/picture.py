@@ -1,6 +1,6 @@
 """Ur: the board, with the viewer at the bottom and that player's steps numbered."""
 
-from ludometer.envs.pictures.canvas import (
+from ludometer.envs.adapters.canvas import (
     BLUE,
     FAINT,
     ORANGE,

@@ -4,12 +4,12 @@ from typing import cast
 
 import numpy as np
 
-from ludometer.arrays import Bools, Observations
 from ludometer.engine import Engine
-from ludometer.envs.recognition.general import Observed
+from ludometer.envs.adapters.recognition import Observed
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.game import Ur
 from ludometer.policy import Decisions, decisions_at
+from ludometer.support.arrays import Bools, Observations
 
 
 def recognise(engine: Engine, observation: Observations, mask: Bools, player: int) -> Decisions:

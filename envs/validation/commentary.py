@@ -7,11 +7,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from ludometer.arrays import Codes
 from ludometer.engine import Engine
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.validation.contract import FAULTS, BreachError, rules_error
 from ludometer.game import Game, State
+from ludometer.support.arrays import Codes
 
 Answer = TypeVar("Answer")
 

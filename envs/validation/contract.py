@@ -8,13 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from ludometer.arrays import Observations
 from ludometer.envs.validation.mutation import Imprint, can_change
 from ludometer.envs.validation.stalls import Stalled, is_rule
-from ludometer.errors import InputError, RulesError
 from ludometer.game import CHANCE, Game, State
 from ludometer.scale import scale_of
-from ludometer.user_code import crash
+from ludometer.support.arrays import Observations
+from ludometer.support.errors import InputError, RulesError
+from ludometer.support.user_code import crash
 
 _ATTRIBUTES = ("roles", "num_actions", "perfect_information")
 _METHODS = ("start", "mover", "actions", "step", "outcome", "observe")

@@ -12,7 +12,7 @@ import time
 from traceback import walk_stack
 from types import FrameType
 
-from ludometer.errors import InputError
+from ludometer.support.errors import InputError
 
 _VARIABLE = "LUDOMETER_RULE_SECONDS"
 _DEFAULT_SECONDS = 20

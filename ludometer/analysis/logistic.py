@@ -11,9 +11,9 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ludometer.arrays import Bools, Floats
-from ludometer.errors import InputError, unknown
 from ludometer.measure.logits import ELO_PER_LOGIT, expit, logit
+from ludometer.support.arrays import Bools, Floats
+from ludometer.support.errors import InputError, unknown
 
 __all__ = [
     "ELO_PER_LOGIT",

@@ -7,7 +7,8 @@ from typing import Any
 
 from pydantic import Field
 
-from ludometer.cli.analysis_plan import check_words, find_oracle
+from ludometer.api.analysis_plan import check_words, find_oracle
+from ludometer.api.solve import solve
 from ludometer.cli.hydra_app import default_config
 from ludometer.cli.jobs import Job
 from ludometer.engine import Engine
@@ -19,7 +20,6 @@ from ludometer.measure.play_statistics.findings import check_for_flaws
 from ludometer.measure.play_statistics.records import PlayStatistics
 from ludometer.measure.play_statistics.study import play_statistics
 from ludometer.measure.scores import is_settled, undefined_notes
-from ludometer.measure.skill import solve
 from ludometer.measure.turns import turns_per_game
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Policy
@@ -27,11 +27,11 @@ from ludometer.report.analysis.contents import read_analysis
 from ludometer.report.analysis.page import PAGE_FILE, write_analysis
 from ludometer.result import Result
 from ludometer.scale import scale_of
-from ludometer.seeding import generator
-from ludometer.settings import Settings
 from ludometer.storage.documents import RESULT_FILE, read_result
 from ludometer.storage.runs import CHECKPOINT_FILE
-from ludometer.terminal import notify
+from ludometer.support.seeding import generator
+from ludometer.support.settings import Settings
+from ludometer.support.terminal import notify
 
 # Turns are counted in games of their own: one for this many that the statistics had.
 _GAMES_PER_COUNT_OF_TURNS = 4
@@ -94,7 +94,7 @@ def _solved(job: Job[AnalyseSettings], oracle: Oracle) -> dict[str, Any]:
 
 
 def _estimated(job: Job[AnalyseSettings]) -> dict[str, Any]:
-    from ludometer.agents.estimation.estimate import estimate  # imports torch
+    from ludometer.estimate.estimate import estimate  # imports torch
 
     effort, seed, game = job.settings.effort, job.settings.seed, job.prepared.game
     # A resumed run lists nothing, so an unbroken one must not play on a listing left by the solver.

@@ -5,12 +5,12 @@ from time import perf_counter
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.engines.limits import OPTIONAL_STATE_LIMIT, QUICK_STATE_LIMIT
 from ludometer.envs.prepared import PreparedGame
-from ludometer.errors import NoOracleError
 from ludometer.measure.play_statistics.rehearsal import rehearse
 from ludometer.oracle.base import Oracle
 from ludometer.oracle.hidden.limit import require_few_histories
-from ludometer.terminal import notify
-from ludometer.text import counted
+from ludometer.support.errors import NoOracleError
+from ludometer.support.terminal import notify
+from ludometer.support.text import counted
 
 # Solving a listed game takes about as long again as listing it did.
 _SOLVING_PER_LISTING = 2

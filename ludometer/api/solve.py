@@ -16,8 +16,8 @@ from ludometer.measure.regret.breakdown import add_breakdowns
 from ludometer.measure.scores import agent_figures, oracle_figures, response_gain, undefined_notes
 from ludometer.policy import Lineup
 from ludometer.result import Figures, Result
-from ludometer.seeding import generator
-from ludometer.settings import Settings
+from ludometer.support.seeding import generator
+from ludometer.support.settings import Settings
 
 DEFAULT_GAMES = 20_000
 

@@ -17,14 +17,14 @@ from ludometer.envs.engines.loop import LoopEngine
 from ludometer.envs.prepared import AnyGame, PreparedGame
 from ludometer.envs.recorded_rules import prepare_for
 from ludometer.envs.registry import GAMES
-from ludometer.errors import InputError
 from ludometer.game import may_need_mixing
 from ludometer.measure.curves import Callback
 from ludometer.report.overview.objective import objective
 from ludometer.result import Result
 from ludometer.storage.documents import RESULT_FILE, read_result, to_json
 from ludometer.storage.runs import TRAIN_AGAIN, flatten, inherited_config, keep_stored
-from ludometer.terminal import notify
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import notify
 
 
 def run_training(job: Job[TrainSettings], callback: Callback | None = None) -> Result:

@@ -8,12 +8,12 @@ import typer
 from typer import Option
 
 from ludometer.cli.shell import Command, usage_error
-from ludometer.errors import InputError
 from ludometer.storage.files import write_csv
-from ludometer.terminal import notify, say
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import notify, say
 
 if TYPE_CHECKING:
-    from ludometer.analysis.tables import Source
+    from ludometer.records.tables import Source
 
 # Under one of these endings, a file in another format would not open.
 _FORMATS = (".csv", ".html", ".jpeg", ".jpg", ".ods", ".pdf", ".png", ".svg", ".xls", ".xlsx")
@@ -88,7 +88,7 @@ def source(
     *outputs: Path | None,
 ) -> "Source":
     """The table to read, once it is clear that no output would overwrite it or another output."""
-    from ludometer.analysis.tables import Source
+    from ludometer.records.tables import Source
 
     taken = {file.resolve(): "is the file being read"}
     for path in filter(None, outputs):

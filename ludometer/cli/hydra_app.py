@@ -31,8 +31,8 @@ from ludometer.cli.launchers import Task, explaining_failures, guarded, require_
 from ludometer.cli.local_stops import stopping_together
 from ludometer.cli.overrides import CONFIGS, explain, in_quotes, quoted, read_overrides
 from ludometer.cli.shell import usage_error
-from ludometer.errors import InputError
 from ludometer.storage.files import set_aside, writing
+from ludometer.support.errors import InputError
 
 
 class _Parser(ArgumentParser):

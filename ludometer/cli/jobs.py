@@ -13,14 +13,12 @@ from hydra.core.hydra_config import HydraConfig
 from hydra.types import RunMode
 from omegaconf import MISSING, DictConfig, OmegaConf
 
-from ludometer.agents.players import player_version
+from ludometer.agents.policies.players import player_version
 from ludometer.cli.overrides import typed_keys
 from ludometer.envs.prepared import PreparedGame
 from ludometer.envs.recorded_rules import prepare_for
 from ludometer.envs.registry import former_version, game_from
-from ludometer.errors import InputError, unknown
 from ludometer.result import Result
-from ludometer.settings import Settings
 from ludometer.storage.documents import result_document, write_result
 from ludometer.storage.files import remove_own
 from ludometer.storage.runs import (
@@ -33,8 +31,10 @@ from ludometer.storage.runs import (
     keep_stored,
     keys_at_default,
 )
-from ludometer.terminal import notify
-from ludometer.user_code import former_class_digest
+from ludometer.support.errors import InputError, unknown
+from ludometer.support.settings import Settings
+from ludometer.support.terminal import notify
+from ludometer.support.user_code import former_class_digest
 
 Schema = TypeVar("Schema", bound=Settings)
 # From a game, a config and its dotted keys that were typed, to the config to run.

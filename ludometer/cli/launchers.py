@@ -13,10 +13,10 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 
 from ludometer.cli.local_stops import stoppable
-from ludometer.errors import InputError
-from ludometer.resources import usable_cpus
-from ludometer.terminal import tolerate_any_encoding
-from ludometer.user_code import refusing_exit
+from ludometer.support.errors import InputError
+from ludometer.support.resources import usable_cpus
+from ludometer.support.terminal import tolerate_any_encoding
+from ludometer.support.user_code import refusing_exit
 
 Task = Callable[[DictConfig], Any]
 

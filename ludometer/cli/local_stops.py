@@ -17,8 +17,8 @@ from typing import Any
 
 from omegaconf import DictConfig
 
-from ludometer.errors import InputError
-from ludometer.terminal import notify
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import notify
 
 _SIGNALS = (signal.SIGINT, signal.SIGTERM)
 

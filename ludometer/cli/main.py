@@ -8,8 +8,8 @@ from typer import Argument, Context, Option
 
 from ludometer.cli.flags import command
 from ludometer.cli.shell import run
-from ludometer.errors import unknown
-from ludometer.terminal import say
+from ludometer.support.errors import unknown
+from ludometer.support.terminal import say
 
 COMMANDS = {
     "analyse": "a game's skill score, its flaws, and one page on it",

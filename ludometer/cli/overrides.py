@@ -15,8 +15,8 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, ConfigKeyError
 
-from ludometer.errors import InputError, unknown
 from ludometer.storage.runs import flatten
+from ludometer.support.errors import InputError, unknown
 
 CONFIGS = "ludometer.conf"
 

@@ -4,8 +4,8 @@ import os
 import sys
 from collections.abc import Callable
 
-from ludometer.errors import InputError
-from ludometer.terminal import notify, tolerate_any_encoding
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import notify, tolerate_any_encoding
 
 BAD_INPUT = 2
 INTERRUPTED = 130

@@ -10,10 +10,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ludometer.agents.search.states import state_keys
-from ludometer.arrays import Codes, Floats, Ints
 from ludometer.engine import Engine
+from ludometer.estimate.weighing import Search
 from ludometer.game import CHANCE
-from ludometer.measure.estimates import Search
 from ludometer.measure.intervals import mean
 from ludometer.policy import (
     Decisions,
@@ -25,6 +24,7 @@ from ludometer.policy import (
     probabilities,
     uniform,
 )
+from ludometer.support.arrays import Codes, Floats, Ints
 
 # States are expanded this many at a time, so a search passes its limit by little.
 _CHUNK = 128

@@ -9,17 +9,17 @@ from typing import Any
 
 import numpy as np
 
-from ludometer.agents.estimation.matches import FIRST_DEAL
 from ludometer.agents.search.networks import with_lookahead
 from ludometer.agents.training.plan import plan
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
-from ludometer.arrays import Ints
 from ludometer.batch import Batch
 from ludometer.envs.prepared import PreparedGame
+from ludometer.estimate.matches import FIRST_DEAL
 from ludometer.game import move_cap
 from ludometer.playout import following, play_out, turns
 from ludometer.policy import Policy, random_policy
+from ludometer.support.arrays import Ints
 
 _NETWORK = {"hidden": [128, 64], "batch_size": 512}
 _PPO = _NETWORK | {"name": "ppo", "whole_games": True, "clip_range": 0.2, "gae_lambda": 0.5}

@@ -6,17 +6,17 @@ from typing import Any
 
 import torch
 
-from ludometer.agents.estimation.budget import Budget, make_budget
-from ludometer.agents.estimation.evidence import Investigation
-from ludometer.agents.estimation.guide import Guide
-from ludometer.agents.estimation.journal import Journal
-from ludometer.agents.estimation.parallel import worker_count
 from ludometer.envs.prepared import PreparedGame
-from ludometer.measure.estimates import weigh
+from ludometer.estimate.budget import Budget, make_budget
+from ludometer.estimate.evidence import Investigation
+from ludometer.estimate.guide import Guide
+from ludometer.estimate.journal import Journal
+from ludometer.estimate.parallel import worker_count
+from ludometer.estimate.weighing import weigh
 from ludometer.policy import Policy
 from ludometer.result import Figures
-from ludometer.terminal import notify
-from ludometer.text import counted, listed
+from ludometer.support.terminal import notify
+from ludometer.support.text import counted, listed
 
 _FORECAST = (
     "These figures are a forecast of optimal play, from independent runs of training, their "

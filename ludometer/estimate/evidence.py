@@ -10,8 +10,12 @@ import numpy as np
 import torch
 from scipy.special import expit
 
-from ludometer.agents.estimation.audit import Audit
-from ludometer.agents.estimation.budget import (
+from ludometer.agents.policies.network import NetworkPolicy, afterstate_scores
+from ludometer.agents.search.networks import with_lookahead
+from ludometer.agents.training.plan import plan
+from ludometer.envs.prepared import PreparedGame
+from ludometer.estimate.audit import Audit
+from ludometer.estimate.budget import (
     EXPLOIT_SHARE,
     HARDENING_SHARE,
     RANDOM_SHARE,
@@ -19,22 +23,18 @@ from ludometer.agents.estimation.budget import (
     Budget,
     settings_for,
 )
-from ludometer.agents.estimation.guide import Guide
-from ludometer.agents.estimation.journal import Journal
-from ludometer.agents.estimation.matches import Sampling
-from ludometer.agents.estimation.parallel import Task, run_all
-from ludometer.agents.estimation.runs import Run
-from ludometer.agents.network import NetworkPolicy, afterstate_scores
-from ludometer.agents.search.networks import with_lookahead
-from ludometer.agents.training.plan import plan
-from ludometer.arrays import Floats
-from ludometer.envs.prepared import PreparedGame
+from ludometer.estimate.guide import Guide
+from ludometer.estimate.journal import Journal
+from ludometer.estimate.matches import Sampling
+from ludometer.estimate.parallel import Task, run_all
+from ludometer.estimate.runs import Run
+from ludometer.estimate.weighing import OVER_TIES, Evidence, Kind, RoleEvidence, Score, Search
 from ludometer.game import player_of, role_names
-from ludometer.measure.estimates import OVER_TIES, Evidence, Kind, RoleEvidence, Score, Search
 from ludometer.measure.matches import play
 from ludometer.policy import Decisions, Lineup, Policy, random_policy, substitute, uniform
 from ludometer.scale import ROUNDING
-from ludometer.seeding import generator
+from ludometer.support.arrays import Floats
+from ludometer.support.seeding import generator
 
 _GUIDE_MOVES = 100_000
 _GAMES_TO_TELL_THE_KIND = 200

@@ -7,15 +7,15 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import mse_loss
 
-from ludometer.agents.design import every_view
-from ludometer.agents.network import forward, mlp
-from ludometer.arrays import Codes, Floats, Ints, Observations
+from ludometer.agents.policies.design import every_view
+from ludometer.agents.policies.network import forward, mlp
 from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.envs.engines.compiled import compiler
 from ludometer.game import OVER
 from ludometer.playout import turns
 from ludometer.policy import Decisions, Policy, afterstates, choose, codes_in, with_noise
+from ludometer.support.arrays import Codes, Floats, Ints, Observations
 
 _GAMES_AT_ONCE = 256
 # Some moves are random, or the network would never see what a mistake leads to.

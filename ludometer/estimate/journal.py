@@ -7,7 +7,7 @@ from typing import Any
 from ludometer.storage.array_files import read_arrays, write_arrays
 from ludometer.storage.files import set_aside
 from ludometer.storage.runs import CHECKPOINT_FILE
-from ludometer.terminal import notify
+from ludometer.support.terminal import notify
 
 JOURNAL_FORMAT = 2
 

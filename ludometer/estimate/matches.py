@@ -6,17 +6,17 @@ from itertools import count
 
 import numpy as np
 
-from ludometer.agents.estimation.guide import Guide
-from ludometer.arrays import Bools, Floats, Ints
 from ludometer.batch import Batch
 from ludometer.engine import Engine
+from ludometer.estimate.guide import Guide
+from ludometer.estimate.weighing import Score
 from ludometer.game import CHANCE, OVER
-from ludometer.measure.estimates import Score
 from ludometer.measure.intervals import Rate
 from ludometer.playout import turns
 from ludometer.policy import Lineup, choose, codes_in, combine
 from ludometer.scale import Scale, scale_of
-from ludometer.seeding import generator
+from ludometer.support.arrays import Bools, Floats, Ints
+from ludometer.support.seeding import generator
 
 FIRST_DEAL, _LARGEST_DEAL = 128, 8192
 _REPLAYS = 4

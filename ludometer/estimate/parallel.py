@@ -13,10 +13,10 @@ from typing import Any, TypeVar
 
 import torch
 
-from ludometer.errors import InputError
-from ludometer.resources import usable_cpus
-from ludometer.terminal import progress
-from ludometer.user_code import refusing_exit
+from ludometer.support.errors import InputError
+from ludometer.support.resources import usable_cpus
+from ludometer.support.terminal import progress
+from ludometer.support.user_code import refusing_exit
 
 Answer = TypeVar("Answer")
 # A task is given a function to call with the work that it has just done.

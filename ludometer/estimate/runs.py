@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ludometer.agents.learners.state import save_weights
-from ludometer.agents.players import load_policy
-from ludometer.agents.policy_files import load_policies, write_policies
+from ludometer.agents.policies.files import load_policies, write_policies
+from ludometer.agents.policies.players import load_policy
 from ludometer.agents.training.checkpoints import Checkpoint
 from ludometer.agents.training.plan import Stage
 from ludometer.agents.training.settings import TrainSettings

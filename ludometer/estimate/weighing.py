@@ -10,12 +10,12 @@ from typing import Final, Literal
 
 import numpy as np
 
-from ludometer.arrays import Floats
 from ludometer.figure import Figure
 from ludometer.measure.intervals import Rate
 from ludometer.measure.scores import SETTLED_WITHIN, elo_span
 from ludometer.result import Figures
 from ludometer.scale import ROUNDING
+from ludometer.support.arrays import Floats
 
 # The player that is uniform over the moves that a network can hardly tell apart.
 OVER_TIES: Final = "td over near ties"

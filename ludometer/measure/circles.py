@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ludometer.arrays import Ints
 from ludometer.engine import Engine
 from ludometer.envs.engines.graph import GraphEngine
-from ludometer.errors import InputError
 from ludometer.game import horizon_of
 from ludometer.policy import Decisions, Policy, codes_in, decisions_at, probabilities, samples
+from ludometer.support.arrays import Ints
+from ludometer.support.errors import InputError
 
 # A policy may draw its moves without declaring it, so a circle is confirmed by this many answers.
 _ANSWERS_TO_CONFIRM = 20_000

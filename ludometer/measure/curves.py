@@ -13,9 +13,9 @@ from ludometer.measure.intervals import Rate
 from ludometer.measure.scores import difference, exploitability_figures, skill_score
 from ludometer.policy import Policy, random_policy, substitute
 from ludometer.scale import Scale, scale_of
-from ludometer.seeding import generator
 from ludometer.storage.files import write_csv
 from ludometer.storage.runs import CURVE_FILE
+from ludometer.support.seeding import generator
 
 # A row of curve.csv: role, stage and step, then NAME, NAME_low and NAME_high for each figure,
 # in the game's own units.

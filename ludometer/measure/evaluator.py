@@ -5,7 +5,6 @@ from itertools import cycle, islice, starmap
 
 import numpy as np
 
-from ludometer.arrays import Floats
 from ludometer.envs.prepared import PreparedGame
 from ludometer.figure import Figure, exact
 from ludometer.game import horizon_of, move_cap
@@ -24,6 +23,7 @@ from ludometer.policy import (
     with_noise,
 )
 from ludometer.scale import scale_of
+from ludometer.support.arrays import Floats
 
 # Below this, too few errors may have been seen for the adjusted mean to be normal.
 _FEWEST_GAMES_TO_ADJUST = 100

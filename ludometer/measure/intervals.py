@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincinv, ndtri
 
-from ludometer.arrays import Floats
 from ludometer.figure import TAILS, Figure, Method, exact, normal
 from ludometer.scale import ROUNDING, WINS, Scale
+from ludometer.support.arrays import Floats
 
 # Equally likely points of a posterior. A grid, not random draws, so results are repeatable.
 _QUANTILES = (np.arange(400) + 0.5) / 400

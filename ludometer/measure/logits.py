@@ -4,7 +4,7 @@ from math import log
 
 import numpy as np
 
-from ludometer.arrays import Floats
+from ludometer.support.arrays import Floats
 
 ELO_PER_LOGIT = 400 / log(10)
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ludometer.arrays import Floats
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Decisions, codes_in
+from ludometer.support.arrays import Floats
 
 
 class Move(NamedTuple):

@@ -5,7 +5,6 @@ from pkgutil import resolve_name
 
 import numpy as np
 
-from ludometer.arrays import Bools, Floats, Ints
 from ludometer.batch import SAFETY_CAP, Batch
 from ludometer.engine import Engine
 from ludometer.envs.prepared import PreparedGame
@@ -23,7 +22,8 @@ from ludometer.policy import (
     probabilities,
     sample,
 )
-from ludometer.terminal import progress
+from ludometer.support.arrays import Bools, Floats, Ints
+from ludometer.support.terminal import progress
 
 GAME_LIMIT = 10_000_000
 GAMES_AT_ONCE = 8192

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import LinAlgError, cho_factor, cho_solve
 
-from ludometer.arrays import Bools, Floats
-from ludometer.terminal import OnStep
+from ludometer.support.arrays import Bools, Floats
+from ludometer.support.terminal import OnStep
 
 _FIRST_DAMPING, _LAST_DAMPING = 1e-6, 1e9
 # A gain smaller than this share of the objective is lost in rounding.

@@ -8,13 +8,13 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.sparse.csgraph import NegativeCycleError, connected_components, johnson
 
-from ludometer.arrays import Floats, Ints, numbered
-from ludometer.errors import InputError
 from ludometer.figure import Figure, normal
 from ludometer.measure.logits import ELO_PER_LOGIT, expit
 from ludometer.measure.newton import maximise
-from ludometer.terminal import counting_steps
-from ludometer.text import listed
+from ludometer.support.arrays import Floats, Ints, numbered
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import counting_steps
+from ludometer.support.text import listed
 
 MEAN_RATING = 1500
 MAX_PLAYERS = 3000

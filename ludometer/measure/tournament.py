@@ -8,21 +8,21 @@ from typing import Any
 
 import numpy as np
 
+from ludometer.api.solve import Sampling
 from ludometer.envs.adapters.lineups import Player, as_policy
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.envs.registry import identify
-from ludometer.errors import InputError
 from ludometer.figure import Figure
 from ludometer.game import Game
 from ludometer.measure.intervals import win_rate
 from ludometer.measure.matches import play
 from ludometer.measure.ratings import Match, fit_ratings
-from ludometer.measure.skill import Sampling
 from ludometer.policy import Policy
 from ludometer.result import Result
 from ludometer.scale import scale_of
-from ludometer.seeding import generator
-from ludometer.terminal import progress
+from ludometer.support.errors import InputError
+from ludometer.support.seeding import generator
+from ludometer.support.terminal import progress
 
 _MARGINS = (
     "The higher outcome wins a game, whatever the margin, so the player who scores most on average "

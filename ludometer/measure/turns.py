@@ -2,17 +2,17 @@
 
 import numpy as np
 
-from ludometer.arrays import Codes, Ints
 from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.envs.engines.loop import draw_chance
-from ludometer.errors import RulesError
 from ludometer.figure import Figure
 from ludometer.game import CHANCE, OVER, Game, State
 from ludometer.measure.intervals import mean
 from ludometer.playout import following, play_out, unless_forced
 from ludometer.policy import Lineup, combine, decisions_at_once
-from ludometer.user_code import crash
+from ludometer.support.arrays import Codes, Ints
+from ludometer.support.errors import RulesError
+from ludometer.support.user_code import crash
 
 # `turn_of` is plain Python, so long games get fewer deals.
 _MOVES_TO_PLAY, _FEWEST_GAMES = 50_000, 200

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ludometer.arrays import Ints
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.prepared import AnyGame, prepare
 from ludometer.envs.validation.checks import check_rules
@@ -14,6 +13,7 @@ from ludometer.oracle.base import Oracle
 from ludometer.oracle.hidden.forgetting import forgetting_note
 from ludometer.oracle.hidden.oracle import HiddenOracle
 from ludometer.policy import decisions_at, decisions_at_once
+from ludometer.support.arrays import Ints
 
 _DECISIONS_CHECKED = 50_000
 

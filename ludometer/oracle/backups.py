@@ -7,10 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ludometer.arrays import Bools, Floats, Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.tabulation import Graph, Narrow
-from ludometer.errors import NoOracleError
 from ludometer.oracle.components import (
     CYCLIC,
     MAY_TRAP,
@@ -20,6 +18,8 @@ from ludometer.oracle.components import (
     components_of,
 )
 from ludometer.scale import ROUNDING, magnitude
+from ludometer.support.arrays import Bools, Floats, Ints
+from ludometer.support.errors import NoOracleError
 
 # How a node's value follows from its successors'.
 MEAN, MAX, MIN = 0, 1, -1

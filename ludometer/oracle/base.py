@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ludometer.arrays import Codes, Floats, Ints
 from ludometer.engine import Engine
 from ludometer.figure import Figure, exact
-from ludometer.pickling import Rebuildable
 from ludometer.policy import Decisions, Lineup, Policy, afterstates, uniform
+from ludometer.support.arrays import Codes, Floats, Ints
+from ludometer.support.pickling import Rebuildable
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Bools, Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.tabulation import Graph, Narrow
 from ludometer.game import CHANCE
+from ludometer.support.arrays import Bools, Ints
 
 # A component's kind is a sum of these flags. It has none if it is one node with no edge to itself.
 CYCLIC = 1

@@ -5,9 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ludometer.arrays import Bools, Codes, Floats, Ints
 from ludometer.envs.engines.graph import GraphEngine
-from ludometer.errors import NoOracleError
 from ludometer.figure import Figure, exact
 from ludometer.game import OVER
 from ludometer.oracle.backups import MAX, MEAN, MIN, SMALLEST, Backups
@@ -27,6 +25,8 @@ from ludometer.policy import (
     substitute,
 )
 from ludometer.scale import ROUNDING, magnitude, scale_of
+from ludometer.support.arrays import Bools, Codes, Floats, Ints
+from ludometer.support.errors import NoOracleError
 
 # Bounds the memory that observations take. A smaller game is one call of each policy.
 _DECISIONS_PER_CALL = 2**18

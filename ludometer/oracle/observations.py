@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Ints
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.validation.contract import BreachError, rules_error, shown
 from ludometer.envs.validation.rounding import as_given, require_told_apart
 from ludometer.oracle.base import Oracle
+from ludometer.support.arrays import Ints
 
 _NUMBERS_AT_ONCE = 2**22
 # Whole numbers from here up are rounded in float64 too.

@@ -7,11 +7,11 @@ equilibrium. So a range is backed up in place of each value.
 
 import numpy as np
 
-from ludometer.arrays import Bools, Floats
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.tabulation import Graph, Narrow
 from ludometer.oracle.backups import MAX, MIN, Edges
 from ludometer.scale import magnitude
+from ludometer.support.arrays import Bools, Floats
 
 kernel = compiler("ludometer.oracle.backups", "ludometer.scale", _nrt=False)
 _magnitude = compiler(_nrt=False, inline="always")(magnitude)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ludometer.arrays import Floats, Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.tabulation import Graph, Narrow
-from ludometer.errors import NoOracleError
 from ludometer.game import CHANCE
 from ludometer.oracle.backups import Backups, Edges
+from ludometer.support.arrays import Floats, Ints
+from ludometer.support.errors import NoOracleError
 
 # A chance that is not worth following. What it would have added falls to the last phase.
 _NEGLIGIBLE = 1e-18

@@ -4,7 +4,6 @@ from typing import Final
 
 import numpy as np
 
-from ludometer.arrays import Floats, Ints
 from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.measure.luck import Move, Split, split_game
@@ -13,8 +12,9 @@ from ludometer.play.narration import narrator_for
 from ludometer.playout import turns
 from ludometer.policy import Decisions, Policy, choose, has_choice
 from ludometer.scale import Scale, scale_of
-from ludometer.seeding import generator
-from ludometer.terminal import say, show_table
+from ludometer.support.arrays import Floats, Ints
+from ludometer.support.seeding import generator
+from ludometer.support.terminal import say, show_table
 
 _THE_GAME: Final = np.arange(1)
 _ERRORS_SHOWN: Final = 3

@@ -8,12 +8,12 @@ from operator import eq
 
 import numpy as np
 
-from ludometer.analysis.tables import Names, Table
-from ludometer.analysis.tables.cells import CellError, fold, is_blank, keyword, numeric, truth
-from ludometer.analysis.tables.doubts import Doubt, ticks
-from ludometer.analysis.tables.titles import SCORE, is_partial, is_unknown, words
-from ludometer.arrays import Bools, Floats
-from ludometer.text import counted, quoted
+from ludometer.records.tables import Names, Table
+from ludometer.records.tables.cells import CellError, fold, is_blank, keyword, numeric, truth
+from ludometer.records.tables.doubts import Doubt, ticks
+from ludometer.records.tables.titles import SCORE, is_partial, is_unknown, words
+from ludometer.support.arrays import Bools, Floats
+from ludometer.support.text import counted, quoted
 
 _DRAWN = re.compile(r"=|(draw|drawn|tie|tied|jigo)(\(.*)?|0?[.,]50*|1[/\u2044]2(-1[/\u2044]2)?")
 _SCORELINE = re.compile(r"(\d{0,3}\.5|\d{1,3})[-:](\d{0,3}\.5|\d{1,3})")

@@ -6,9 +6,9 @@ from itertools import compress
 
 import numpy as np
 
-from ludometer.analysis.draws import is_draw
-from ludometer.analysis.tables import BAD, Field, Form, Names, Table
-from ludometer.analysis.tables.cells import (
+from ludometer.records.draws import is_draw
+from ludometer.records.tables import BAD, Field, Form, Names, Table
+from ludometer.records.tables.cells import (
     UNPLAYED,
     CellError,
     fold,
@@ -18,11 +18,11 @@ from ludometer.analysis.tables.cells import (
     truth,
     yes_or_no,
 )
-from ludometer.analysis.tables.doubts import Doubt, ticks
-from ludometer.analysis.tables.table import Parser
-from ludometer.analysis.tables.titles import is_bookkeeping, is_trait, is_unknown
-from ludometer.arrays import Bools, Floats, Ints, firsts, numbered
-from ludometer.text import quoted
+from ludometer.records.tables.doubts import Doubt, ticks
+from ludometer.records.tables.table import Parser
+from ludometer.records.tables.titles import is_bookkeeping, is_trait, is_unknown
+from ludometer.support.arrays import Bools, Floats, Ints, firsts, numbered
+from ludometer.support.text import quoted
 
 _GAME = "gameid gamenumber gameno match matchid (match|race)(number|no)? raceid playid"
 _GAME += " table(id|number|no)? round(id|number|no)?"

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from math import ceil
 from typing import Any
 
-from ludometer.analysis.dice.comparison import Comparison
-from ludometer.arrays import Floats
-from ludometer.terminal import say, show_table
+from ludometer.records.dice.comparison import Comparison
+from ludometer.support.arrays import Floats
+from ludometer.support.terminal import say, show_table
 
 _MOST_ROWS = 30
 

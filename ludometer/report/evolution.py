@@ -1,10 +1,10 @@
 """What `evolve` found, in the terminal."""
 
-from ludometer.agents.evolution.exhaustive import Search
-from ludometer.agents.evolution.ladder import Evolution
+from ludometer.agents.ur.evolution.exhaustive import Search
+from ludometer.agents.ur.evolution.ladder import Evolution
 from ludometer.envs.registry import Identity
 from ludometer.report.standings import show_ratings
-from ludometer.terminal import say, show_table
+from ludometer.support.terminal import say, show_table
 
 _CONTENDERS_SHOWN = 30
 

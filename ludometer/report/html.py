@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ludometer.storage.files import write_text
-from ludometer.text import printable
+from ludometer.support.text import printable
 
 
 @dataclass(frozen=True)

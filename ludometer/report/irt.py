@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from ludometer.analysis.irt.answers import Answers
-from ludometer.analysis.irt.fit import Fit, Item
-from ludometer.terminal import say, show_table
+from ludometer.records.irt.answers import Answers
+from ludometer.records.irt.fit import Fit, Item
+from ludometer.support.terminal import say, show_table
 
 CSV_HEADER = ("person", "ability", "low", "high")
 

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from ludometer.measure.ratings import Match, Ratings
-from ludometer.terminal import say, show_table
+from ludometer.support.terminal import say, show_table
 
 _RESULTS = ("wins", "draws", "losses")
 

@@ -6,7 +6,7 @@ from ludometer.figure import Figure
 from ludometer.glossary import FIGURES
 from ludometer.measure.regret.records import Breakdown, Part, Slip
 from ludometer.scale import Scale
-from ludometer.terminal import say, show_table
+from ludometer.support.terminal import say, show_table
 
 ENDLESS = "play that never ends"
 

@@ -1,7 +1,7 @@
 """The tables that close `tournament` and `evolve`."""
 
 from ludometer.measure.tournament import Standings
-from ludometer.terminal import show_table
+from ludometer.support.terminal import show_table
 
 
 def show_ratings(title: str, standings: Standings) -> None:

@@ -11,7 +11,7 @@ from ludometer.measure.regret.records import Breakdown
 from ludometer.report.regret import show_breakdown
 from ludometer.result import Result
 from ludometer.scale import Scale
-from ludometer.terminal import say, show_table
+from ludometer.support.terminal import say, show_table
 
 UNSETTLED = {
     "train": (

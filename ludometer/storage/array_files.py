@@ -11,10 +11,10 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
-from ludometer.arrays import Snapshot
-from ludometer.errors import InputError
 from ludometer.storage.documents import require_format
 from ludometer.storage.files import atomic_path
+from ludometer.support.arrays import Snapshot
+from ludometer.support.errors import InputError
 
 
 def write_arrays(path: Path, header: dict[str, Any], arrays: Snapshot) -> None:

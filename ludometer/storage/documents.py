@@ -11,11 +11,11 @@ from typing import Annotated, Any, Literal, TypeVar
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from ludometer.errors import InputError
 from ludometer.figure import Figure
 from ludometer.result import Result
 from ludometer.scale import WINS, Scale
 from ludometer.storage.files import write_text
+from ludometer.support.errors import InputError
 
 RESULT_FORMAT = 1
 RESULT_FILE = "result.json"

@@ -16,9 +16,9 @@ from typing import Protocol
 
 from platformdirs import user_cache_path
 
-from ludometer.errors import InputError
-from ludometer.terminal import notify
-from ludometer.text import spreadsheet_text
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import notify
+from ludometer.support.text import spreadsheet_text
 
 
 class Ledger(Protocol):

@@ -8,8 +8,6 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from ludometer.errors import InputError
-from ludometer.settings import Settings
 from ludometer.storage.array_files import is_array_file, is_damaged, read_arrays
 from ludometer.storage.documents import RESULT_FILE, read_document, to_json
 from ludometer.storage.files import (
@@ -21,8 +19,10 @@ from ludometer.storage.files import (
     writing,
 )
 from ludometer.storage.locks import locked
-from ludometer.terminal import notify
-from ludometer.user_code import refusing_exit
+from ludometer.support.errors import InputError
+from ludometer.support.settings import Settings
+from ludometer.support.terminal import notify
+from ludometer.support.user_code import refusing_exit
 
 RUN_FORMAT = 2
 RUN_FILE = "run.json"

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
 
-from ludometer.errors import InputError, UnknownKeyError, unknown
+from ludometer.support.errors import InputError, UnknownKeyError, unknown
 
 Share = Annotated[float, Field(ge=0, le=1)]
 

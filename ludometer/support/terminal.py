@@ -14,7 +14,7 @@ from rich.progress import Progress
 from rich.table import Table
 from rich.text import Text
 
-from ludometer.text import printable
+from ludometer.support.text import printable
 
 _LOG_INTERVAL_SECONDS = 15
 _QUIET_SECONDS = 3

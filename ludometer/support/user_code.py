@@ -14,9 +14,9 @@ from typing import Any
 
 import cloudpickle
 
-from ludometer.errors import InputError, unknown
-from ludometer.fingerprint.digest import fingerprint
-from ludometer.fingerprint.objects import is_library
+from ludometer.support.errors import InputError, unknown
+from ludometer.support.fingerprint.digest import fingerprint
+from ludometer.support.fingerprint.objects import is_library
 
 _PRIVATE = "_ludometer_user_"
 _MODULE_ENDS = (".py", "/__init__.py")

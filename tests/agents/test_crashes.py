@@ -3,7 +3,7 @@
 import pytest
 
 from ludometer import evaluate
-from ludometer.agents.crashes import blaming
+from ludometer.agents.policies.crashes import blaming
 from ludometer.scale import Scale
 from support.running import ludometer, main, read_curve
 

@@ -1,8 +1,8 @@
 import pytest
 import torch
 
-from ludometer.agents import precision
-from ludometer.agents.network import forward, mlp
+from ludometer.agents.learners import precision
+from ludometer.agents.policies.network import forward, mlp
 
 CPU = torch.device("cpu")
 

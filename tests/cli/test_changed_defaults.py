@@ -8,8 +8,8 @@ import pytest
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import Job, open_job
 from ludometer.cli.main import main
-from ludometer.errors import InputError
-from ludometer.settings import Settings
+from ludometer.support.errors import InputError
+from ludometer.support.settings import Settings
 from support.running import TINY, ludometer, read_result
 
 

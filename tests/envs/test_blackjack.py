@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ludometer import InputError, make_game, solve
-from ludometer.envs.blackjack import HIT, STAY, Phase
+from ludometer.envs.blackjack.game import HIT, STAY, Phase
 from ludometer.envs.engines.tabulation import tabulate
 from ludometer.policy import decisions_at
 from support.games import oracle_of
@@ -98,6 +98,6 @@ def test_a_silly_hit_is_legal_but_an_empty_deck_leaves_only_staying():
 
 def test_a_huge_deck_is_refused_without_walking_it(monkeypatch):
     game = make_game("blackjack", ranks=13, copies=32, bust_above=100)
-    monkeypatch.delattr("ludometer.envs.blackjack._Rules.step")
+    monkeypatch.delattr("ludometer.envs.blackjack.game._Rules.step")
     with pytest.raises(InputError, match=r"at least about [\d,]+ states, and .* of free memory"):
         solve(game)

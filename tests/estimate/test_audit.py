@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from ludometer import CHANCE, OVER
-from ludometer.agents.estimation.audit import Audit
 from ludometer.envs.engines.loop import LoopEngine
+from ludometer.estimate.audit import Audit
 
 
 def first_action(decisions):

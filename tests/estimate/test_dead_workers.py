@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from ludometer import InputError
-from ludometer.agents.estimation import parallel
+from ludometer.estimate import parallel
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux has workers")

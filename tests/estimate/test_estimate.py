@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from ludometer import OVER, prepare
-from ludometer.agents.estimation import budget, evidence
-from ludometer.agents.estimation.estimate import estimate
+from ludometer.estimate import budget, evidence
+from ludometer.estimate.estimate import estimate
 from ludometer.policy import random_policy
 from support.games import Drawn, example, shootout, small_game
 from support.heist import Heist

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from ludometer import OVER, prepare
-from ludometer.agents.estimation.guide import Guide
-from ludometer.agents.estimation.matches import Sampling
+from ludometer.estimate.guide import Guide
+from ludometer.estimate.matches import Sampling
 from ludometer.policy import random_policy
 from support.games import Drawn, engine_of, small_game
 

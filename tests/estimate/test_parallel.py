@@ -4,8 +4,8 @@ from functools import partial
 
 import pytest
 
-from ludometer.agents.estimation.parallel import run_all
-from ludometer.errors import RulesError
+from ludometer.estimate.parallel import run_all
+from ludometer.support.errors import RulesError
 
 
 def square(number, advance):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ludometer.measure.estimates import OVER_TIES, Evidence, RoleEvidence, Score, Search
-from ludometer.measure.estimates import weigh as weigh_with_reasons
+from ludometer.estimate.weighing import OVER_TIES, Evidence, RoleEvidence, Score, Search
+from ludometer.estimate.weighing import weigh as weigh_with_reasons
 
 NOTHING_TO_GAIN = Search(complete=True)
 

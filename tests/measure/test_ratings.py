@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from ludometer import InputError
-from ludometer.analysis.rating.reading import read_matches
-from ludometer.analysis.tables import Source
 from ludometer.figure import Z95
 from ludometer.measure.logits import ELO_PER_LOGIT
 from ludometer.measure.ratings import MAX_PLAYERS, Match, fit_ratings
+from ludometer.records.rating.reading import read_matches
+from ludometer.records.tables import Source
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -5,9 +5,9 @@ import numpy as np
 import pytest
 
 from ludometer import CHANCE, OVER, evaluate, make_game, prepare
+from ludometer.api import solve as skill
 from ludometer.envs.prepared import PreparedGame
 from ludometer.envs.ur.game import Ur
-from ludometer.measure import skill
 from ludometer.measure.regret import kinds
 from ludometer.measure.regret.ledger import listed_ledger
 from ludometer.oracle.graph_oracle import GraphOracle

@@ -6,9 +6,9 @@ import pytest
 import ludometer
 from ludometer import CHANCE, OVER, make_game
 from ludometer.envs.engines.loop import LoopEngine
-from ludometer.errors import RulesError
 from ludometer.measure.turns import turns_per_game
 from ludometer.policy import random_policy
+from ludometer.support.errors import RulesError
 from support.games import PIG, Drawn
 
 

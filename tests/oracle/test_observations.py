@@ -3,7 +3,7 @@ import pytest
 
 from ludometer import CHANCE, solve
 from ludometer.envs.validation import checks
-from ludometer.errors import RulesError
+from ludometer.support.errors import RulesError
 from support.games import DUEL_ENDS, Drawn
 
 # The second player wins by answering each hand in its own way.

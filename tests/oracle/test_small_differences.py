@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from ludometer import CHANCE, OVER, InputError, evaluate, prepare, solve
-from ludometer.errors import RulesError
 from ludometer.oracle import backups
+from ludometer.support.errors import RulesError
 from support.games import DUEL_ENDS, Drawn, shootout
 
 SOLO_ENDS = {"won": (OVER, [1]), "lost": (OVER, [0])}

@@ -5,8 +5,8 @@ import pytest
 from scipy.special import expit
 
 from ludometer import InputError
-from ludometer.analysis.dice.comparison import compare
-from ludometer.analysis.dice.mechanics import Kind, parse_mechanic
+from ludometer.records.dice.comparison import compare
+from ludometer.records.dice.mechanics import Kind, parse_mechanic
 
 pytestmark = pytest.mark.filterwarnings("error")
 

@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 
 from ludometer import InputError
-from ludometer.analysis.grading.grades import grade_log
-from ludometer.analysis.grading.reading import read_log
-from ludometer.analysis.irt.answers import read_answers
-from ludometer.analysis.rating.reading import read_matches
-from ludometer.analysis.tables import Source
+from ludometer.records.grading.grades import grade_log
+from ludometer.records.grading.reading import read_log
+from ludometer.records.irt.answers import read_answers
+from ludometer.records.rating.reading import read_matches
+from ludometer.records.tables import Source
 
 NAMES = ["Alder", "Bay", "Cork", "Date Palm", "Fig", "Gum", "Max", "Yew"]
 ROUNDS = 10

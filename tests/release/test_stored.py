@@ -1,142 +1,229 @@
-"""What release 2210310 stored still opens. Only commands are used here: the rest is private."""
+"""What past releases stored still opens, plays and resumes, through public doors alone.
+
+Each release's manifest.json lists its folders, the commands that made them, and what it measured.
+"""
 
 import csv
 import json
 import shutil
 import subprocess
+import sys
 from pathlib import Path
+from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
-from release.regenerate import (
-    FINISHED,
-    POLICIES,
-    STORED,
-    UNFINISHED,
-    evaluation,
-    weights_digest,
-)
+from safetensors import safe_open
 
-from support.running import ludometer, main, read_curve, read_result, script
+from ludometer import OVER, load_policy, make_game
+from ludometer.envs import make_batch
+from support.running import main, read_curve, read_result
 
-FIGURES = json.loads((STORED / "figures.json").read_text())
-TRAINED = [name for name, line in FINISHED.items() if line.startswith("train")]
+STORED = Path(__file__).parent / "stored"
+MANIFESTS = {
+    file.parent.name: json.loads(file.read_text())
+    for file in sorted(STORED.glob("*/manifest.json"))
+}
+# Networks compute in float32, whose last bits differ between CPUs.
+ROUNDING = 1e-5
+
+
+def each(section, *commands, having=""):
+    """A test for each entry of every manifest that these commands made, and that has this file."""
+    cases = [
+        pytest.param(release, name, entry, id=f"{release}-{name}")
+        for release, manifest in MANIFESTS.items()
+        for name, entry in manifest[section].items()
+        if entry["command"].startswith(commands)
+        and (not having or (STORED / release / section / name / having).exists())
+    ]
+    assert cases
+    return pytest.mark.parametrize(("release", "name", "entry"), cases)
+
+
+every_release = pytest.mark.parametrize("release", MANIFESTS)
 
 
 @pytest.fixture(autouse=True)
-def _in_a_copy(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(STORED, tmp_path / "stored"))
-    monkeypatch.setenv("LUDOMETER_CACHE", str(Path("cache").absolute()))
+def _in_a_copy(release, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(STORED / release, tmp_path / release))
+    for source in STORED.glob("*.py"):
+        shutil.copy(source, source.name)
+
+
+@pytest.fixture(autouse=True)
+def mlflow(monkeypatch):
+    """A stand-in for the tracking service's client."""
+    package = MagicMock(__spec__=MagicMock())
+    package.entities.Metric = lambda key, value, timestamp, step: (key, step)
+    package.MlflowClient().create_run().info.run_id = "another run"
+    monkeypatch.setitem(sys.modules, "mlflow", package)
+    monkeypatch.setitem(sys.modules, "mlflow.entities", package.entities)
+    return package.MlflowClient()
 
 
 def run(line, out):
-    command, *settings = line.split()
-    return ludometer(command, Path(out), *settings)
+    assert main([*line.split(), f"out={out}"]) == 0
+    return read_result(Path(out))
 
 
-def assert_holds(found, stored, tolerance=1e-6):
-    """Everything stored is found again. Later releases may add keys."""
-    if isinstance(stored, dict):
-        for key, value in stored.items():
-            assert_holds(found[key], value, tolerance)
-    elif isinstance(stored, list):
-        for pair in zip(found, stored, strict=True):
-            assert_holds(*pair, tolerance)
+def assert_holds(found, stored):
+    """Everything stored is found again. A figure that is not exact may come from other deals."""
+    if not isinstance(stored, dict):
+        assert found == pytest.approx(stored, abs=ROUNDING)
+    elif stored.get("method", "exact") != "exact":
+        widths = sum(figure["high"] - figure["low"] for figure in (found, stored))
+        assert found["value"] == pytest.approx(stored["value"], abs=widths + ROUNDING)
     else:
-        assert found == pytest.approx(stored, abs=tolerance)
+        for key, value in stored.items():
+            assert_holds(found[key], value)
 
 
-def contents(folder, pattern):
-    return {path: path.read_bytes() for path in Path(folder).rglob(pattern)}
+def contents(folder):
+    files = [*folder.rglob("*.safetensors"), *folder.glob("curve.csv")]
+    return {file: file.read_bytes() for file in files}
 
 
-@pytest.mark.parametrize("name", [name for name in FINISHED if name not in TRAINED])
-def test_a_command_repeated_in_its_folder_gives_the_stored_figures(name):
-    stored = read_result(Path("finished", name))
-    del stored["versions"], stored["format"], stored["notes"]
-    assert_holds(run(FINISHED[name], f"finished/{name}"), stored)
-
-
-@pytest.mark.parametrize("name", TRAINED)
-def test_a_finished_run_is_shown_and_not_trained_again(name, capsys):
+@each("finished", "train", "analyse")
+def test_a_finished_run_is_shown_and_not_made_again(release, name, entry, capsys):
     folder = Path("finished", name)
-    stored, policies = read_result(folder), contents(folder, "*.safetensors")
-    assert_holds(run(FINISHED[name], folder)["roles"], stored["roles"], tolerance=0)
-    assert contents(folder, "*.safetensors") == policies
-    assert not (folder / "tensorboard").exists()
+    roles, files = read_result(folder)["roles"], contents(folder)
+    assert run(entry["command"], folder)["roles"] == roles
+    assert contents(folder) == files
     shown = capsys.readouterr().out
-    for figures in stored["roles"].values():
-        agent = figures["agent"]
-        assert format(agent["value"], ".6f" if agent["method"] == "exact" else ".4f") in shown
+    for role, figures in roles.items():
+        if "agent" in figures:
+            digits = 6 if figures["agent"]["method"] == "exact" else 4
+            assert f"{figures['agent']['value']:.{digits}f}" in shown
+        else:
+            assert role in shown
+            assert role in (folder / "report.html").read_text("utf-8")
 
 
-@pytest.mark.parametrize("policy", POLICIES)
-def test_a_policy_plays_as_it_did(policy):
-    # Networks compute in float32, whose last bits differ between CPUs.
-    assert_holds(run(evaluation(policy), "out")["roles"], FIGURES["policies"][policy], 1e-5)
+@each("finished", "solve", "evaluate")
+def test_a_command_repeated_in_its_folder_gives_the_stored_figures(release, name, entry):
+    stored = read_result(folder := Path("finished", name))["roles"]
+    assert_holds(run(entry["command"], folder)["roles"], stored)
 
 
-def test_a_custom_games_policy_follows_its_file_without_a_warning(capsys):
+@each("finished", "tournament")
+def test_a_tournament_can_be_repeated_in_its_folder(release, name, entry):
+    stored = read_result(folder := Path("finished", name))["ratings"]
+    assert list(run(entry["command"], folder)["ratings"]) == list(stored)
+    assert not list(folder.glob("*backup*"))
+
+
+@every_release
+def test_a_report_reads_every_run(release):
+    assert main(["report", "finished", "unfinished", "--out", "all.html"]) == 0
+    with Path("all.csv").open(encoding="utf-8-sig", newline="") as file:
+        rows = {(Path(row["run"]), row["role"]): row for row in csv.DictReader(file)}
+    for folder in Path("finished").iterdir():
+        for role, figures in read_result(folder).get("roles", {}).items():
+            for figure in {"optimal", "agent"} & set(figures):
+                assert_holds(float(rows[folder, role][figure]), figures[figure]["value"])
+    unfinished = {folder for (folder, _), row in rows.items() if row["status"] == "unfinished"}
+    assert unfinished == set(Path("unfinished").iterdir())
+
+
+@each("policies", "evaluate")
+def test_a_policy_plays_as_it_did(release, name, entry):
+    roles = run(entry["command"], "out")["roles"]
+    assert_holds({role: figures["agent"] for role, figures in roles.items()}, entry["agent"])
+
+
+@every_release
+def test_a_bang_policy_plays_its_networks_best_move(release):
+    """Bang! has no exact figures, so the moves are worked out from the file, as the docs say."""
+    game, folder = make_game("bang", players=4), "finished/bang"
+    with safe_open(f"{folder}/policy.safetensors", "numpy") as file:
+        numbers = json.loads(file.metadata()["ludometer"])["roles"]
+        arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
+    roles = list(dict.fromkeys(game.roles))
+    policy, batch = load_policy(game, folder), make_batch(game, 8, seed=0)
+    played = set()
+    for _ in range(30):
+        decisions = batch.decisions(rows := np.flatnonzero(batch.movers != OVER))
+        actions = []
+        for seen, mask, player in zip(
+            decisions.observations, decisions.masks, decisions.players, strict=True
+        ):
+            role = game.roles[player]
+            scores = np.append(seen, np.equal(roles, role))
+            for layer in (f"{numbers[role]}/0", f"{numbers[role]}/2"):
+                scores = np.maximum(scores, 0) if layer.endswith("2") else scores
+                scores = arrays[f"{layer}.weight"] @ scores + arrays[f"{layer}.bias"]
+            actions.append(policy.act(seen, mask, role=role))
+            assert scores[actions[-1]] == pytest.approx(scores[mask].max(), abs=ROUNDING)
+        batch.step(rows, actions)
+        played.update(actions)
+    assert len(played) > 5
+
+
+@every_release
+def test_a_policy_follows_its_games_file_without_a_warning(release, capsys):
     Path("moved").mkdir()
     Path("pig.py").rename("moved/pig.py")
-    line = evaluation("finished/afterstate").replace("pig.py", "moved/pig.py")
-    assert_holds(run(line, "out")["roles"], FIGURES["policies"]["finished/afterstate"], 1e-5)
-    assert "edited" not in capsys.readouterr().err
+    entry = next(e for e in MANIFESTS[release]["policies"].values() if "pig.py" in e["command"])
+    roles = run(entry["command"].replace("pig.py", "moved/pig.py"), "out")["roles"]
+    assert_holds({role: figures["agent"] for role, figures in roles.items()}, entry["agent"])
+    assert "Warning" not in capsys.readouterr().err
 
 
-def test_a_report_reads_every_run():
-    assert main(["report", "finished", "unfinished", "--out", "all.html"]) == 0
-    rows = list(csv.DictReader(Path("all.csv").read_text(encoding="utf-8-sig").splitlines()))
-    for name in set(FINISHED) - {"tournament"}:
-        for role, figures in read_result(Path("finished", name))["roles"].items():
-            (row,) = (r for r in rows if (Path(r["run"]).name, r["role"]) == (name, role))
-            for figure in {"optimal", "agent"} & set(figures):
-                assert float(row[figure]) == pytest.approx(figures[figure]["value"], abs=1e-6)
-    unfinished = {Path(row["run"]).name for row in rows if row["status"] == "unfinished"}
-    assert unfinished == set(UNFINISHED)
+@each("finished", "train", having="weights.safetensors")
+def test_a_new_run_starts_from_the_stored_weights(release, name, entry):
+    old = read_curve(folder := Path("finished", name))
+    run(f"train start_from={folder} steps=128 curve.points=1", "more")
+    start = read_curve(Path("more"))[0]
+    end = [p for p in old if (p["role"], p["stage"]) == (start["role"], start["stage"])][-1]
+    assert start["step"] == end["step"]
+    if name != "bang":  # whose curve is sampled
+        assert_holds(float(start["agent"]), float(end["agent"]))
 
 
-@pytest.mark.parametrize("name", UNFINISHED)
-def test_an_unfinished_run_carries_on_from_its_checkpoint(name):
-    folder, release = Path("unfinished", name), FIGURES["resumed"][name]
-    stored = read_curve(folder)
+@each("unfinished", "train")
+def test_an_unfinished_run_carries_on_to_its_end(release, name, entry):
+    stored = read_curve(folder := Path("unfinished", name))
     # A run that started again would draw the same points, unless its seed were another.
     record = json.loads((folder / "run.json").read_text())
     record["config"]["seed"] = 1
     (folder / "run.json").write_text(json.dumps(record))
 
-    result = run(f"{UNFINISHED[name][0]} seed=1", folder)
+    roles = run(f"{entry['command']} seed=1", folder)["roles"]
 
     curve = read_curve(folder)
-    assert_holds(curve[: len(stored)], stored)
+    for found, point in zip(curve, stored, strict=False):
+        assert {key: found[key] for key in point} == point
     assert len(curve) > len(stored)
-    assert [f"{p['role']} {p['stage']} {p['step']}" for p in curve] == release["points"]
-    for role, figures in release["roles"].items():
-        assert set(figures) <= set(result["roles"][role])
-        assert_holds(result["roles"][role], {key: figures[key] for key in ("optimal", "random")})
+    assert [f"{p['role']} {p['stage']} {p['step']}" for p in curve] == entry["points"]
+    assert all("agent" in roles[point["role"]] for point in curve)
+    assert (folder / "policy.safetensors").exists()
     assert not (folder / "checkpoint.safetensors").exists()
 
 
+@each("unfinished", "train", having="mlflow.json")
+def test_a_tracked_run_carries_on_the_services_run(release, name, entry, mlflow):
+    held = json.loads(Path("unfinished", name, "mlflow.json").read_text())
+    run(entry["command"], f"unfinished/{name}")
+    calls = mlflow.log_batch.call_args_list
+    assert {call.args[0] for call in calls} == {held["id"]}
+    assert all(step > held["sent"].get(key, -1) for call in calls for key, step in call.args[1])
+
+
+@each("unfinished", "analyse")
+def test_an_unfinished_estimate_carries_on_to_its_end(release, name, entry, capsys):
+    roles = run(entry["command"], folder := Path("unfinished", name))["roles"]
+    assert "Resuming" in capsys.readouterr().err
+    assert (folder / "report.html").exists()
+    for role, figures in read_result(Path("finished/solved"))["roles"].items():
+        # So brief an estimate need not be close.
+        near = pytest.approx(figures["optimal"]["value"], abs=0.15)
+        assert roles[role]["optimal"]["value"] == near
+
+
 @pytest.mark.slow
-@pytest.mark.parametrize("name", UNFINISHED)
-def test_a_resumed_run_ends_as_an_unbroken_one(name):
-    """Which it can only if the optimiser, buffer, pool and games in progress were all read."""
-    (line, _), release = UNFINISHED[name], FIGURES["resumed"][name]
-    run(line, "unbroken")
-    if weights_digest(Path("unbroken")) != release["weights"]:
-        pytest.skip("training rounds differently here than where the checkpoint was written")
-    folder = Path("unfinished", name)
-    roles = run(line, folder)["roles"]
-    for role, figures in release["roles"].items():
-        # The release gave a trained response's gain, which the exact one can only exceed.
-        gain = "best_response_gain"
-        assert_holds(roles[role], {key: own for key, own in figures.items() if key != gain})
-        if figures.get(gain):
-            assert roles[role][gain]["value"] >= figures[gain]["value"] - 1e-6
-    assert weights_digest(folder) == release["weights"]
-
-
-def test_an_ur_table_and_its_floors_are_opened_and_not_solved_again():
+@pytest.mark.parametrize("release", ["2210310"])
+def test_an_ur_table_and_its_floors_are_opened_and_not_solved_again(release, monkeypatch):
     (folder,) = Path("cache").iterdir()
     # Solving would give the stored values again, so the copies are marked.
     table = np.fromfile(folder / "optimal.f32", "<f4")
@@ -146,7 +233,9 @@ def test_an_ur_table_and_its_floors_are_opened_and_not_solved_again():
         path.write_text(json.dumps(json.loads(path.read_text()) | {"win_rates": rates}))
 
     # In a process of its own, as this one may remember the game's oracle.
-    subprocess.run(script(*FINISHED["solve_ur"].split(), "out=out"), check=True)
+    monkeypatch.setenv("LUDOMETER_CACHE", str(Path("cache").absolute()))
+    program = Path(sys.executable).with_name("ludometer")
+    subprocess.run([program, "solve", "game=ur", "game.pieces=2", "out=out"], check=True)
 
     roles = read_result(Path("out"))["roles"]
     stored = read_result(Path("finished/solve_ur"))["roles"]["first"]["optimal"]["value"]

@@ -5,7 +5,7 @@ import pytest
 import ludometer as library
 from ludometer import OVER
 from ludometer.cli.main import main
-from ludometer.errors import RulesError
+from ludometer.support.errors import RulesError
 from support.games import Drawn
 from support.race import RACE, BruteForce, Race
 from support.running import ludometer, read_result
@@ -74,7 +74,7 @@ def test_an_estimate_resumes_after_a_stop(tmp_path, capsys, monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr("ludometer.cli.analysing.play_statistics", stop)
+        patch.setattr("ludometer.api.analyse.play_statistics", stop)
         assert main([*arguments, "oracle=false", "effort=0.01"]) != 0
     assert main([*arguments, "effort=2"]) == 2
     capsys.readouterr()

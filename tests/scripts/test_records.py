@@ -118,6 +118,6 @@ def test_two_rows_that_could_be_one_game_need_a_choice(capsys, tmp_path, choice)
     ],
 )
 def test_long_fits_show_progress_in_a_log(capsys, monkeypatch, name, flags, line):
-    monkeypatch.setattr("ludometer.terminal._QUIET_SECONDS", 0)
-    monkeypatch.setattr("ludometer.terminal._LOG_INTERVAL_SECONDS", 0)
+    monkeypatch.setattr("ludometer.support.terminal._QUIET_SECONDS", 0)
+    monkeypatch.setattr("ludometer.support.terminal._LOG_INTERVAL_SECONDS", 0)
     assert line in run(capsys, name, *flags).err.splitlines()

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from ludometer import InputError
 from ludometer.storage.documents import read_document
 from ludometer.storage.files import atomic_path, write_csv, write_text
-from ludometer.terminal import show_table
-from ludometer.text import printable
+from ludometer.support.terminal import show_table
+from ludometer.support.text import printable
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path):

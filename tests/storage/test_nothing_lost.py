@@ -9,7 +9,7 @@ import pytest
 from torch import nn
 
 import ludometer
-from ludometer.agents.policy_files import POLICY_FORMAT
+from ludometer.agents.policies.files import POLICY_FORMAT
 from ludometer.cli.main import COMMANDS, main
 from ludometer.storage.array_files import read_arrays
 from ludometer.storage.files import write_text
@@ -66,7 +66,7 @@ def test_every_command_is_tested_here_or_writes_nothing():
 @pytest.mark.plots
 @pytest.mark.parametrize(("line", "files"), WRITERS, ids=lambda text: text.split()[0])
 def test_a_file_in_the_way_survives_and_a_rerun_adds_no_more(line, files, tmp_path, capsys):
-    stored = EXAMPLES.parent / "tests/release/stored/finished"
+    stored = EXAMPLES.parent / "tests/release/stored/2210310/finished"
     words = [
         word.replace("EXAMPLES", str(EXAMPLES)).replace("STORED", str(stored))
         for word in line.split()

@@ -1,7 +1,5 @@
 import pytest
 
-from ludometer.errors import InputError
-from ludometer.settings import Settings
 from ludometer.storage.runs import (
     CHECKPOINT_FILE,
     claim,
@@ -9,6 +7,8 @@ from ludometer.storage.runs import (
     keys_at_default,
     stored_config,
 )
+from ludometer.support.errors import InputError
+from ludometer.support.settings import Settings
 
 
 class Agent(Settings):

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ludometer.analysis.irt.answers import Answers
-from ludometer.analysis.irt.marks import MISSING
+from ludometer.records.irt.answers import Answers
+from ludometer.records.irt.marks import MISSING
 
 
 def true_items(count, model, rng):

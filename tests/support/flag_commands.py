@@ -7,7 +7,7 @@ from pathlib import Path
 from ludometer.cli.main import main
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-RECORDS = Path(__file__).parents[1] / "analysis" / "records"
+RECORDS = Path(__file__).parents[1] / "records" / "files"
 
 
 @dataclass

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from ludometer.analysis.grading.reading import read_log
-from ludometer.analysis.grading.simulation import Place, as_bang_rows, as_player_rows
-from ludometer.analysis.tables import Source
 from ludometer.envs.bang.cards import DEPUTY, OUTLAW, RENEGADE, ROLE_COUNTS, SHERIFF
+from ludometer.records.grading.reading import read_log
+from ludometer.records.grading.simulation import Place, as_bang_rows, as_player_rows
+from ludometer.records.tables import Source
 from ludometer.storage.files import write_csv
 
 HEADER = "Winning Team,Sheriff,Deputy 1,Deputy 2,Outlaw 1,Outlaw 2,Outlaw 3,Renegade 1,Renegade 2"

@@ -6,18 +6,18 @@ from typing import Final
 import numpy as np
 from pydantic import Field
 
-from ludometer.agents.evolution.genomes import HELED_CHAMPION, name_of
-from ludometer.agents.evolution.race import Race, run_race
-from ludometer.agents.evolution.screen import Behaviour, sample_positions, screen
-from ludometer.agents.evolution.trials import adjusted_scores
+from ludometer.agents.ur.evolution.genomes import HELED_CHAMPION, name_of
+from ludometer.agents.ur.evolution.race import Race, run_race
+from ludometer.agents.ur.evolution.screen import Behaviour, sample_positions, screen
+from ludometer.agents.ur.evolution.trials import adjusted_scores
 from ludometer.agents.ur.principles import Filter
-from ludometer.arrays import Floats, Ints
 from ludometer.figure import Figure
 from ludometer.measure.intervals import mean
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Policy
-from ludometer.seeding import generator
-from ludometer.settings import Settings
+from ludometer.support.arrays import Floats, Ints
+from ludometer.support.seeding import generator
+from ludometer.support.settings import Settings
 
 # Afterwards the best and Heled's champion each play this share of the race's games.
 _REMATCH_SHARE: Final = 0.05

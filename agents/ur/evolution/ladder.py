@@ -8,17 +8,17 @@ import numpy as np
 from pydantic import Field
 from scipy.special import logit
 
-from ludometer.agents.evolution.genomes import HELED_CHAMPION, Genome, name_of
-from ludometer.agents.evolution.pool import Pool
+from ludometer.agents.ur.evolution.genomes import HELED_CHAMPION, Genome, name_of
+from ludometer.agents.ur.evolution.pool import Pool
 from ludometer.agents.ur.principles import Filter
 from ludometer.envs.prepared import PreparedGame
 from ludometer.figure import Figure
 from ludometer.measure.logits import ELO_PER_LOGIT
 from ludometer.measure.matches import GAME_LIMIT
 from ludometer.measure.tournament import Standings, play_match, run_tournament
-from ludometer.seeding import generator
-from ludometer.settings import Settings
-from ludometer.terminal import progress
+from ludometer.support.seeding import generator
+from ludometer.support.settings import Settings
+from ludometer.support.terminal import progress
 
 # Closer players would be hard to tell apart, in 1,000 games or across a table.
 _SMALLEST_STEP_ELO: Final = 35

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ludometer.agents.evolution.genomes import Genome, mutate, random_genome
+from ludometer.agents.ur.evolution.genomes import Genome, mutate, random_genome
 
 # Plays fresh games, and returns the share that the first genome wins.
 Contest = Callable[[Genome, Genome], float]

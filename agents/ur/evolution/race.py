@@ -7,8 +7,8 @@ from typing import Final
 import numpy as np
 from scipy.special import stdtrit
 
-from ludometer.arrays import Floats, Ints
-from ludometer.terminal import progress
+from ludometer.support.arrays import Floats, Ints
+from ludometer.support.terminal import progress
 
 # `(entrants, trials) -> scores`, trials × entrants. Those in one trial may share their luck.
 Trials = Callable[[Ints, int], Floats]

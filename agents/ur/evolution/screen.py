@@ -13,14 +13,14 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.agents.evolution.genomes import Genome, all_genomes
+from ludometer.agents.ur.evolution.genomes import Genome, all_genomes
 from ludometer.agents.ur.principles import PRINCIPLES, move_scores
-from ludometer.arrays import Floats, Ints
 from ludometer.batch import Batch
 from ludometer.envs.ur.rules import MAX_PIECES
 from ludometer.game import OVER
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Decisions, Policy, choose, combine, has_choice, substitute
+from ludometer.support.arrays import Floats, Ints
 
 # A set of a pattern's moves, as bits. There is at most one move for each piece.
 MoveSets = NDArray[np.uint8]

@@ -11,10 +11,9 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.agents.evolution.genomes import Genome
+from ludometer.agents.ur.evolution.genomes import Genome
 from ludometer.agents.ur.principles import Filter
 from ludometer.agents.ur.scores import SOURCES, survivors
-from ludometer.arrays import Floats, Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.bits import count, lowest
@@ -22,6 +21,7 @@ from ludometer.envs.ur.game import Ur
 from ludometer.envs.ur.rules import MAX_PIECES, THROWS, Rules
 from ludometer.game import OVER
 from ludometer.oracle.base import Oracle
+from ludometer.support.arrays import Floats, Ints
 
 kernel = compiler(*SOURCES)
 

@@ -6,7 +6,6 @@ from typing import Literal
 
 import numpy as np
 
-from ludometer.arrays import Bools, Codes, Ints
 from ludometer.engine import Engine
 from ludometer.envs.validation.commentary import ask_each
 from ludometer.figure import Figure, exact
@@ -16,6 +15,7 @@ from ludometer.measure.play_statistics.distributions import share
 from ludometer.measure.play_statistics.judging import Judged, in_parts
 from ludometer.measure.play_statistics.records import Action
 from ludometer.measure.play_statistics.watching import Choices
+from ludometer.support.arrays import Bools, Codes, Ints
 
 # One number may mean "pass" and "fold". With more names than this, they describe the position.
 _MOST_MEANINGS = 3

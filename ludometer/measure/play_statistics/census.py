@@ -6,7 +6,6 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from ludometer.arrays import Bools, Floats
 from ludometer.envs.engines.tabulation import Graph, Narrow
 from ludometer.figure import Figure, exact
 from ludometer.game import CHANCE, OVER
@@ -15,6 +14,7 @@ from ludometer.measure.play_statistics.standings import Sides, moves_at
 from ludometer.measure.play_statistics.watching import Choices
 from ludometer.oracle.backups import Backups
 from ludometer.oracle.base import Oracle
+from ludometer.support.arrays import Bools, Floats
 
 _NEGLIGIBLE, _ALL_BUT = 1e-15, 1e-9
 # Following games move by move stops after this many products. A call costs as much as some do.

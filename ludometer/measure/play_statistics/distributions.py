@@ -5,10 +5,10 @@ from math import ceil
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ludometer.arrays import Floats
 from ludometer.figure import Figure
 from ludometer.measure.intervals import mean, win_rate
 from ludometer.measure.play_statistics.records import Bin, Distribution
+from ludometer.support.arrays import Floats
 
 _MOST_BINS = 28
 _USUAL = (0.05, 0.95)

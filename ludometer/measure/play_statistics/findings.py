@@ -11,7 +11,7 @@ from ludometer.figure import Figure
 from ludometer.measure.play_statistics.records import Check, Finding, PlayStatistics, Seat
 from ludometer.measure.play_statistics.wording import outcome_writer, percent, phrase, span
 from ludometer.scale import ROUNDING, Scale
-from ludometer.text import counted, listed, quoted
+from ludometer.support.text import counted, listed, quoted
 
 # The leader after this share of the moves must not win more often than that.
 EARLY, DECIDED = 0.3, 0.9

@@ -7,12 +7,12 @@ from math import sqrt
 
 import numpy as np
 
-from ludometer.arrays import Bools, Codes, Floats, Ints
 from ludometer.engine import Engine
 from ludometer.measure.play_statistics.watching import Choices, Guide
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Decisions, decisions_at, decisions_at_once
 from ludometer.scale import magnitude
+from ludometer.support.arrays import Bools, Codes, Floats, Ints
 
 _CHOICES_PER_CALL = 2048
 # A fitted guide's values are alike within this share of the spread of outcomes.

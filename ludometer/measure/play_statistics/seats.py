@@ -4,13 +4,13 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ludometer.arrays import Bools, Floats, Ints
+from ludometer.estimate.weighing import with_doubt_of
 from ludometer.figure import Figure
 from ludometer.game import Game, player_of
-from ludometer.measure.estimates import with_doubt_of
 from ludometer.measure.intervals import Rate
 from ludometer.measure.play_statistics.watching import Games
 from ludometer.scale import scale_of
+from ludometer.support.arrays import Bools, Floats, Ints
 
 
 def seat_names(game: Game) -> list[str]:

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ludometer.arrays import Bools, Floats, Ints
 from ludometer.measure.play_statistics.distributions import average, share
 from ludometer.measure.play_statistics.records import Stage, Suspense
 from ludometer.measure.play_statistics.watching import Games
 from ludometer.scale import ROUNDING, Scale
+from ludometer.support.arrays import Bools, Floats, Ints
 
 _STAGES = np.arange(10) / 10
 # In units of the spread of outcomes, as the bounds may be loose. In a duel the last two are chances

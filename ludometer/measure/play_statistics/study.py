@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ludometer.arrays import Floats
 from ludometer.batch import SAFETY_CAP
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.validation.commentary import checked_stats
@@ -37,8 +36,9 @@ from ludometer.measure.scores import difference
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Policy, random_policy, with_noise
 from ludometer.scale import scale_of
-from ludometer.seeding import generator
-from ludometer.terminal import progress
+from ludometer.support.arrays import Floats
+from ludometer.support.seeding import generator
+from ludometer.support.terminal import progress
 
 _PILOT_GAMES, _FEWEST_REPLAYS, _MOST_REPLAYS = 16, 20, 1000
 # Short of any cap of its own, a game is stopped after this many moves, or this many usual games'.

@@ -6,12 +6,12 @@ from typing import Protocol
 
 import numpy as np
 
-from ludometer.arrays import Bools, Codes, Floats, Ints, nest
 from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.game import OVER
 from ludometer.playout import following, play_out
 from ludometer.policy import Decisions, Policy, choose, codes_in, has_choice
+from ludometer.support.arrays import Bools, Codes, Floats, Ints, nest
 
 
 class Guide(Protocol):

@@ -5,9 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
-from ludometer.arrays import Ints
 from ludometer.engine import Engine
-from ludometer.errors import RulesError
 from ludometer.figure import Figure, exact
 from ludometer.game import player_of
 from ludometer.measure.evaluator import Evaluator
@@ -17,7 +15,9 @@ from ludometer.measure.regret.records import Breakdown, Part
 from ludometer.policy import Policy, substitute
 from ludometer.result import Result
 from ludometer.scale import ROUNDING, scale_of
-from ludometer.seeding import generator
+from ludometer.support.arrays import Ints
+from ludometer.support.errors import RulesError
+from ludometer.support.seeding import generator
 
 # A sample is this share of `evaluate`'s games, within these limits, so that it adds little time.
 _SHARE_OF_GAMES, _FEWEST_GAMES, _MOST_GAMES = 0.25, 20, 50_000

@@ -5,7 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from ludometer.arrays import Ints
 from ludometer.batch import SAFETY_CAP
 from ludometer.engine import Engine
 from ludometer.envs.validation.commentary import ask_each
@@ -14,6 +13,7 @@ from ludometer.measure.play_statistics.watching import Table
 from ludometer.measure.regret.ledger import Ledger
 from ludometer.oracle.base import Oracle
 from ludometer.scale import ROUNDING, Scale
+from ludometer.support.arrays import Ints
 
 Kinds = tuple[list[str], Ints]
 

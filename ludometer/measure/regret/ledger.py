@@ -9,7 +9,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ludometer.arrays import Bools, Codes, Floats, Ints
 from ludometer.batch import SAFETY_CAP
 from ludometer.figure import Figure, exact
 from ludometer.game import move_cap
@@ -17,6 +16,7 @@ from ludometer.measure.intervals import bounded_mean
 from ludometer.measure.play_statistics.watching import Table
 from ludometer.oracle.base import MoveCounts, Oracle
 from ludometer.policy import Lineup, combine, decisions_at
+from ludometer.support.arrays import Bools, Codes, Floats, Ints
 
 _VALUES_PER_CALL = 2**20
 _PILOT_GAMES, _MOST_MOVES = 16, 1_500_000

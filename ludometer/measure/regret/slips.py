@@ -6,7 +6,6 @@ from itertools import islice
 import numpy as np
 from pydantic import TypeAdapter
 
-from ludometer.arrays import Floats, Ints
 from ludometer.engine import Engine
 from ludometer.envs.registry import registration
 from ludometer.envs.validation.commentary import ask_each
@@ -16,6 +15,7 @@ from ludometer.measure.play_statistics.mistakes import in_words
 from ludometer.measure.regret.ledger import Ledger
 from ludometer.measure.regret.records import Slip
 from ludometer.scale import scale_of
+from ludometer.support.arrays import Floats, Ints
 
 _SHOWN, _CANDIDATES = 3, 50
 # A slip that a sample shows less often than this may be no habit at all.

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ludometer.envs.prepared import AnyGame, prepare
-from ludometer.errors import InputError
 from ludometer.game import Game, player_of, role_names
 from ludometer.measure.evaluator import Evaluator
 from ludometer.measure.skill_curve.fit import fit_curve, flat_curve
@@ -17,8 +16,9 @@ from ludometer.measure.skill_curve.upsets import (
 from ludometer.oracle.base import Oracle
 from ludometer.policy import substitute
 from ludometer.scale import scale_of
-from ludometer.seeding import generator
-from ludometer.terminal import progress
+from ludometer.support.errors import InputError
+from ludometer.support.seeding import generator
+from ludometer.support.terminal import progress
 
 
 def skill_curves(game: AnyGame, games: int, seed: int) -> SkillCurves:

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.optimize import least_squares
 from scipy.special import ndtri
 
-from ludometer.arrays import Floats
 from ludometer.figure import TAILS, Figure, exact
 from ludometer.measure.intervals import Rate
 from ludometer.measure.logits import expit
 from ludometer.measure.skill_curve.records import ABILITIES, Curve
+from ludometer.support.arrays import Floats
 
 _REFITS = 200
 # Exact rates carry rounding error, which is neither a dip nor a misfit.

@@ -4,7 +4,6 @@ from itertools import combinations
 
 import numpy as np
 
-from ludometer.arrays import Floats
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.figure import TAILS, Figure, exact
 from ludometer.game import CHANCE
@@ -16,6 +15,7 @@ from ludometer.measure.skill_curve.records import UPSET_ABILITIES, Upset
 from ludometer.oracle.backups import Backups
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Policy, decisions_at, substitute, with_noise
+from ludometer.support.arrays import Floats
 
 PAIRS = list(combinations(UPSET_ABILITIES, 2))
 

@@ -6,11 +6,11 @@ from typing import Self
 
 import numpy as np
 
-from ludometer.arrays import Floats
 from ludometer.envs.engines.compiled import compiler
 from ludometer.oracle.hidden.sequence_form import Arrays, SequenceForm, fill_gains, fill_plan
-from ludometer.resources import usable_cpus
-from ludometer.terminal import progress
+from ludometer.support.arrays import Floats
+from ludometer.support.resources import usable_cpus
+from ludometer.support.terminal import progress
 
 # It stops once best responses gain no more than this in all, or when its work runs out.
 GAP = 1e-5

@@ -7,9 +7,9 @@ optimum is bounded above by what the partners would get if they pooled what they
 
 import numpy as np
 
-from ludometer.arrays import Floats
 from ludometer.oracle.hidden.sequence_form import SequenceForm
 from ludometer.scale import ROUNDING
+from ludometer.support.arrays import Floats
 
 _MOST_STARTS, _MOST_ROUNDS = 300, 50
 _MOST_WORK = 1e8

@@ -8,10 +8,10 @@ from typing import Literal
 
 import numpy as np
 
-from ludometer.arrays import Floats
 from ludometer.oracle.hidden.cfr import solve_by_cfr
 from ludometer.oracle.hidden.linear_program import SEQUENCE_LIMIT, Equilibria, UnsolvedError
 from ludometer.oracle.hidden.sequence_form import SequenceForm
+from ludometer.support.arrays import Floats
 
 # A linear program's answer counts as exact only if best responses gain no more than this from it.
 EXACT_GAP = 1e-8

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.engines.tabulation import Graph
 from ludometer.oracle.hidden.tree import HistoryEngine
+from ludometer.support.arrays import Ints
 
 _NUMBERS_AT_ONCE = 2**22
 

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from ludometer.envs.engines.expansion import Expander
 from ludometer.envs.validation.contract import FAULTS, checked_step, rules_error
-from ludometer.errors import NoOracleError
 from ludometer.game import CHANCE, Game, State
+from ludometer.support.errors import NoOracleError
 
 HISTORY_LIMIT = 10_000_000
 

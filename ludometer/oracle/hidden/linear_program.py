@@ -10,8 +10,8 @@ import numpy as np
 from scipy import sparse
 from scipy.optimize import linprog
 
-from ludometer.arrays import Floats
 from ludometer.oracle.hidden.sequence_form import SequenceForm
+from ludometer.support.arrays import Floats
 
 SEQUENCE_LIMIT = 250_000
 

@@ -12,9 +12,9 @@ from math import prod
 import numpy as np
 from scipy import sparse
 
-from ludometer.arrays import Floats
 from ludometer.oracle.hidden.linear_program import maximise
 from ludometer.oracle.hidden.sequence_form import TIE_TOLERANCE, SequenceForm
+from ludometer.support.arrays import Floats
 
 # On the entries of the linear program, and on the terms that are summed to fill it.
 _MOST_ENTRIES, _MOST_WORK = 50_000, 2e8

@@ -9,7 +9,6 @@ from operator import methodcaller
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Bools, Codes, Floats, Ints
 from ludometer.figure import Figure, exact
 from ludometer.game import OVER
 from ludometer.oracle.base import Floor, Oracle, ranged
@@ -33,6 +32,7 @@ from ludometer.policy import (
     substitute,
 )
 from ludometer.scale import ROUNDING, magnitude, scale_of
+from ludometer.support.arrays import Bools, Codes, Floats, Ints
 
 _Bounds = NormalForm | SecurityLevels
 

@@ -8,11 +8,11 @@ from functools import cached_property
 
 import numpy as np
 
-from ludometer.arrays import Floats
 from ludometer.oracle.hidden.equilibrium import assuring_plan
 from ludometer.oracle.hidden.information import InformationSets, pooled
 from ludometer.oracle.hidden.sequence_form import SequenceForm
 from ludometer.oracle.hidden.tree import HistoryEngine
+from ludometer.support.arrays import Floats
 
 
 class SecurityLevels:

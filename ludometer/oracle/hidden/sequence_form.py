@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Bools, Floats, Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.oracle.hidden.information import InformationSets
 from ludometer.oracle.hidden.tree import HistoryEngine
+from ludometer.support.arrays import Bools, Floats, Ints
 
 # Relative to the best action's value.
 TIE_TOLERANCE = 1e-12

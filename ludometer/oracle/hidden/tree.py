@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Codes, Floats, Ints, Observations, Snapshot
 from ludometer.engine import Engine
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.engines.loop import LoopEngine
 from ludometer.envs.engines.tabulation import Graph, States
-from ludometer.errors import InputError
 from ludometer.game import State
 from ludometer.oracle.hidden.limit import HISTORY_LIMIT, too_many_histories
+from ludometer.support.arrays import Codes, Floats, Ints, Observations, Snapshot
+from ludometer.support.errors import InputError
 
 kernel = compiler()
 

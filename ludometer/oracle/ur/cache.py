@@ -14,7 +14,7 @@ from ludometer.oracle.ur.stage import LEAD, RIVAL
 from ludometer.oracle.ur.table import ValueTable
 from ludometer.storage.files import cache_folder
 from ludometer.storage.locks import locked
-from ludometer.terminal import notify
+from ludometer.support.terminal import notify
 
 Opponent = Literal["optimal", "exploiting"]
 OPPONENTS: Final[tuple[Opponent, ...]] = ("optimal", "exploiting")

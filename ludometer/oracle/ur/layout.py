@@ -14,11 +14,11 @@ from typing import Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.bits import count, span
 from ludometer.envs.ur.rules import BOARD, MAX_PIECES, Rules
+from ludometer.support.arrays import Ints
 
 SOURCES: Final = (__name__, *ur.SOURCES)
 kernel = compiler(*SOURCES)

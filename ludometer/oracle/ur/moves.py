@@ -9,7 +9,6 @@ from typing import Any, Final, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import rules as ur
 from ludometer.envs.ur.bits import count, lowest
@@ -17,6 +16,7 @@ from ludometer.envs.ur.rules import MAX_ROLL, ONE_AT_HOME, PASS, Rules
 from ludometer.oracle.ur import layout
 from ludometer.oracle.ur.lanes import LANES
 from ludometer.oracle.ur.layout import ENTRIES, ENTRY_COUNTS, ENTRY_STEPS, Index
+from ludometer.support.arrays import Ints
 
 SOURCES: Final = (__name__, "ludometer.oracle.ur.lanes", *layout.SOURCES)
 kernel = compiler(*SOURCES, _nrt=False)

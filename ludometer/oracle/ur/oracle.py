@@ -4,7 +4,6 @@ from typing import Final, cast
 
 import numpy as np
 
-from ludometer.arrays import Codes, Floats, Ints
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.prepared import PreparedGame
 from ludometer.envs.ur import rules as ur
@@ -18,6 +17,7 @@ from ludometer.oracle.ur.cache import OPPONENTS, Cache
 from ludometer.oracle.ur.layout import Index
 from ludometer.oracle.ur.solver import EVEN, TOLERANCE
 from ludometer.oracle.ur.stage import LEAD, Sheet
+from ludometer.support.arrays import Codes, Floats, Ints
 
 kernel = compiler("ludometer.oracle.ur.solver", *layout.SOURCES, _nrt=False)
 

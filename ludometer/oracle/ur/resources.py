@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from ludometer.errors import InputError
-from ludometer.resources import available_memory
+from ludometer.support.errors import InputError
+from ludometer.support.resources import available_memory
 
 
 def require_memory(needed: int) -> None:

@@ -10,8 +10,8 @@ import numba
 from ludometer.oracle.ur.resources import require_disk, require_memory
 from ludometer.oracle.ur.stage import LEAD, RIVAL, SIDES, Stage, memory_needed
 from ludometer.oracle.ur.table import ValueTable
-from ludometer.resources import usable_cpus
-from ludometer.terminal import progress
+from ludometer.support.resources import usable_cpus
+from ludometer.support.terminal import progress
 
 # A stage is finished when a sweep changes no value by more: a few units of float32's last place.
 RESIDUAL: Final = 1e-7

@@ -8,12 +8,12 @@ from typing import Final
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.arrays import Ints
 from ludometer.envs.ur.rules import THROWS
 from ludometer.oracle.ur import sweep
 from ludometer.oracle.ur.lanes import ROW_BYTES, Rows, blank_rows
 from ludometer.oracle.ur.layout import Group, Layout
 from ludometer.oracle.ur.moves import BORNE_OFF, RANDOM, ROLLING, WAITING, Moves, list_moves
+from ludometer.support.arrays import Ints
 
 # Sweeps follow the lead's progress, so only hits on the lead read values from the sweep before.
 LEAD, RIVAL = SIDES = (0, 1)

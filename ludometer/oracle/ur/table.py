@@ -13,12 +13,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ludometer.errors import InputError
 from ludometer.oracle.ur.layout import Layout
 from ludometer.oracle.ur.records import read_record, write_record
 from ludometer.oracle.ur.stage import LEAD, SIDES, Counts, Sheet, Stage
 from ludometer.storage.files import writing
-from ludometer.terminal import notify
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import notify
 
 _VALUE = np.dtype("<f4")
 _CHUNK_BYTES = 1 << 20

@@ -8,10 +8,10 @@ from math import exp, pi, sqrt
 import numpy as np
 from scipy.optimize import minimize
 
-from ludometer.analysis.dice.mechanics import Die, Mechanic, explosions
-from ludometer.arrays import Floats, Ints
-from ludometer.errors import InputError
 from ludometer.measure.logits import expit
+from ludometer.records.dice.mechanics import Die, Mechanic, explosions
+from ludometer.support.arrays import Floats, Ints
+from ludometer.support.errors import InputError
 
 # Outcomes are whole, so reaching a difficulty is passing the point half below it.
 _HALF_POINT = 0.5

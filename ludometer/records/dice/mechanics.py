@@ -8,8 +8,8 @@ from typing import TypeAlias
 
 import icepool  # type: ignore[import-untyped]
 
-from ludometer.errors import InputError
-from ludometer.text import quoted
+from ludometer.support.errors import InputError
+from ludometer.support.text import quoted
 
 Die: TypeAlias = "icepool.Die[int]"
 

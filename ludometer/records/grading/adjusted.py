@@ -6,17 +6,17 @@ import numpy as np
 from scipy.sparse import csr_array, hstack
 from scipy.special import ndtr
 
-from ludometer.analysis.grading.choice import Choice
-from ludometer.analysis.grading.evidence import SKILL_SPREAD
-from ludometer.analysis.grading.log import Log
-from ludometer.analysis.tables import EMPTY
-from ludometer.arrays import Floats, Ints, numbered
-from ludometer.errors import InputError
 from ludometer.figure import Figure, normal
 from ludometer.measure.intervals import mean
 from ludometer.measure.logits import expit
 from ludometer.measure.newton import Optimum
-from ludometer.terminal import OnStep, counting_steps
+from ludometer.records.grading.choice import Choice
+from ludometer.records.grading.evidence import SKILL_SPREAD
+from ludometer.records.grading.log import Log
+from ludometer.records.tables import EMPTY
+from ludometer.support.arrays import Floats, Ints, numbered
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import OnStep, counting_steps
 
 MAX_EFFECTS = 3000
 FALSE_CLAIM_RATE = 0.05

@@ -5,11 +5,11 @@ from collections import Counter
 
 import numpy as np
 
-from ludometer.analysis.tables import EMPTY
-from ludometer.analysis.tables.cells import CellError, count, is_empty, keyword
-from ludometer.arrays import Ints, numbered
 from ludometer.envs.bang.cards import DEPUTY, OUTLAW, RENEGADE, ROLE_COUNTS, ROLES, SHERIFF
-from ludometer.text import counted, listed, quoted
+from ludometer.records.tables import EMPTY
+from ludometer.records.tables.cells import CellError, count, is_empty, keyword
+from ludometer.support.arrays import Ints, numbered
+from ludometer.support.text import counted, listed, quoted
 
 TEAMS = ["Law", "Outlaw", "Renegade"]
 LAW, OUTLAWS, RENEGADES = range(len(TEAMS))

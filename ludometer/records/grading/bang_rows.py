@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from ludometer.analysis.grading import bang
-from ludometer.analysis.grading.entries import Entries
-from ludometer.analysis.tables import Field, Form, Table, read_names
-from ludometer.analysis.tables.cells import CellError, fold, keyword
-from ludometer.arrays import Ints
 from ludometer.envs.bang.cards import RENEGADE
-from ludometer.text import listed, quoted
+from ludometer.records.grading import bang
+from ludometer.records.grading.entries import Entries
+from ludometer.records.tables import Field, Form, Table, read_names
+from ludometer.records.tables.cells import CellError, fold, keyword
+from ludometer.support.arrays import Ints
+from ludometer.support.text import listed, quoted
 
 WINNER = "Winning Team"
 WINNER_NAMES = "winner winners winningside wonby whowon win won result"

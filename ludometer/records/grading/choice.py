@@ -6,9 +6,9 @@ from functools import cached_property
 import numpy as np
 from scipy.sparse import csr_array
 
-from ludometer.arrays import Bools, Floats, Ints
 from ludometer.measure.newton import Optimum, maximise
-from ludometer.terminal import OnStep
+from ludometer.support.arrays import Bools, Floats, Ints
+from ludometer.support.terminal import OnStep
 
 # In total log-likelihood: far below what a mean log-loss shows.
 _REFIT_TOLERANCE = 1e-5

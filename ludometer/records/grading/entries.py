@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ludometer.analysis.draws import is_draw, unread_draws
-from ludometer.analysis.grading import bang
-from ludometer.analysis.grading.log import NO_TEAM, Log
-from ludometer.analysis.player_rows import doubts
-from ludometer.analysis.tables import BAD, EMPTY, Field, Table
-from ludometer.analysis.tables.cells import fold
-from ludometer.analysis.tables.doubts import ask
-from ludometer.arrays import Bools, Ints, firsts, numbered
 from ludometer.envs.bang.cards import SHERIFF
-from ludometer.text import counted, quoted
+from ludometer.records.draws import is_draw, unread_draws
+from ludometer.records.grading import bang
+from ludometer.records.grading.log import NO_TEAM, Log
+from ludometer.records.player_rows import doubts
+from ludometer.records.tables import BAD, EMPTY, Field, Table
+from ludometer.records.tables.cells import fold
+from ludometer.records.tables.doubts import ask
+from ludometer.support.arrays import Bools, Ints, firsts, numbered
+from ludometer.support.text import counted, quoted
 
 _GAMES_TO_TELL = 4
 # Labels that give themselves away sooner, after this many games.

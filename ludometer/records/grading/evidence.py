@@ -4,9 +4,9 @@ import numpy as np
 from numpy.polynomial.hermite_e import hermegauss
 from scipy.special import logsumexp
 
-from ludometer.arrays import Floats, Ints
 from ludometer.figure import Figure
 from ludometer.measure.intervals import win_rate
+from ludometer.support.arrays import Floats, Ints
 
 # How far players are thought to differ, as a standard deviation in log-odds.
 SKILL_SPREAD = 0.5

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ludometer.analysis.grading import bang
-from ludometer.analysis.grading.evidence import grade_figure, log_bayes_factors
-from ludometer.analysis.grading.log import Log
-from ludometer.analysis.grading.shares import WinRates, by_size_chances, overall_chances, win_rates
 from ludometer.analysis.logistic import jeffreys_grade
-from ludometer.arrays import Floats
-from ludometer.errors import unknown
 from ludometer.figure import Figure
-from ludometer.text import listed, quoted
+from ludometer.records.grading import bang
+from ludometer.records.grading.evidence import grade_figure, log_bayes_factors
+from ludometer.records.grading.log import Log
+from ludometer.records.grading.shares import WinRates, by_size_chances, overall_chances, win_rates
+from ludometer.support.arrays import Floats
+from ludometer.support.errors import unknown
+from ludometer.support.text import listed, quoted
 
 if TYPE_CHECKING:
-    from ludometer.analysis.grading.adjusted import Effect, LogLoss
+    from ludometer.records.grading.adjusted import Effect, LogLoss
 
 MODELS = ("overall", "by-size", "adjusted")
 
@@ -63,7 +63,7 @@ def grade_log(log: Log, model: str = "by-size") -> Grades:
     elif model == "by-size":
         chances = by_size_chances(log)
     elif model == "adjusted":
-        from ludometer.analysis.grading.adjusted import fit_adjusted
+        from ludometer.records.grading.adjusted import fit_adjusted
 
         fit = fit_adjusted(log)
         chances, effects, log_loss = fit.chances, fit.effects, fit.log_loss

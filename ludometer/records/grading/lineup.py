@@ -1,8 +1,8 @@
 """Who plays in simulated games of Bang!, and at what sizes of table."""
 
-from ludometer.analysis.tables.cells import fold, is_empty
 from ludometer.envs.bang.cards import MAX_PLAYERS, MIN_PLAYERS
-from ludometer.errors import InputError
+from ludometer.records.tables.cells import fold, is_empty
+from ludometer.support.errors import InputError
 
 
 def named_players(pairs: list[str]) -> dict[str, str]:

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ludometer.arrays import Bools, Ints
+from ludometer.support.arrays import Bools, Ints
 
 # The team of those who have none, each of whom stands alone.
 NO_TEAM = "any side"

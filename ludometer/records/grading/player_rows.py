@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from ludometer.analysis import player_rows
-from ludometer.analysis.draws import read_draws
-from ludometer.analysis.grading import bang
-from ludometer.analysis.grading.entries import Entries, unknown_winners
-from ludometer.analysis.tables import BAD, EMPTY, Table, read_names
-from ludometer.analysis.tables.cells import fold, truth
-from ludometer.arrays import Bools, Ints, firsts, numbered
 from ludometer.envs.bang.cards import DEPUTY, OUTLAW, RENEGADE, SHERIFF
-from ludometer.text import counted, listed, quoted
+from ludometer.records import player_rows
+from ludometer.records.draws import read_draws
+from ludometer.records.grading import bang
+from ludometer.records.grading.entries import Entries, unknown_winners
+from ludometer.records.tables import BAD, EMPTY, Table, read_names
+from ludometer.records.tables.cells import fold, truth
+from ludometer.support.arrays import Bools, Ints, firsts, numbered
+from ludometer.support.text import counted, listed, quoted
 
 FORMS = player_rows.forms(
     "playername name",

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from ludometer.analysis.grading import bang_rows, player_rows, score_rows, score_sheet, team_rows
-from ludometer.analysis.grading.log import Log
-from ludometer.analysis.tables import Source, read_form
+from ludometer.records.grading import bang_rows, player_rows, score_rows, score_sheet, team_rows
+from ludometer.records.grading.log import Log
+from ludometer.records.tables import Source, read_form
 
 
 def read_log(source: Source, *, any_winners: bool = False) -> Log:

@@ -6,12 +6,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from ludometer.analysis.draws import margin
-from ludometer.analysis.grading.entries import Entries, unknown_winners
-from ludometer.analysis.grading.score_rows import is_bare_score, is_result, members, side_of
-from ludometer.analysis.player_rows import parse_finish, split_names
-from ludometer.analysis.tables import BAD, Field, Form, Names, Table
-from ludometer.analysis.tables.cells import (
+from ludometer.records.draws import margin
+from ludometer.records.grading.entries import Entries, unknown_winners
+from ludometer.records.grading.score_rows import is_bare_score, is_result, members, side_of
+from ludometer.records.player_rows import parse_finish, split_names
+from ludometer.records.tables import BAD, Field, Form, Names, Table
+from ludometer.records.tables.cells import (
     fold,
     is_blank,
     is_failed,
@@ -20,10 +20,10 @@ from ludometer.analysis.tables.cells import (
     readings,
     truth,
 )
-from ludometer.analysis.tables.doubts import Doubt, ask, refuse_summaries
-from ludometer.analysis.tables.sheets import Row
-from ludometer.analysis.tables.titles import SCORE, is_bookkeeping, words
-from ludometer.arrays import Bools, Floats
+from ludometer.records.tables.doubts import Doubt, ask, refuse_summaries
+from ludometer.records.tables.sheets import Row
+from ludometer.records.tables.titles import SCORE, is_bookkeeping, words
+from ludometer.support.arrays import Bools, Floats
 
 _NOT_A_NAME = re.compile(
     f"{SCORE}|team|side|red|blue|home|away|good|evil|wins?|won|winner|lost|loss(es)?|place"

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ludometer.analysis.grading import bang
-from ludometer.analysis.grading.log import Log
-from ludometer.arrays import Floats, Ints, numbered
 from ludometer.figure import Figure
 from ludometer.measure.intervals import win_rate
+from ludometer.records.grading import bang
+from ludometer.records.grading.log import Log
+from ludometer.support.arrays import Floats, Ints, numbered
 
 
 @dataclass(frozen=True)

@@ -6,9 +6,6 @@ from typing import cast
 
 import numpy as np
 
-from ludometer.analysis.grading import bang
-from ludometer.analysis.grading.bang_rows import DETAILS, SLOTS, WINNER
-from ludometer.arrays import Ints
 from ludometer.batch import Batch
 from ludometer.envs.bang.cards import ROLE_NAMES
 from ludometer.envs.bang.engine import BangEngine
@@ -16,8 +13,11 @@ from ludometer.envs.bang.game import Bang
 from ludometer.envs.recorded_rules import prepare_for
 from ludometer.playout import play_out
 from ludometer.policy import Policy, choose
-from ludometer.seeding import generator
-from ludometer.terminal import progress
+from ludometer.records.grading import bang
+from ludometer.records.grading.bang_rows import DETAILS, SLOTS, WINNER
+from ludometer.support.arrays import Ints
+from ludometer.support.seeding import generator
+from ludometer.support.terminal import progress
 
 _BATCH_SIZE = 4096
 

@@ -8,17 +8,17 @@ from functools import lru_cache
 
 import numpy as np
 
-from ludometer.analysis.draws import is_draw, read_draws
-from ludometer.analysis.grading import bang
-from ludometer.analysis.grading.bang_rows import WINNER_NAMES, placeholders
-from ludometer.analysis.grading.entries import Entries, unknown_winners
-from ludometer.analysis.player_rows import adds_players, split_names
-from ludometer.analysis.tables import BAD, EMPTY, Field, Form, Names, Table, read_names
-from ludometer.analysis.tables.cells import keyword, truth
-from ludometer.analysis.tables.titles import is_bookkeeping
-from ludometer.arrays import numbered
-from ludometer.errors import InputError
-from ludometer.text import listed, quoted
+from ludometer.records.draws import is_draw, read_draws
+from ludometer.records.grading import bang
+from ludometer.records.grading.bang_rows import WINNER_NAMES, placeholders
+from ludometer.records.grading.entries import Entries, unknown_winners
+from ludometer.records.player_rows import adds_players, split_names
+from ludometer.records.tables import BAD, EMPTY, Field, Form, Names, Table, read_names
+from ludometer.records.tables.cells import keyword, truth
+from ludometer.records.tables.titles import is_bookkeeping
+from ludometer.support.arrays import numbered
+from ludometer.support.errors import InputError
+from ludometer.support.text import listed, quoted
 
 FORM = Form(
     "a game a row: winner, and the players under their teams' names, or under player or loser",

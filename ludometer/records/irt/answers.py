@@ -9,16 +9,16 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.analysis.irt.columns import SURNAME, WHO, find_items, name_people
-from ludometer.analysis.irt.marks import ANY, FULL, MISSING, RIGHT, marker, points
-from ludometer.analysis.tables import BAD, Field, Form, Source, Table, read_form, read_names
-from ludometer.analysis.tables.cells import count, fold, is_blank, tidy
-from ludometer.analysis.tables.doubts import ask, refuse_summaries
-from ludometer.analysis.tables.sheets import Row
-from ludometer.analysis.tables.table import column_letters
-from ludometer.arrays import Bools, Ints, firsts, numbered
-from ludometer.errors import InputError
-from ludometer.text import listed
+from ludometer.records.irt.columns import SURNAME, WHO, find_items, name_people
+from ludometer.records.irt.marks import ANY, FULL, MISSING, RIGHT, marker, points
+from ludometer.records.tables import BAD, Field, Form, Source, Table, read_form, read_names
+from ludometer.records.tables.cells import count, fold, is_blank, tidy
+from ludometer.records.tables.doubts import ask, refuse_summaries
+from ludometer.records.tables.sheets import Row
+from ludometer.records.tables.table import column_letters
+from ludometer.support.arrays import Bools, Ints, firsts, numbered
+from ludometer.support.errors import InputError
+from ludometer.support.text import listed
 
 MAX_ITEMS, MAX_CELLS = 500, 50_000_000
 

@@ -6,11 +6,11 @@ from itertools import islice, pairwise
 
 import numpy as np
 
-from ludometer.analysis.irt.marks import points
-from ludometer.analysis.tables import Table
-from ludometer.analysis.tables.cells import fold, is_blank, is_failed, keyword
-from ludometer.analysis.tables.doubts import Doubt
-from ludometer.analysis.tables.titles import is_bookkeeping, is_trait, words
+from ludometer.records.irt.marks import points
+from ludometer.records.tables import Table
+from ludometer.records.tables.cells import fold, is_blank, is_failed, keyword
+from ludometer.records.tables.doubts import Doubt
+from ludometer.records.tables.titles import is_bookkeeping, is_trait, words
 
 WHO = "(person|student|pupil|user|participant|respondent|subject|examinee|candidate|player|learner)"
 SURNAME = f"{WHO}?(last|sur|family)name"

@@ -6,12 +6,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from ludometer.analysis.irt.likelihood import INTERCEPT, SLOPE, UPPER, Marginal, grid
-from ludometer.analysis.irt.marks import MISSING, RIGHT
-from ludometer.arrays import Floats
 from ludometer.measure.logits import logit
 from ludometer.measure.newton import maximise
-from ludometer.terminal import OnStep
+from ludometer.records.irt.likelihood import INTERCEPT, SLOPE, UPPER, Marginal, grid
+from ludometer.records.irt.marks import MISSING, RIGHT
+from ludometer.support.arrays import Floats
+from ludometer.support.terminal import OnStep
 
 # How many rows of the parameter matrix each model frees.
 MODELS = {"1pl": 2, "2pl": 2, "3pl": 3, "4pl": 4}

@@ -6,15 +6,15 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.analysis.irt.answers import Answers
-from ludometer.analysis.irt.estimation import CEILINGS, FLOORS, MODELS, Estimate, estimate
-from ludometer.analysis.irt.likelihood import INTERCEPT, LOWER, SLOPE, UPPER
-from ludometer.analysis.irt.marks import MISSING, RIGHT, WRONG
-from ludometer.arrays import Bools, Floats, Ints
-from ludometer.errors import InputError, unknown
 from ludometer.figure import Z95, Figure, exact, normal
-from ludometer.terminal import counting_steps
-from ludometer.text import counted, listed
+from ludometer.records.irt.answers import Answers
+from ludometer.records.irt.estimation import CEILINGS, FLOORS, MODELS, Estimate, estimate
+from ludometer.records.irt.likelihood import INTERCEPT, LOWER, SLOPE, UPPER
+from ludometer.records.irt.marks import MISSING, RIGHT, WRONG
+from ludometer.support.arrays import Bools, Floats, Ints
+from ludometer.support.errors import InputError, unknown
+from ludometer.support.terminal import counting_steps
+from ludometer.support.text import counted, listed
 
 # Under this slope a curve is flat, and has no midpoint to call its difficulty.
 _FLAT = 1e-3

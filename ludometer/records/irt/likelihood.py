@@ -12,9 +12,9 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.analysis.irt.marks import RIGHT, WRONG
-from ludometer.arrays import Floats
 from ludometer.measure.logits import expit
+from ludometer.records.irt.marks import RIGHT, WRONG
+from ludometer.support.arrays import Floats
 
 SLOPE, INTERCEPT, LOWER, UPPER = range(4)
 

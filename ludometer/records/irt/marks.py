@@ -5,10 +5,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ludometer.analysis.tables import EMPTY, Table
-from ludometer.analysis.tables.cells import CellError, fold, is_blank, numeric, truth
-from ludometer.analysis.tables.table import Parser
-from ludometer.text import quoted
+from ludometer.records.tables import EMPTY, Table
+from ludometer.records.tables.cells import CellError, fold, is_blank, numeric, truth
+from ludometer.records.tables.table import Parser
+from ludometer.support.text import quoted
 
 RIGHT, WRONG, MISSING = 1, 0, EMPTY
 # The keywords of the roles that say what passes where there is partial credit.

@@ -8,12 +8,13 @@ from functools import cache
 import numpy as np
 from scipy.sparse import csr_array, triu
 
-from ludometer.analysis import player_rows
-from ludometer.analysis.draws import speaks_of_draws, unread_draws
-from ludometer.analysis.rating.layouts import FORMS, OPPONENT, PARTNERS, SIDES, side_won
-from ludometer.analysis.rating.standings import read_standings
-from ludometer.analysis.tables import EMPTY, Field, Names, Source, Table, read_form, read_names
-from ludometer.analysis.tables.cells import (
+from ludometer.measure.ratings import Match, pair_weights
+from ludometer.records import player_rows
+from ludometer.records.draws import speaks_of_draws, unread_draws
+from ludometer.records.rating.layouts import FORMS, OPPONENT, PARTNERS, SIDES, side_won
+from ludometer.records.rating.standings import read_standings
+from ludometer.records.tables import EMPTY, Field, Names, Source, Table, read_form, read_names
+from ludometer.records.tables.cells import (
     count,
     fold,
     is_blank,
@@ -23,12 +24,11 @@ from ludometer.analysis.tables.cells import (
     truth,
     yes_or_no,
 )
-from ludometer.analysis.tables.doubts import Doubt, ask
-from ludometer.analysis.tables.titles import is_unknown
-from ludometer.arrays import Bools, Floats, Ints
-from ludometer.errors import InputError
-from ludometer.measure.ratings import Match, pair_weights
-from ludometer.text import counted, listed, quoted
+from ludometer.records.tables.doubts import Doubt, ask
+from ludometer.records.tables.titles import is_unknown
+from ludometer.support.arrays import Bools, Floats, Ints
+from ludometer.support.errors import InputError
+from ludometer.support.text import counted, listed, quoted
 
 MAX_PAIRS = 3_000_000
 

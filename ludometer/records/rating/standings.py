@@ -5,11 +5,11 @@ from functools import cache, partial
 
 import numpy as np
 
-from ludometer.analysis import player_rows
-from ludometer.analysis.draws import is_draw, margin, read_draws
-from ludometer.analysis.rating.layouts import PLACE, SIDES, side_won
-from ludometer.analysis.tables import BAD, EMPTY, Field, Names, Table
-from ludometer.analysis.tables.cells import (
+from ludometer.records import player_rows
+from ludometer.records.draws import is_draw, margin, read_draws
+from ludometer.records.rating.layouts import PLACE, SIDES, side_won
+from ludometer.records.tables import BAD, EMPTY, Field, Names, Table
+from ludometer.records.tables.cells import (
     UNPLAYED,
     CellError,
     count,
@@ -18,9 +18,9 @@ from ludometer.analysis.tables.cells import (
     keyword,
     truth,
 )
-from ludometer.analysis.tables.titles import SCORE, words
-from ludometer.arrays import Floats, Ints, firsts, numbered
-from ludometer.text import quoted
+from ludometer.records.tables.titles import SCORE, words
+from ludometer.support.arrays import Floats, Ints, firsts, numbered
+from ludometer.support.text import quoted
 
 # What a cell of results says, from the first side's point of view. A winner's name comes after.
 _LOST, _DREW, _WON, _NAMED = range(4)

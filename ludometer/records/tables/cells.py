@@ -4,7 +4,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from ludometer.text import quoted
+from ludometer.support.text import quoted
 
 MAX_COUNT = 10**9
 # Codes beside a parser's own, which start at 0.

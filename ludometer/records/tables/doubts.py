@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ludometer.analysis.tables.cells import fold, is_void, keyword, numeric, truth
-from ludometer.analysis.tables.table import Table
-from ludometer.arrays import Bools
-from ludometer.errors import InputError
+from ludometer.records.tables.cells import fold, is_void, keyword, numeric, truth
+from ludometer.records.tables.table import Table
+from ludometer.support.arrays import Bools
+from ludometer.support.errors import InputError
 
 _REPEATS = re.compile(
     "n|counts?|freq(uency)?|times(played)?|quantity|repeats|(n|num|number)(of)?games"

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.analysis.tables.cells import EMPTY
-from ludometer.analysis.tables.names import Names
-from ludometer.analysis.tables.table import Column, Parser, Table
-from ludometer.arrays import Bools, Ints, firsts, numbered
-from ludometer.text import quoted
+from ludometer.records.tables.cells import EMPTY
+from ludometer.records.tables.names import Names
+from ludometer.records.tables.table import Column, Parser, Table
+from ludometer.support.arrays import Bools, Ints, firsts, numbered
+from ludometer.support.text import quoted
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from functools import cached_property
 
-from ludometer.analysis.tables.cells import fold, is_failed, keyword
-from ludometer.analysis.tables.sheets import Row, Source, open_sheets
-from ludometer.analysis.tables.table import IGNORED, Table, handles
-from ludometer.errors import InputError
-from ludometer.text import listed, quoted
+from ludometer.records.tables.cells import fold, is_failed, keyword
+from ludometer.records.tables.sheets import Row, Source, open_sheets
+from ludometer.records.tables.table import IGNORED, Table, handles
+from ludometer.support.errors import InputError
+from ludometer.support.text import listed, quoted
 
 _PREVIEW_LINES = 200
 # How alike two column names must be for one to be taken as a slip for the other.

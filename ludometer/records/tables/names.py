@@ -7,9 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
-from ludometer.analysis.tables.cells import BAD, EMPTY, CellError, fold, is_empty, tidy
-from ludometer.arrays import Ints
-from ludometer.text import listed, quoted
+from ludometer.records.tables.cells import BAD, EMPTY, CellError, fold, is_empty, tidy
+from ludometer.support.arrays import Ints
+from ludometer.support.text import listed, quoted
 
 MAX_NAME_LENGTH = 200
 

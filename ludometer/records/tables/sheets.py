@@ -17,8 +17,8 @@ import xlrd  # type: ignore[import-untyped]
 from charset_normalizer import from_bytes
 from python_calamine import load_workbook
 
-from ludometer.analysis.tables.cells import UNSAVED, fold
-from ludometer.errors import InputError, unknown
+from ludometer.records.tables.cells import UNSAVED, fold
+from ludometer.support.errors import InputError, unknown
 
 MAX_FILE_MB, MAX_UNPACKED_MB = 100, 250
 # A few names often read as well in several of these, and then the earlier one is taken.

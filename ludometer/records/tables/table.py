@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.analysis.tables.cells import (
+from ludometer.records.tables.cells import (
     BAD,
     CellError,
     fold,
@@ -22,11 +22,11 @@ from ludometer.analysis.tables.cells import (
     tidy,
     truth,
 )
-from ludometer.analysis.tables.sheets import Row, Sheet, Source
-from ludometer.analysis.tables.titles import is_bookkeeping
-from ludometer.arrays import Bools, Ints
-from ludometer.errors import InputError
-from ludometer.text import counted, listed, printable, quoted
+from ludometer.records.tables.sheets import Row, Sheet, Source
+from ludometer.records.tables.titles import is_bookkeeping
+from ludometer.support.arrays import Bools, Ints
+from ludometer.support.errors import InputError
+from ludometer.support.text import counted, listed, printable, quoted
 
 # The title of a column that --column has set aside. No keyword is like it.
 IGNORED = "-"

@@ -9,7 +9,7 @@ from ludometer.measure.play_statistics.wording import Writer, number, percent, p
 from ludometer.report.analysis.contents import NOT_KNOWN, Analysis
 from ludometer.report.overview.groups import as_typed, game_of
 from ludometer.storage.runs import flatten
-from ludometer.text import listed, quoted
+from ludometer.support.text import listed, quoted
 
 _HARDLY_EVER = 0.02
 _TIES = " A tie counts as part of a win."

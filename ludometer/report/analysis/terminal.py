@@ -5,8 +5,8 @@ from pathlib import Path
 from ludometer.report.analysis.answers import answers, basis, scores, title, unsettled
 from ludometer.report.analysis.contents import Analysis
 from ludometer.report.analysis.verdicts import undecided
-from ludometer.terminal import say
-from ludometer.text import printable
+from ludometer.support.terminal import say
+from ludometer.support.text import printable
 
 
 def show_analysis(analysis: Analysis, page: Path) -> None:

@@ -2,7 +2,7 @@
 
 from ludometer.measure.play_statistics.records import Flaw
 from ludometer.report.analysis.contents import Analysis
-from ludometer.text import listed
+from ludometer.support.text import listed
 
 FLAWS: dict[Flaw, str] = {
     "unfair_seat": "unfair seats",

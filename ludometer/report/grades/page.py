@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from ludometer.analysis.grading.grades import Grades
+from ludometer.records.grading.grades import Grades
 from ludometer.report.grades.sections import sections
 from ludometer.report.html import write_page
 from ludometer.report.plots.style import BLUE, GREY, inline_svg, new_chart
-from ludometer.text import printable
+from ludometer.support.text import printable
 
 _MOST_CHARTED = 60
 _LABEL_LENGTH = 28

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ludometer.analysis.grading.grades import Grades
-from ludometer.analysis.grading.shares import WinRates
+from ludometer.records.grading.grades import Grades
+from ludometer.records.grading.shares import WinRates
 from ludometer.report.html import Section
-from ludometer.text import counted
+from ludometer.support.text import counted
 
 if TYPE_CHECKING:
-    from ludometer.analysis.grading.adjusted import Effect, LogLoss
+    from ludometer.records.grading.adjusted import Effect, LogLoss
 
 CSV_HEADER = "rank player games wins expected grade low high log10_bayes_factor evidence".split()  # noqa: SIM905
 

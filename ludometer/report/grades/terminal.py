@@ -2,9 +2,9 @@
 
 import textwrap
 
-from ludometer.analysis.grading.grades import Grades
+from ludometer.records.grading.grades import Grades
 from ludometer.report.grades.sections import sections
-from ludometer.terminal import say, show_table
+from ludometer.support.terminal import say, show_table
 
 _REMARK_WIDTH = 80
 

@@ -14,7 +14,6 @@ from matplotlib.figure import Figure as Chart
 from matplotlib.lines import Line2D
 from matplotlib.ticker import EngFormatter, PercentFormatter
 
-from ludometer.arrays import Floats
 from ludometer.measure.curves import SHORTFALLS
 from ludometer.measure.skill_curve.records import Curve
 from ludometer.report.overview.games import MEASURES, Kind, Reading, Standing
@@ -33,7 +32,8 @@ from ludometer.report.plots.style import (
     label_levels,
     scale_regret,
 )
-from ludometer.text import printable
+from ludometer.support.arrays import Floats
+from ludometer.support.text import printable
 
 _LEVEL_DASHES = {"optimal": "--", "random": ":"}
 _STAGE_ENDS = {"imitation": ("s", "imitation ends"), "selfplay": ("o", "self-play ends")}

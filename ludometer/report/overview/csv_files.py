@@ -4,11 +4,11 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from ludometer.errors import InputError
 from ludometer.figure import Figure
 from ludometer.report.overview.groups import Group, as_typed, gather
 from ludometer.report.overview.runs import Run
 from ludometer.storage.files import write_csv
+from ludometer.support.errors import InputError
 
 _OF_THE_GAME = ("game_length", "game_turns")
 _RUN_COLUMNS = ["run", "status", "problem", "command", "game", "group", "seed", "role"]

@@ -7,10 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from ludometer.arrays import Floats
 from ludometer.measure.curves import is_response
 from ludometer.storage.runs import CURVE_FILE
-from ludometer.text import spreadsheet_text
+from ludometer.support.arrays import Floats
+from ludometer.support.text import spreadsheet_text
 
 _PARTS = ("", "_low", "_high")
 # These repeat other figures, or may be undefined.

@@ -12,7 +12,7 @@ from ludometer.measure.skill_curve.records import SkillCurves
 from ludometer.report.overview.groups import Group, Typed, game_of, gather, typed_settings
 from ludometer.report.overview.statistics import summarise
 from ludometer.scale import Scale
-from ludometer.text import counted
+from ludometer.support.text import counted
 
 MEASURES = {
     "floor": "floor",

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ludometer.arrays import Floats
 from ludometer.measure.curves import SHORTFALLS
 from ludometer.report.overview.curve_file import Trace, read_traces
 from ludometer.report.overview.games import by_game
@@ -13,7 +12,8 @@ from ludometer.report.overview.groups import Group, as_typed, gather
 from ludometer.report.overview.statistics import interquartile_band
 from ludometer.scale import Scale
 from ludometer.storage.runs import CURVE_FILE
-from ludometer.text import listed
+from ludometer.support.arrays import Floats
+from ludometer.support.text import listed
 
 MOST_CHARTS = 12
 MOST_GROUPS = 6

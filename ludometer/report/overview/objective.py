@@ -6,7 +6,7 @@ from statistics import fmean
 from ludometer.measure.curves import SHORTFALLS
 from ludometer.report.overview.runs import read_run
 from ludometer.storage.runs import CURVE_FILE
-from ludometer.terminal import notify
+from ludometer.support.terminal import notify
 
 
 def objective(folder: Path, must_mix: bool) -> float | None:

@@ -16,7 +16,7 @@ from ludometer.report.overview.regret import losses
 from ludometer.report.overview.variant_charts import variant_charts, variants_table
 from ludometer.report.plots.style import inline_svg, new_chart
 from ludometer.report.skill_curve import fits_table, upsets_table
-from ludometer.text import listed
+from ludometer.support.text import listed
 
 MOST_GAME_ROWS = 60
 MOST_SKILL_CURVES = 28

@@ -4,12 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from ludometer.analysis.tables.cells import fold, keyword
 from ludometer.envs.registry import GAMES
-from ludometer.errors import InputError
+from ludometer.records.tables.cells import fold, keyword
 from ludometer.report.overview.groups import Typed
 from ludometer.report.overview.popularity_file import Ratings
-from ludometer.text import listed, quoted
+from ludometer.support.errors import InputError
+from ludometer.support.text import listed, quoted
 
 _SETTING = re.compile(r"(?:game\.)?(?:args\.)?([\w.]+)\s*=\s*([^\s,;()]+)")
 # Catalogues add an article or a year to a title.

@@ -12,7 +12,7 @@ from ludometer.report.overview.groups import gather
 from ludometer.report.overview.pairing import describe_row, pair_rows
 from ludometer.report.overview.popularity_file import Ratings
 from ludometer.report.overview.statistics import FEWEST_TO_CORRELATE, rank_correlation
-from ludometer.text import listed, quoted
+from ludometer.support.text import listed, quoted
 
 
 @dataclass(frozen=True)

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ludometer.analysis.tables import Form, Source, Table, read_form, read_names
-from ludometer.analysis.tables.cells import is_empty, readings, tidy
-from ludometer.errors import InputError
-from ludometer.text import listed, quoted
+from ludometer.records.tables import Form, Source, Table, read_form, read_names
+from ludometer.records.tables.cells import is_empty, readings, tidy
+from ludometer.support.errors import InputError
+from ludometer.support.text import listed, quoted
 
 _FORM = Form(
     "a game a row: game, and popularity or just one other column",

@@ -9,15 +9,15 @@ from typing import NamedTuple
 from PIL import Image
 from pydantic import TypeAdapter
 
-from ludometer.envs.pictures.canvas import picture
+from ludometer.envs.adapters.canvas import picture
 from ludometer.envs.registry import GAMES, game_from
-from ludometer.errors import InputError
 from ludometer.game import render
 from ludometer.measure.regret.records import Breakdown, Slip
 from ludometer.report.analysis.charts import Bars, Row, bars, extent
 from ludometer.report.overview.groups import Group
 from ludometer.report.overview.runs import Run
 from ludometer.report.regret import ENDLESS, price, sortings, source
+from ludometer.support.errors import InputError
 
 MOST_GROUPS = 12
 

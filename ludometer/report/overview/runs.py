@@ -10,7 +10,6 @@ from typing import Any, Literal
 from pydantic import BaseModel, field_validator
 
 from ludometer.envs.registry import GAMES
-from ludometer.errors import InputError
 from ludometer.figure import Figure
 from ludometer.measure.regret.records import Breakdown
 from ludometer.measure.skill_curve.records import SkillCurves
@@ -27,6 +26,7 @@ from ludometer.storage.runs import (
     RUN_FORMAT,
     flatten,
 )
+from ludometer.support.errors import InputError
 
 Status = Literal["finished", "failed", "unfinished", "unreadable", "duplicate"]
 

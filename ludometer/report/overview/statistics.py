@@ -10,12 +10,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import bdtr, stdtrit
 
-from ludometer.arrays import Floats
 from ludometer.figure import TAILS, Z95, Figure
 from ludometer.glossary import limits
 from ludometer.report.overview.runs import Run
 from ludometer.scale import ROUNDING, WINS, Scale
-from ludometer.seeding import generator
+from ludometer.support.arrays import Floats
+from ludometer.support.seeding import generator
 
 FEWEST_TO_CORRELATE = 4
 # Fewer seeds than this all fall on one side of the median more than 5% of the time.

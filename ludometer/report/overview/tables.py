@@ -12,7 +12,7 @@ from ludometer.report.overview.learning import best_first, headline, knows_optim
 from ludometer.report.overview.popularity import Popularity
 from ludometer.report.overview.runs import Run
 from ludometer.report.overview.statistics import FEWEST_SEEDS
-from ludometer.text import counted
+from ludometer.support.text import counted
 
 _COMPARED = ("agent", "vs_optimal", "vs_baseline", "regret", "agent_skill")
 _OWN = "own self-play"

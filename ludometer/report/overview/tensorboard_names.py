@@ -14,7 +14,7 @@ from ludometer.report.overview.groups import as_typed, group_runs
 from ludometer.report.overview.runs import Run
 from ludometer.storage.files import set_aside, writing
 from ludometer.storage.runs import EVENTS_FOLDER
-from ludometer.text import printable
+from ludometer.support.text import printable
 
 _LONGEST_NAME = 200
 

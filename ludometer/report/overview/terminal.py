@@ -4,7 +4,7 @@ from ludometer.report.overview import tables
 from ludometer.report.overview.contents import Report
 from ludometer.report.overview.variant_charts import variants_table
 from ludometer.report.skill_curve import fits_table
-from ludometer.terminal import notify, say, show_table
+from ludometer.support.terminal import notify, say, show_table
 
 _MOST_ROWS = 30
 _MOST_TABLES = 16

@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.ticker import EngFormatter
 
-from ludometer.arrays import Floats
 from ludometer.measure.curves import SHORTFALLS, Point, best_possible, is_range
 from ludometer.report.plots.style import (
     BLUE,
@@ -23,6 +22,7 @@ from ludometer.report.plots.style import (
     scale_regret,
 )
 from ludometer.scale import WINS, Scale
+from ludometer.support.arrays import Floats
 
 
 def plot_curves(

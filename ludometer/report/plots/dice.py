@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ludometer.analysis.dice.comparison import Comparison
+from ludometer.records.dice.comparison import Comparison
 from ludometer.report.plots.style import COLOURS, GREY, new_chart, save_png
 
 _MOST_MARKERS = 60

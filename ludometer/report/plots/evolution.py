@@ -5,7 +5,7 @@ from pathlib import Path
 
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from ludometer.agents.evolution.ladder import Evolution, Leaver
+from ludometer.agents.ur.evolution.ladder import Evolution, Leaver
 from ludometer.report.plots.style import BLUE, GREEN, GREY, new_chart, save_png
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ludometer.analysis.irt.answers import Answers
-from ludometer.analysis.irt.fit import Fit, Item
-from ludometer.analysis.irt.marks import MISSING, RIGHT
 from ludometer.analysis.logistic import success_probability
-from ludometer.arrays import Floats
+from ludometer.records.irt.answers import Answers
+from ludometer.records.irt.fit import Fit, Item
+from ludometer.records.irt.marks import MISSING, RIGHT
 from ludometer.report.plots.style import BLUE, GREY, new_chart, save_png
-from ludometer.text import printable
+from ludometer.support.arrays import Floats
+from ludometer.support.text import printable
 
 _ABILITIES = np.linspace(-4, 4, 161)
 _COLUMNS = 5

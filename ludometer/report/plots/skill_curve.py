@@ -16,7 +16,7 @@ from ludometer.measure.skill_curve.records import (
     Upset,
 )
 from ludometer.report.plots.style import COLOURS, new_chart, save_png
-from ludometer.text import printable
+from ludometer.support.text import printable
 
 _SMOOTH = np.linspace(ABILITIES[0], ABILITIES[-1], 161)
 _DASHES = ("-", "--", "-.", ":")

@@ -18,8 +18,8 @@ from matplotlib.ticker import PercentFormatter
 
 from ludometer.scale import Scale
 from ludometer.storage.files import atomic_path
-from ludometer.terminal import notify
-from ludometer.text import listed, quoted
+from ludometer.support.terminal import notify
+from ludometer.support.text import listed, quoted
 
 # Okabe and Ito's colours, which stay apart under colour blindness.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = COLOURS = (

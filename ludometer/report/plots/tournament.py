@@ -7,7 +7,7 @@ from matplotlib.ticker import PercentFormatter
 
 from ludometer.measure.tournament import Standings
 from ludometer.report.plots.style import BLUE, GREY, new_chart, save_png
-from ludometer.text import printable
+from ludometer.support.text import printable
 
 _LONGEST_LABEL = 56
 _INCHES_PER_CHARACTER = 0.085

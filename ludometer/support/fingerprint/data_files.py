@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 from typing import NamedTuple
 
-from ludometer.fingerprint.functions import Facts
+from ludometer.support.fingerprint.functions import Facts
 
 _WRITERS = frozenset(("write", "write_text", "write_bytes", "writer", "dump", "save", "to_csv"))
 _READERS = re.compile(r"read.*|load.*|DictReader|safe_load|genfromtxt")

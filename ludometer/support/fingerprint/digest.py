@@ -8,9 +8,9 @@ from pathlib import Path
 from types import FunctionType
 from typing import Any
 
-from ludometer.fingerprint.data_files import data_files
-from ludometer.fingerprint.objects import ATOMS, Reader
-from ludometer.fingerprint.use import Use
+from ludometer.support.fingerprint.data_files import data_files
+from ludometer.support.fingerprint.objects import ATOMS, Reader
+from ludometer.support.fingerprint.use import Use
 
 # An object's digest takes in what lies this many steps below it. All lower ones count as well.
 _DEPTH = 12

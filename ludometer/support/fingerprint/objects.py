@@ -30,7 +30,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from pydantic import BaseModel
 
-from ludometer.fingerprint.functions import facts_of, text_of
+from ludometer.support.fingerprint.functions import facts_of, text_of
 
 ATOMS = (type(None), bool, int, float, complex, str, bytes, range, type(...))
 # These change as they are used, and hold no rules.
@@ -252,7 +252,7 @@ def _contents(value: Any, kind: str) -> Parts:
     # The copy of a tensor, or of a policy that has some, would hold addresses.
     if hasattr(type(value), "data_ptr"):
         return Parts("array", ordered=(value.tolist(),))
-    if type(value).__module__ == "ludometer.agents.network":
+    if type(value).__module__ == "ludometer.agents.policies.network":
         return Parts(kind, vars(value))
     # How it would be copied. Nothing is pickled.
     reduce = copyreg.dispatch_table.get(type(value))

@@ -7,9 +7,9 @@ from types import FunctionType, ModuleType
 
 import numpy as np
 
-from ludometer.fingerprint.data_files import Mentions, is_spelt, only_writes
-from ludometer.fingerprint.functions import Change, facts_of
-from ludometer.fingerprint.objects import ATOMS, Reader
+from ludometer.support.fingerprint.data_files import Mentions, is_spelt, only_writes
+from ludometer.support.fingerprint.functions import Change, facts_of
+from ludometer.support.fingerprint.objects import ATOMS, Reader
 
 _CONSTRUCTORS = ("__init__", "__post_init__", "__new__")
 _CACHE_NAME = re.compile(r"^_|cache|memo", re.IGNORECASE)

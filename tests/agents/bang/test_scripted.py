@@ -11,11 +11,11 @@ from ludometer.envs.bang.actions import GIVE_UP, PASS, TAKE, USE_ABILITY, USE_BA
 from ludometer.envs.bang.engine import BangEngine
 from ludometer.envs.bang.game import Bang
 from ludometer.envs.prepared import prepare
-from ludometer.errors import InputError
 from ludometer.game import player_of
 from ludometer.measure.intervals import win_rate
 from ludometer.measure.matches import play
 from ludometer.policy import decisions_at, probabilities, random_policy, substitute
+from ludometer.support.errors import InputError
 from support.bang_games import transitions
 from support.bang_scenes import CLUB, HEART, SPARK, Scene
 

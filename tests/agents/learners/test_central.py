@@ -5,10 +5,10 @@ from safetensors.numpy import load_file
 from scipy.special import softmax
 
 from ludometer import CHANCE, OVER, evaluate, load_policy, make_game, prepare, train
-from ludometer.agents.design import design_for
 from ludometer.agents.learners.central import _gains, _Move
 from ludometer.agents.learners.legal_scores import Options, draw_actions, list_options
-from ludometer.agents.network import view
+from ludometer.agents.policies.design import design_for
+from ludometer.agents.policies.network import view
 from ludometer.batch import Batch
 from ludometer.policy import codes_in
 from support.games import Drawn, shootout

@@ -11,8 +11,8 @@ from torch import nn
 
 from ludometer import InputError, evaluate, load_policy, prepare, train
 from ludometer.agents.learners.state import load_state, save_state
+from ludometer.api.train import training_settings
 from ludometer.cli.main import main
-from ludometer.cli.training import training_settings
 from support.games import REINFORCE, ROOT, shootout
 from support.running import ludometer, read_events
 

@@ -7,7 +7,7 @@ import pytest
 
 from ludometer import evaluate, prepare, train
 from ludometer.agents.learners.repeats import draw_by_kind, find_repeats
-from ludometer.cli.training import training_settings
+from ludometer.api.train import training_settings
 from support.games import ROOT, example
 from support.running import TINY, ludometer, read_curve, read_events
 

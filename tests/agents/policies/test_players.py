@@ -7,7 +7,7 @@ import torch
 from stable_baselines3 import DQN
 
 from ludometer import InputError, OracleCallback, evaluate, load_policy, make_game
-from ludometer.agents.devices import pick_device
+from ludometer.agents.policies.devices import pick_device
 from ludometer.envs import gym_env
 from ludometer.storage.array_files import read_arrays, write_arrays
 from support.games import ROOT

@@ -11,8 +11,8 @@ from ludometer.agents.search.lookahead import Lookahead
 from ludometer.agents.search.networks import state_values
 from ludometer.agents.training.stage import StageRun
 from ludometer.cli.main import main
-from ludometer.errors import InputError
 from ludometer.policy import afterstates, probabilities
+from ludometer.support.errors import InputError
 from support.games import PIG, shootout
 from support.running import TINY, ludometer, read_result
 from support.search import choices, pig

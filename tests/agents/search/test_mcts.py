@@ -4,8 +4,8 @@ import pytest
 from ludometer import CHANCE, OVER, evaluate, load_policy, make_game, prepare
 from ludometer.agents.search import mcts
 from ludometer.envs.engines.loop import LoopEngine
-from ludometer.errors import InputError
 from ludometer.policy import combine, decisions_at, random_policy
+from ludometer.support.errors import InputError
 from support.games import DUEL_ENDS, Drawn, engine_of, shootout
 from support.search import DrawnLottery, Race, at, choices, pig
 

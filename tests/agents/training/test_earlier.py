@@ -6,8 +6,8 @@ from torch import nn
 
 from ludometer import InputError, evaluate, prepare, save_policy
 from ludometer.agents.training.plan import plan
+from ludometer.api.train import train, training_settings
 from ludometer.cli.main import main
-from ludometer.cli.training import train, training_settings
 from ludometer.storage.array_files import read_arrays
 from support.games import ROOT
 from support.running import TINY, ludometer, read_curve, read_result

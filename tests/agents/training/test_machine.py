@@ -10,8 +10,8 @@ import torch
 from ludometer import InputError, prepare
 from ludometer.agents.training import machine
 from ludometer.agents.training.plan import plan
+from ludometer.api.train import training_settings
 from ludometer.cli.main import main
-from ludometer.cli.training import training_settings
 from support.running import TINY, ludometer
 
 GB = 10**9

@@ -3,10 +3,10 @@ import pytest
 
 from ludometer import make_game, sb3_vec_env
 from ludometer.envs import aec_env, gym_env, gym_vector_env, make_batch
+from ludometer.envs.adapters.canvas import Canvas
+from ludometer.envs.bang import picture as bang
 from ludometer.envs.bang.kernels import table_of
 from ludometer.envs.bang.table import HAND
-from ludometer.envs.pictures import bang
-from ludometer.envs.pictures.canvas import Canvas
 from support.games import ROOT
 
 PIG = make_game("custom", path=f"{ROOT}/examples/pig.py:Pig", args={"goal": 10})

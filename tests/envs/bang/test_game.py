@@ -11,9 +11,9 @@ from ludometer.batch import Batch
 from ludometer.envs.bang.engine import BangEngine
 from ludometer.envs.bang.game import Bang, Summary
 from ludometer.envs.engines.loop import LoopEngine
-from ludometer.errors import IllegalActionError, InputError, NoOracleError
 from ludometer.game import CHANCE, OVER
 from ludometer.policy import choose, random_policy
+from ludometer.support.errors import IllegalActionError, InputError, NoOracleError
 from support.bang_scenes import Scene
 
 

@@ -5,8 +5,8 @@ import pytest
 import torch
 
 from ludometer import prepare
-from ludometer.agents.design import design_for
-from ludometer.agents.network import NetworkPolicy
+from ludometer.agents.policies.design import design_for
+from ludometer.agents.policies.network import NetworkPolicy
 from ludometer.envs.bang import cards, table
 from ludometer.envs.bang.actions import PASS, PICK_HAND
 from ludometer.envs.bang.game import Bang

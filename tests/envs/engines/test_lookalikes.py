@@ -6,7 +6,7 @@ import pytest
 
 from ludometer import OVER, solve
 from ludometer.envs.engines import tabulation
-from ludometer.errors import RulesError
+from ludometer.support.errors import RulesError
 
 
 class Sword(NamedTuple):

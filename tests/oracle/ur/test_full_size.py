@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from ludometer.agents.players import load_policy
+from ludometer.agents.policies.players import load_policy
 from ludometer.envs.prepared import prepare
 from ludometer.envs.ur.game import Ur, UrBlitz, UrMasters
 from ludometer.measure.matches import play

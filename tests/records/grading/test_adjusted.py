@@ -5,10 +5,10 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 from ludometer import InputError
-from ludometer.analysis.grading import adjusted
-from ludometer.analysis.grading.adjusted import fit_adjusted, holm
-from ludometer.analysis.grading.choice import Choice
-from ludometer.analysis.grading.grades import grade_log
+from ludometer.records.grading import adjusted
+from ludometer.records.grading.adjusted import fit_adjusted, holm
+from ludometer.records.grading.choice import Choice
+from ludometer.records.grading.grades import grade_log
 from support.logs import CHARACTERS, as_log, draw_games, typed_log
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -23,7 +23,7 @@ def claims(fit):
 
 
 def test_the_choice_model_matches_a_general_optimiser(monkeypatch):
-    monkeypatch.setattr("ludometer.analysis.grading.choice._BLOCK_ROWS", 16)
+    monkeypatch.setattr("ludometer.records.grading.choice._BLOCK_ROWS", 16)
     rng = np.random.default_rng(0)
     design, winners = rng.integers(2, size=(50, 3, 4)), rng.integers(3, size=50)
     won = (np.arange(3) == winners[:, None]).ravel()

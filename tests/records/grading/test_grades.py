@@ -3,8 +3,8 @@ import pytest
 from scipy import integrate, special, stats
 
 from ludometer import InputError
-from ludometer.analysis.grading.evidence import grade_figure, log_bayes_factors
-from ludometer.analysis.grading.grades import MODELS, grade_log
+from ludometer.records.grading.evidence import grade_figure, log_bayes_factors
+from ludometer.records.grading.grades import MODELS, grade_log
 from support.logs import HEADER, as_log, draw_games, typed_log
 
 pytestmark = pytest.mark.filterwarnings("error")

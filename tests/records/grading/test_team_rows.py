@@ -1,8 +1,8 @@
 import pytest
 
 from ludometer import InputError
-from ludometer.analysis.grading.reading import read_log
-from ludometer.analysis.tables import Source
+from ludometer.records.grading.reading import read_log
+from ludometer.records.tables import Source
 
 
 @pytest.fixture

@@ -1,8 +1,8 @@
 import pytest
 
 from ludometer import InputError
-from ludometer.analysis.irt.answers import MAX_ITEMS, read_answers
-from ludometer.analysis.tables import Source
+from ludometer.records.irt.answers import MAX_ITEMS, read_answers
+from ludometer.records.tables import Source
 
 MARKS = [[1, 0, 1], [0, -1, 1], [1, 1, 0]]
 

@@ -6,12 +6,12 @@ import pytest
 from scipy import integrate, special, stats
 
 from ludometer import InputError
-from ludometer.analysis.irt import estimation
-from ludometer.analysis.irt.answers import read_answers
-from ludometer.analysis.irt.fit import fit_irt
-from ludometer.analysis.irt.likelihood import Marginal, grid
-from ludometer.analysis.irt.marks import MISSING
-from ludometer.analysis.tables import Source
+from ludometer.records.irt import estimation
+from ludometer.records.irt.answers import read_answers
+from ludometer.records.irt.fit import fit_irt
+from ludometer.records.irt.likelihood import Marginal, grid
+from ludometer.records.irt.marks import MISSING
+from ludometer.records.tables import Source
 from support.answers import as_answers, draw_answers, true_items
 
 pytestmark = pytest.mark.filterwarnings("error")

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from ludometer import InputError
-from ludometer.analysis.rating.reading import read_matches
-from ludometer.analysis.tables import Source
 from ludometer.measure.logits import ELO_PER_LOGIT
 from ludometer.measure.ratings import fit_ratings
+from ludometer.records.rating.reading import read_matches
+from ludometer.records.tables import Source
 
 
 @pytest.fixture

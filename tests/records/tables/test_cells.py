@@ -1,8 +1,8 @@
 import pytest
 
-from ludometer.analysis.tables.cells import CellError, count, fold, is_empty, truth
-from ludometer.analysis.tables.table import column_letters
-from ludometer.text import listed
+from ludometer.records.tables.cells import CellError, count, fold, is_empty, truth
+from ludometer.records.tables.table import column_letters
+from ludometer.support.text import listed
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import openpyxl
 import pytest
 
 from ludometer import InputError
-from ludometer.analysis.tables import Form, Source, read_form, read_names, sheets
-from ludometer.analysis.tables.cells import count
+from ludometer.records.tables import Form, Source, read_form, read_names, sheets
+from ludometer.records.tables.cells import count
 
 FORM = Form("name and score", {"name": "", "score": "points"}, {"nickname": ""})
 CLEAN = "name,score\nJosé,1\nZoë O’Neill,2\n"  # noqa: RUF001

@@ -7,8 +7,8 @@ import pytest
 import xlwt
 
 from ludometer import InputError
-from ludometer.analysis.grading.reading import read_log
-from ludometer.analysis.tables import Source
+from ludometer.records.grading.reading import read_log
+from ludometer.records.tables import Source
 
 HEADER, GAME = ["Winner", "Player 1", "Player 2", "Player 3"], ["Al", "Al", "Bo"]
 ODS_CELLS = {

@@ -1,7 +1,7 @@
 import pytest
 
-from ludometer.analysis.tables import Form, Names, Source, read_form
-from ludometer.analysis.tables.names import near_misses
+from ludometer.records.tables import Form, Names, Source, read_form
+from ludometer.records.tables.names import near_misses
 
 
 def test_spellings_merge_and_near_misses_do_not(tmp_path):

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from ludometer import make_game
-from ludometer.agents.evolution.genomes import HELED_CHAMPION, all_genomes, random_genome
-from ludometer.agents.evolution.screen import sample_positions, screen
-from ludometer.agents.evolution.trials import adjusted_scores
+from ludometer.agents.ur.evolution.genomes import HELED_CHAMPION, all_genomes, random_genome
+from ludometer.agents.ur.evolution.screen import sample_positions, screen
+from ludometer.agents.ur.evolution.trials import adjusted_scores
 from ludometer.agents.ur.principles import Filter
 from ludometer.envs.prepared import prepare
 from ludometer.envs.ur.engine import UrEngine

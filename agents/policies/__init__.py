@@ -1,0 +1,1 @@
+"""Players as commands and functions hold them: their names, networks and files."""

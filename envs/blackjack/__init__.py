@@ -1,0 +1,1 @@
+"""Blackjack with a small open deck."""

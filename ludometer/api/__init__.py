@@ -1,0 +1,1 @@
+"""The library's main functions, which the commands also call."""

@@ -1,0 +1,1 @@
+"""People's own data: ratings, grades, test answers and dice."""
