@@ -68,10 +68,10 @@ def make_batch(game: "AnyGame", size: int, *, seed: int | None = None) -> Batch:
 
 
 for _name, _entry in GAMES.items():
-    for _id, _settings in _entry.gym_ids.items():
+    if _entry.gym_id:
         gymnasium.register(
-            f"ludometer/{_id}",
+            f"ludometer/{_entry.gym_id}",
             entry_point="ludometer.envs.adapters.gymnasium_env:GymEnv",
             vector_entry_point="ludometer.envs.adapters.gymnasium_env:GymVectorEnv",
-            kwargs={"game": _name, **_settings},
+            kwargs={"game": _name},
         )

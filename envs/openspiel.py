@@ -1,6 +1,5 @@
 """`game=openspiel`: OpenSpiel's games, for any number of players."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, Literal
@@ -163,14 +162,6 @@ class OpenSpielGame:
 
     def describe(self, state: _State, move: int) -> str:
         return str(state.spiel.action_to_string(state.spiel.current_player(), move))
-
-    def _differences(self, recorded: Mapping[str, Any]) -> dict[str, Any]:
-        """The settings by which a stored policy's record reads this same game in another way."""
-        if any(recorded.get(key) != self._identity.settings[key] for key in ("id", "args")):
-            return {}
-        ours = {"returns": self._pays_returns, "layout_version": self._identity.layout_version}
-        theirs = {"returns": not self._is_duel, "layout_version": 1, **recorded}
-        return {key: theirs[key] for key in ours if theirs[key] != ours[key]}
 
     @property
     def _view_size(self) -> int:

@@ -34,7 +34,7 @@ class PreparedGame:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.registration = registration(game)
-        outcomes = check_rules(game) if self.registration.foreign else set()
+        outcomes = check_rules(game) if self.registration.external else set()
         self.identity = identify(game)
         self._oracle_is_required = self._could_wait_longer = False
         # A game may count some of its own states, and a refused listing raises the count.
@@ -43,7 +43,7 @@ class PreparedGame:
         self._why_endless: str | None = None
         self._oracles_engine: Engine | None = None
         self._whole: PreparedGame | None = None  # set by `without_oracle`
-        if self.registration.foreign and bounds.may_be_loose(scale_of(game), outcomes):
+        if self.registration.external and bounds.may_be_loose(scale_of(game), outcomes):
             self._fit_bounds(outcomes)
 
     def __reduce__(self) -> tuple[Any, ...]:

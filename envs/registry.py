@@ -28,7 +28,6 @@ class Registration:
 
     rules:    the game's class, a `Settings` with class variables `rules_version` (raise it when
               values change) and `layout_version` (when observations or action numbers do).
-              A game that still plays its earlier rules has `rules_version` as a setting.
     engine:   `(game) -> Engine`, compiled. Without one the game is tabulated or looped.
     oracle:   `(prepared game) -> Oracle`, which raises `NoOracleError` if there is none.
     scripted: `(game, name) -> Policy | None`; None for a name that is not a scripted player's.
@@ -57,20 +56,9 @@ class Registration:
     # What the game is published as, besides its name here.
     titles: tuple[str, ...] = ()
     # Rules from outside the project are checked on first use, and carry their own `_identity`.
-    foreign: bool = False
+    external: bool = False
     # What a stored run had for a setting that it does not record, where that is not the default.
     unrecorded: tuple[tuple[str, Any], ...] = ()
-    # Where `rules_version` is a setting: the Gymnasium id of each earlier version, from 1.
-    earlier_gym_ids: tuple[str, ...] = ()
-
-    @property
-    def gym_ids(self) -> dict[str, dict[str, int]]:
-        """Each id, with the settings that hold it to its own version of the rules."""
-        ids = (*self.earlier_gym_ids, self.gym_id) if self.gym_id else ()
-        return {
-            gym_id: {"rules_version": version} if self.earlier_gym_ids else {}
-            for version, gym_id in enumerate(ids, start=1)
-        }
 
     @property
     def curve_opponent(self) -> str:
@@ -107,7 +95,6 @@ GAMES = {
     "bang": Registration(
         "ludometer.envs.bang.game:Bang",
         "Bang-v1",
-        earlier_gym_ids=("Bang-v0",),
         engine="ludometer.envs.bang.engine:BangEngine",
         scripted="ludometer.agents.bang.scripted:load_scripted",
         narrator="ludometer.play.bang:BangNarrator",
@@ -117,10 +104,10 @@ GAMES = {
         examples=("scripted",),
         baselines=("scripted",),
     ),
-    "custom": Registration("ludometer.envs.custom:CustomGame", foreign=True),
+    "custom": Registration("ludometer.envs.custom:CustomGame", external=True),
     "openspiel": Registration(
         "ludometer.envs.openspiel:OpenSpielGame",
-        foreign=True,
+        external=True,
         unrecorded=(("first_player", 0), ("returns", "unless_duel"), ("layout_version", 1)),
     ),
 }
@@ -157,7 +144,7 @@ def game_from(config: Mapping[str, Any]) -> Game:
     """The game in a command's config, or in a stored run's, which also has its `rules_version`."""
     name, settings = config["name"], {str(key): value for key, value in config.items()}
     del settings["name"]
-    if name in GAMES and not GAMES[name].earlier_gym_ids and settings.pop("rules_version", None):
+    if name in GAMES and name != "bang" and settings.pop("rules_version", None):
         settings = dict(GAMES[name].unrecorded) | settings
     return make_game(name, **settings)
 
@@ -166,7 +153,7 @@ def _lookup(game: Game) -> tuple[str, Registration]:
     # By exact class: a subclass may change the rules, so it gets no compiled shortcuts.
     rules = f"{type(game).__module__}:{type(game).__qualname__}"
     built_in = ((name, entry) for name, entry in GAMES.items() if entry.rules == rules)
-    return next(built_in, (type(game).__qualname__, Registration(rules, foreign=True)))
+    return next(built_in, (type(game).__qualname__, Registration(rules, external=True)))
 
 
 def registration(game: Game) -> Registration:
@@ -182,12 +169,12 @@ def is_fixed(game: Game) -> bool:
 def identify(game: Game) -> Identity:
     """The game's name, settings and versions."""
     name, entry = _lookup(game)
-    if entry.foreign and is_fixed(game):
+    if entry.external and is_fixed(game):
         return cast(Identity, cast(Any, game)._identity)
     return Identity(
         name,
         game.model_dump(mode="json") if isinstance(game, Settings) else {},
-        rules_digest(game) if entry.foreign else cast(Any, game).rules_version,
+        rules_digest(game) if entry.external else cast(Any, game).rules_version,
         getattr(game, "layout_version", 1),
     )
 

@@ -10,7 +10,7 @@ from pydantic import Field
 from ludometer.agents.policies.players import load_policy
 from ludometer.agents.training.settings import Device
 from ludometer.cli.hydra_app import launch
-from ludometer.cli.jobs import parse, with_open_rules
+from ludometer.cli.jobs import parse
 from ludometer.cli.shell import run
 from ludometer.envs.prepared import PreparedGame
 from ludometer.game import player_of
@@ -35,7 +35,7 @@ def _job(config: DictConfig) -> None:
     values = cast(dict[str, Any], OmegaConf.to_container(config, resolve=True))
     if values.pop("out") is not None:
         raise InputError("`play` writes no files. Leave out out=.")
-    prepared, settings = parse(with_open_rules(values), PlaySettings)
+    prepared, settings = parse(values, PlaySettings)
     game = prepared.game
     seed = secrets.randbelow(_FRESH_SEEDS) if settings.seed is None else settings.seed
     if settings.role is None:

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
 import torch
+from numpy.typing import ArrayLike
 from torch import nn
 
 from ludometer.agents.learners.arena import Arena
@@ -23,10 +24,9 @@ from ludometer.agents.policies.network import (
     weights_of,
 )
 from ludometer.envs.adapters.seating import Seating
-from ludometer.envs.prepared import PreparedGame
-from ludometer.envs.recorded_rules import SeenIn, in_recorded_layout
-from ludometer.envs.registry import Identity, former_version
-from ludometer.policy import Policy, combine, random_policy
+from ludometer.envs.prepared import PreparedGame, prepare
+from ludometer.envs.registry import Identity, former_version, make_game
+from ludometer.policy import Decisions, Policy, codes_in, combine, decisions_at, random_policy
 from ludometer.storage.array_files import read_arrays, write_arrays
 from ludometer.support.arrays import Snapshot, nest, part
 from ludometer.support.errors import InputError
@@ -69,8 +69,8 @@ def load_policies(path: Path, prepared: PreparedGame, device: str, learner: str 
 
     A file never makes us run code: only `learner`, which the user typed, is loaded.
     """
-    if earlier := in_recorded_layout(prepared, path):
-        return SeenIn(earlier, load_policies(path, earlier, device, learner))
+    if trained_on := _in_stored_layout(path, prepared):
+        return _InLayout(trained_on, load_policies(path, trained_on, device, learner))
     with _opened(path, prepared) as (header, arrays, seated):
         policies = []
         for index, reading in enumerate(header["readings"]):
@@ -86,6 +86,30 @@ def load_policies(path: Path, prepared: PreparedGame, device: str, learner: str 
                 NetworkPolicy(prepared.game, network.to(pick_device(device, size)), reading)
             )
         return combine([policies[index] for index in seated])
+
+
+@dataclass(frozen=True, eq=False)
+class _InLayout:
+    """A policy that sees each decision as another layout of its game's observations shows it."""
+
+    prepared: PreparedGame
+    policy: Policy
+
+    def __call__(self, decisions: Decisions) -> ArrayLike:
+        engine = self.prepared.engine
+        return self.policy(decisions_at(engine, codes_in(engine, decisions)))
+
+
+def _in_stored_layout(path: Path, prepared: PreparedGame) -> PreparedGame | None:
+    """The same game with other observations, if the file reads those and the game offers them."""
+    with _explained(path, prepared):
+        saved, wanted = Identity(**read_arrays(path, POLICY_FORMAT)[0]["game"]), prepared.identity
+    is_setting = "layout_version" in saved.settings | wanted.settings
+    if is_setting and saved.layout_version != wanted.layout_version:
+        _require_same_rules(path, saved, wanted)
+        settings = wanted.settings | {"layout_version": saved.layout_version}
+        return prepare(make_game(wanted.name, **settings))
+    return None
 
 
 class StoredNetwork(NamedTuple):
@@ -115,10 +139,16 @@ def _opened(
 ) -> Iterator[tuple[dict[str, Any], Snapshot, list[int]]]:
     """The header and arrays of a file for this game, and the number of each player's network."""
     header, arrays = read_arrays(path, POLICY_FORMAT)
-    try:
+    with _explained(path, prepared):
         saved = Identity(**header["game"])
         _require_same_game(path, saved, prepared)
         yield header, arrays, [header["roles"][role] for role in _seats(saved, prepared)]
+
+
+@contextmanager
+def _explained(path: Path, prepared: PreparedGame) -> Iterator[None]:
+    try:
+        yield
     except (LookupError, TypeError, RuntimeError) as error:
         raise InputError(f"{path} does not hold networks that fit {prepared.identity}.") from error
 
@@ -149,12 +179,16 @@ def _learners_network(
         ).network
 
 
-def _require_same_game(path: Path, saved: Identity, prepared: PreparedGame) -> None:
-    wanted = prepared.identity
+def _require_same_rules(path: Path, saved: Identity, wanted: Identity) -> None:
     if _rules_of(saved) != _rules_of(wanted):
         raise InputError(
             f"{path} was trained for {saved}, not for {wanted}. Give that game and its settings."
         )
+
+
+def _require_same_game(path: Path, saved: Identity, prepared: PreparedGame) -> None:
+    wanted = prepared.identity
+    _require_same_rules(path, saved, wanted)
     if saved.layout_version != wanted.layout_version:
         raise InputError(
             f"{path} reads version {saved.layout_version} of {saved.name}'s observations and "
@@ -164,8 +198,8 @@ def _require_same_game(path: Path, saved: Identity, prepared: PreparedGame) -> N
         return
     if "rules_version" in wanted.settings:
         notify(
-            f"Warning: {path} was trained with the game's rules_version={saved.rules_version}, "
-            f"and now plays under version {wanted.rules_version}."
+            f"Warning: {path} was trained under version {saved.rules_version} of the rules, "
+            f"and plays under version {wanted.rules_version}."
         )
     else:
         notify(f"Warning: the rules have changed: they were edited after {path} was trained.")

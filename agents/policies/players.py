@@ -170,14 +170,6 @@ def _policy_file(name: str) -> tuple[Path, str | None]:
     return file, learner
 
 
-def trained_file(name: str) -> Path | None:
-    """The file of the networks that a POLICY plays with, if it has any."""
-    file, _ = _policy_file(name)
-    if os.path.isfile(file):  # noqa: PTH113
-        return file
-    return trained_file(parts[1]) if (parts := _DILUTED.fullmatch(name)) else None
-
-
 def player_version(name: str) -> str | None:
     """A digest of the networks and the code behind a POLICY, if it names any that can be read."""
     file, learner = _policy_file(name)

@@ -116,7 +116,7 @@ def train(
 def _caveats(prepared: PreparedGame, settings: TrainSettings) -> list[str]:
     """What will keep this learner from the optimum, however long it trains."""
     game, oracle = prepared.game, prepared.oracle
-    aliasing = oracle and prepared.registration.foreign and aliasing_note(oracle)
+    aliasing = oracle and prepared.registration.external and aliasing_note(oracle)
     must_mix = may_need_mixing(game) and not settings.opponents
     return [
         *([aliasing] if aliasing else []),

@@ -38,7 +38,7 @@ class PettingZooEnv(AECEnv):  # type: ignore[misc]
         self._rng = np.random.default_rng()
         self.render_mode = checked_render_mode(render_mode)
         identity = identify(game)
-        version = int(identity.rules_version) - 1 if registration(game).earlier_gym_ids else 0
+        version = (registration(game).gym_id or "-v0").rpartition("-v")[2]
         self.metadata = {
             "name": f"{identity.name}_v{version}",
             **RENDER_METADATA,

@@ -10,8 +10,7 @@ from ludometer.batch import Batch, require_legal
 from ludometer.engine import Engine
 from ludometer.envs.adapters.lineups import Players, lineup_of
 from ludometer.envs.adapters.rendering import rendering
-from ludometer.envs.prepared import AnyGame
-from ludometer.envs.recorded_rules import prepare_for
+from ludometer.envs.prepared import AnyGame, prepare
 from ludometer.game import OVER, player_of
 from ludometer.playout import following, play_out
 from ludometer.policy import Policy, combine, has_choice
@@ -60,7 +59,7 @@ class Seating:
     @classmethod
     def for_role(cls, game: AnyGame, size: int, role: str | None, opponents: Players) -> Self:
         """The learner in one role, by default the first, and paid in the game's own units."""
-        prepared = prepare_for(game, opponents)
+        prepared = prepare(game)
         player = 0 if role is None else player_of(prepared.game, role)
         # First, as solving the game for an oracle among them gives it a faster engine.
         others = combine(lineup_of(prepared, opponents, taken=player))

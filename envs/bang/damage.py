@@ -63,7 +63,7 @@ def start_sid(t: Table) -> None:
 @rule
 def offer_sid(t: Table, sid: int) -> None:
     """Hold up the next phase to let Sid Ketchum heal. Whether he can is public."""
-    if not t.revised or sid == NOBODY or not can_sid_heal(t, sid):
+    if sid == NOBODY or not can_sid_heal(t, sid):
         return
     if sid != t.turn or t.phase != table.RESUME_PLAY:  # else his play step offers it anyway
         t.asked, t.interrupted, t.phase = sid, t.phase, table.ASK_SID
@@ -129,7 +129,7 @@ def _clear_seat(t: Table, seat: int, is_over: bool) -> None:
         note(t, table.INHERITED, sam, seat, 0)
         hand_over_all(t, seat, sam)
         pick_up(t, seat, sam)
-    elif t.revised and not is_over and seat_playing(t, cards.PEDRO) != NOBODY:
+    elif not is_over and seat_playing(t, cards.PEDRO) != NOBODY:
         pick_up(t, seat, seat)  # their order matters, so they are left for `next_burial`
     else:
         discard_everything(t, seat)

@@ -41,7 +41,6 @@ class Summary:
 class Bang(Settings):
     """A player's index is a role slot, and chance deals the seats. A state is a table's bytes."""
 
-    # Both versions of the rules have the same inputs and action numbers.
     layout_version: ClassVar[int] = 1
     perfect_information: ClassVar[bool] = False
     observation_bounds: ClassVar[tuple[float, float]] = (-1.0, 1.0)
@@ -49,7 +48,7 @@ class Bang(Settings):
     players: int = Field(5, ge=cards.MIN_PLAYERS, le=cards.MAX_PLAYERS)
     characters: bool = True
     max_moves: int = Field(2000, ge=1)
-    rules_version: int = Field(2, ge=1, le=2)
+    rules_version: Literal[2] = 2
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -63,7 +62,6 @@ class Bang(Settings):
     def start(self) -> bytes:
         t = np.zeros(1, table.TABLE)[0]
         t.phase, t.players, t.with_characters = table.UNDEALT, self.players, self.characters
-        t.revised = self.rules_version > 1
         t.seat_of[: self.players] = range(self.players)
         t.role[: self.players] = [cards.ROLE_NAMES.index(role) for role in self.roles]
         t.place[:], t.deck[:], t.count[table.DECK] = table.DECK, range(cards.CARDS), cards.CARDS

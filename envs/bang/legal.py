@@ -108,7 +108,7 @@ def _allow_putting_back(t: Table, mask: Bools) -> None:
         if t.place[card] == OFFER:
             kind = KIND_OF[card]
             mask[GIVE_UP + kind] = True
-            if t.revised and cards.OMEN[card]:
+            if cards.OMEN[card]:
                 mask[TAKE + kind] = find_on_offer(t, kind, False) != NO_CARD
 
 

@@ -202,15 +202,14 @@ def _cards_in_view(t: Table, observer: int, general: Any) -> None:
         offered = tally_of(t, OFFER)
         for kind in range(KINDS):
             counts[kind] = squash(copies_in(offered, kind), HALF_KIND)
-        if t.revised and t.phase == table.ASK_KIT:
+        if t.phase == table.ASK_KIT:
             _fill_omens(t, general.checking)
     elif t.phase == table.ASK_FIRST_CARD and t.character[t.asked] == cards.PEDRO:
         if t.count[DISCARDS]:
             counts[KIND_OF[top_of(t, DISCARDS)]] = squash(1, HALF_KIND)
     elif knows_top_of_deck(t, observer):
         counts[KIND_OF[top_of(t, DECK)]] = squash(1, HALF_KIND)
-        if t.revised:
-            general.checking[0] = cards.OMEN[top_of(t, DECK)]
+        general.checking[0] = cards.OMEN[top_of(t, DECK)]
 
 
 @rule

@@ -100,11 +100,10 @@ def hand_over(t: Table, card: int, giver: int, taker: int) -> None:
 @rule
 def hand_over_all(t: Table, giver: int, taker: int) -> None:
     """Move a whole hand to another. Whatever was known to be in it is now in the taker's."""
-    if t.revised:
-        for observer in range(t.players):
-            if observer not in (giver, taker):
-                for kind in range(REMEMBERED_KINDS):
-                    t.known[observer, taker, kind] += t.known[observer, giver, kind]
+    for observer in range(t.players):
+        if observer not in (giver, taker):
+            for kind in range(REMEMBERED_KINDS):
+                t.known[observer, taker, kind] += t.known[observer, giver, kind]
     for card in range(CARDS):
         if t.place[card] == HAND + giver:
             hand_over(t, card, giver, taker)
@@ -134,7 +133,7 @@ def lift_from_deck(t: Table, place: int) -> int:
 def take_from_deck(t: Table, place: int) -> int:
     """Lift a card that will not go back. A deck that this uses up is replaced at once."""
     card = lift_from_deck(t, place)
-    if t.count[DECK] == 0 and t.count[DISCARDS] and t.revised:
+    if t.count[DECK] == 0 and t.count[DISCARDS]:
         _reshuffle(t)
     return card
 

@@ -100,9 +100,7 @@ TABLE = record(
     ("spared", "u1", _SEATS),  # turns ended with the Sheriff in range and left alone
     ("sprayed", "u1", _SEATS),  # Gatling and Indians! played
     ("journal", "i1", (JOURNAL_LENGTH, DETAIL + 1)),
-    # Checkpoints hold these bytes, so fields never move. What follows was padding in version 1,
-    # under whose rules it stays zero.
-    ("revised", "?"),  # version 2 of the rules
+    ("unused", "?"),  # checkpoints hold these bytes, so fields never move
     ("interrupted", "i1"),  # the phase that waits while Sid heals between two cards, or 0
 )
 

@@ -58,8 +58,7 @@ def _kinds_in(t: Table, place: int) -> list[int]:
 
 def _in_view(t: Table, card: int) -> str:
     """Suit and rank count only on a card that Kit Carlson may leave for the next check."""
-    shows_face = t.revised and t.phase != table.ASK_STORE
-    return card_name(card) if shows_face else KIND_NAMES[KIND_OF[card]]
+    return KIND_NAMES[KIND_OF[card]] if t.phase == table.ASK_STORE else card_name(card)
 
 
 def _listed(kinds: list[int]) -> str:

@@ -161,7 +161,7 @@ def card_put_back(t: Table, action: int) -> int:
     if action < actions.GIVE_UP:
         return find_on_offer(t, action - actions.TAKE, True)
     kind = action - actions.GIVE_UP
-    plain = find_on_offer(t, kind, False) if t.revised else NO_CARD
+    plain = find_on_offer(t, kind, False)
     return find(t, OFFER, kind) if plain == NO_CARD else plain
 
 
@@ -183,8 +183,7 @@ def draw_first_card(t: Table, action: int) -> None:
         victim = clockwise(t, t.turn, actions.aim_and_steps(t.players, action)[1])
         tally_harm(t, victim)
         steal(t, t.turn, victim)
-        if t.revised:
-            refill_suzy(t)  # no card is being resolved, so she has nothing to wait for
+        refill_suzy(t)  # no card is being resolved, so she has nothing to wait for
     draw(t, t.turn, CARDS_PER_TURN - (action != actions.PASS))
     t.phase = table.RESUME_PLAY
 

@@ -19,7 +19,7 @@ _SECONDS_TO_WATCH = 10
 
 def check_words(prepared: PreparedGame) -> None:
     """Find a bug in `stats`, `describe` or `render` now, and not after minutes of work."""
-    if prepared.registration.foreign:
+    if prepared.registration.external:
         moves = counted(round(rehearse(prepared.game)), "move")
         notify(f"The rules passed their checks. A random game has about {moves}.")
 

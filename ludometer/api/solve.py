@@ -7,7 +7,6 @@ from pydantic import Field
 from ludometer.batch import SAFETY_CAP
 from ludometer.envs.adapters.lineups import Players, lineup_of
 from ludometer.envs.prepared import AnyGame, prepare
-from ludometer.envs.recorded_rules import prepare_for
 from ludometer.game import move_cap, player_of, role_names
 from ludometer.glossary import in_own_units
 from ludometer.measure.evaluator import Evaluator
@@ -78,7 +77,7 @@ def evaluate(
     or a mapping to those from the roles to evaluate. Each figure that cannot be exact is
     measured on `games` games.
     """
-    sampling, prepared = Sampling(games=games, seed=seed), prepare_for(game, policy, opponents)
+    sampling, prepared = Sampling(games=games, seed=seed), prepare(game)
     game = prepared.game
     by_role = policy if isinstance(policy, Mapping) else dict.fromkeys(role_names(game), policy)
     players = [player_of(game, role) for role in by_role]

@@ -14,8 +14,7 @@ from ludometer.cli.hydra_app import default_config
 from ludometer.cli.jobs import Job, parse_settings
 from ludometer.cli.overrides import CONFIGS
 from ludometer.envs.engines.loop import LoopEngine
-from ludometer.envs.prepared import AnyGame, PreparedGame
-from ludometer.envs.recorded_rules import prepare_for
+from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.envs.registry import GAMES
 from ludometer.game import may_need_mixing
 from ludometer.measure.curves import Callback
@@ -77,7 +76,7 @@ def train(
     `callback` is given each row of curve.csv as it is measured, and may raise to stop the run. The
     result's `objective` is a number for a tuner to minimise.
     """
-    prepared = prepare_for(game, settings.get("start_from"), settings.get("opponents"))
+    prepared = prepare(game)
     values, typed = _compose(prepared, agent or "ppo", args, settings)
     fresh = values.pop("out")
     folder = Path(fresh if out is None else out).expanduser()
@@ -109,7 +108,7 @@ def fit_defaults(prepared: PreparedGame, values: dict[str, Any], typed: set[str]
     Hydra chooses a built-in game's tuned settings by its name. What a user's game hides is known
     only once it is loaded.
     """
-    applies = prepared.registration.foreign and may_need_mixing(prepared.game)
+    applies = prepared.registration.external and may_need_mixing(prepared.game)
     if not applies or values["agent"]["name"] != "ppo" or "tuned.name" in typed:
         return values
     # An oracle lists games that are too large to be listed merely for stepping.

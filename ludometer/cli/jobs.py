@@ -15,8 +15,7 @@ from omegaconf import MISSING, DictConfig, OmegaConf
 
 from ludometer.agents.policies.players import player_version
 from ludometer.cli.overrides import typed_keys
-from ludometer.envs.prepared import PreparedGame
-from ludometer.envs.recorded_rules import prepare_for
+from ludometer.envs.prepared import PreparedGame, prepare
 from ludometer.envs.registry import former_version, game_from
 from ludometer.result import Result
 from ludometer.storage.documents import result_document, write_result
@@ -98,8 +97,6 @@ def open_job(
         with _named_in_sweeps(folder):
             if stored := inherited_config(folder, command, values):
                 values = keep_stored(stored, values, typed_keys(values))
-            else:
-                values = with_open_rules(values)
             prepared, settings = parse(values, schema)
             if refit and not stored:
                 settings = parse_settings(refit(prepared, values, typed_keys(values)), schema)
@@ -114,15 +111,6 @@ def open_job(
         yield job
 
 
-def with_open_rules(values: dict[str, Any]) -> dict[str, Any]:
-    """The running job's config, with a `game.rules_version` that nobody typed left to `parse`."""
-    game = values.get("game")
-    if not isinstance(game, dict) or "rules_version" not in game:
-        return values
-    is_typed = "game.rules_version" in typed_keys(values)
-    return values if is_typed else values | {"game": _without(game, "rules_version")}
-
-
 def parse(values: Mapping[str, Any], schema: type[Schema]) -> tuple[PreparedGame, Schema]:
     """The game, and the command's other settings."""
     if unset := [key for key, value in flatten(values).items() if value == MISSING]:
@@ -132,7 +120,7 @@ def parse(values: Mapping[str, Any], schema: type[Schema]) -> tuple[PreparedGame
         raise InputError("choose a game, as in game=blackjack.")
     rules = game_from(game)
     settings = parse_settings(values, schema)
-    return prepare_for(rules, *map(values.get, _PLAYER_KEYS)), settings
+    return prepare(rules), settings
 
 
 def parse_settings(values: Mapping[str, Any], schema: type[Schema]) -> Schema:

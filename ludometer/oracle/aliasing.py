@@ -28,7 +28,7 @@ def check_game(game: AnyGame) -> None:
     different actions or, with hidden information, forgets what a player has seen or done.
     """
     prepared = prepare(game)
-    if not prepared.registration.foreign:
+    if not prepared.registration.external:
         check_rules(prepared.game)
     if (oracle := prepared.oracle) and (note := aliasing_note(oracle)):
         warnings.warn(note, stacklevel=2)

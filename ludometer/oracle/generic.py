@@ -15,7 +15,7 @@ def solve(prepared: PreparedGame) -> Oracle:
     if prepared.game.perfect_information:
         oracle = GraphOracle(engine := prepared.listed())
         # An adapter's observations are its library's, and may only sum up what players know.
-        if prepared.registration.foreign and not isinstance(prepared.game.start(), Unchanging):
+        if prepared.registration.external and not isinstance(prepared.game.start(), Unchanging):
             require_nothing_hidden(engine, oracle)
         return oracle
     require_few_histories(prepared.game)

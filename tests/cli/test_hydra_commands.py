@@ -116,7 +116,7 @@ def test_every_command_has_help_and_a_script(command, flag, capsys):
 
 
 @pytest.mark.parametrize("agent", ["ppo", "dqn", "td"])
-@pytest.mark.parametrize("name", [name for name, entry in GAMES.items() if not entry.foreign])
+@pytest.mark.parametrize("name", [name for name, entry in GAMES.items() if not entry.external])
 def test_shipped_configs_are_valid_and_match_the_games_defaults(name, agent):
     with hydra.initialize_config_module("ludometer.conf", version_base="1.3"):
         values = OmegaConf.to_container(hydra.compose("train", [f"game={name}", f"agent={agent}"]))

@@ -15,7 +15,7 @@ from ludometer.cli.jobs import parse
 from ludometer.cli.main import main
 from ludometer.envs.registry import GAMES
 
-BUILT_IN = [name for name, entry in GAMES.items() if not entry.foreign]
+BUILT_IN = [name for name, entry in GAMES.items() if not entry.external]
 
 PROBE = """
 import os

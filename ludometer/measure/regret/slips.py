@@ -77,7 +77,7 @@ def _slip(ledger: Ledger, engine: Engine, row: int, per_game: Figure | None) -> 
 
     def worded(_: int, state: State) -> Slip:
         _, position, right, wrong = in_words(game, state, best, played)
-        pictured = not registration(game).foreign
+        pictured = not registration(game).external
         plain = TypeAdapter(type(state)).dump_python(state, mode="json") if pictured else None
         return Slip(position, plain, right, wrong, cost, per_game)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import cast
 
 import numpy as np
 
@@ -10,7 +9,6 @@ from ludometer.batch import Batch
 from ludometer.envs.bang.cards import ROLE_NAMES
 from ludometer.envs.bang.engine import BangEngine
 from ludometer.envs.bang.game import Bang
-from ludometer.envs.recorded_rules import prepare_for
 from ludometer.playout import play_out
 from ludometer.policy import Policy, choose
 from ludometer.records.grading import bang
@@ -53,7 +51,7 @@ def simulate(
     rng = generator(seed, "simulate")
     names, kinds = list(players), sorted(set(players.values()))
     kind_of = np.array([kinds.index(players[name]) for name in names])
-    tables = [cast(Bang, prepare_for(Bang(players=size), players).game) for size in sizes]
+    tables = [Bang(players=size) for size in sizes]
     policies = [[load(game, kind) for kind in kinds] for game in tables]
     table_of = rng.integers(len(tables), size=games)
     log: dict[int, list[Place]] = {}

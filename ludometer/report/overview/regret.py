@@ -82,7 +82,7 @@ def _png(run: Run, slip: Slip) -> str:
     """Only built-in games are drawn, since a report never loads a user's code."""
     try:
         config = run.record.config["game"]
-        if GAMES[config["name"]].foreign:
+        if GAMES[config["name"]].external:
             return ""
         game = game_from(config)
         state = TypeAdapter(type(game.start())).validate_python(slip.state)

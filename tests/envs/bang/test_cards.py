@@ -231,13 +231,6 @@ def test_a_turn_ends_by_discarding_down_to_current_life():
     assert s.hand(0) == ["BANG!", "Beer"]
 
 
-def test_version_1_reshuffles_when_a_card_is_needed_and_not_before():
-    hands = {0: ["Stagecoach", "Wells Fargo"]}
-    s = Scene(hands=hands, deck=["Beer"] * 2, rest=table.DISCARDS, rules_version=1)
-    assert s.play("Stagecoach").t.count[[table.DECK, table.DISCARDS]].tolist() == [0, 77]
-    assert s.play("Wells Fargo").t.count[[table.DECK, table.DISCARDS]].tolist() == [75, 0]
-
-
 def test_with_no_cards_left_draws_give_nothing_and_checks_do_not_match():
     s = Scene(front={1: ["Dynamite"]}, rest=table.HAND + 4).decline()
     assert (s.hand(1), s.life[1], s.front(2)) == ([], 4, ["Dynamite"])

@@ -33,7 +33,7 @@ def test_roles(players, counts):
 
 
 @pytest.mark.parametrize(
-    "bad", [{"players": 3}, {"players": 9}, {"max_moves": 0}, {"player": 5}, {"rules_version": 3}]
+    "bad", [{"players": 3}, {"players": 9}, {"max_moves": 0}, {"player": 5}, {"rules_version": 1}]
 )
 def test_bad_settings_are_refused(bad):
     with pytest.raises(InputError, match=next(iter(bad))):
@@ -118,10 +118,9 @@ def test_summary_tells_seats_characters_and_the_winning_team():
     )
 
 
-@pytest.mark.parametrize(("version", "recorded"), [(1, 3834858532), (2, 3098760507)])
-def test_recorded_games_play_as_they_did(version, recorded):
+def test_recorded_games_play_as_they_did():
     """If this fails after a deliberate change, raise `rules_version` or `layout_version`."""
-    game, checksum = Bang(rules_version=version), 0
+    game, checksum = Bang(), 0
     for deal in range(5):
         state = game.step(game.start(), deal)
         while (player := game.mover(state)) != OVER:
@@ -129,4 +128,4 @@ def test_recorded_games_play_as_they_did(version, recorded):
             checksum = zlib.crc32(seen.tobytes(), checksum)
             legal = game.actions(state)
             state = game.step(state, legal[checksum % len(legal)])
-    assert (game.layout_version, checksum) == (1, recorded)
+    assert (game.layout_version, checksum) == (1, 3098760507)

@@ -1,4 +1,4 @@
-"""Where version 2 of the rules differs from version 1."""
+"""Rulings on the finer points of the characters and the deck."""
 
 import pytest
 
@@ -36,8 +36,8 @@ class TestSidKetchum:
         assert (s.life[1], len(s.hand(1)), s.asked) == (3, 2, SHERIFF_PLAYS)
         assert not self.wounded(2).do(USE_ABILITY).allows(PASS)
 
-    def test_he_is_not_asked_with_one_card_or_in_version_1(self):
-        assert self.wounded(1).asked == self.wounded(2, rules_version=1).asked == SHERIFF_PLAYS
+    def test_he_is_not_asked_with_one_card(self):
+        assert self.wounded(1).asked == SHERIFF_PLAYS
 
     def test_he_may_heal_on_after_a_rescue(self):
         s = self.wounded(4, life={1: 1}).do(USE_ABILITY).give_up("Jail", "Duel")
@@ -78,7 +78,6 @@ class TestKitCarlson:
     def test_copies_that_no_check_tells_apart_are_one_choice(self):
         assert len(words(self.looks_at(CLUB, OTHER_CLUB, "2♦"))) == 1
         assert len(words(self.looks_at(HEART, "K♥", "Beer"))) == 2
-        assert len(words(self.looks_at(HEART, CLUB, "Beer", rules_version=1))) == 2
 
     def test_he_alone_sees_the_suits_and_he_remembers_the_one_put_back(self):
         s = self.looks_at(SPARK, CLUB, HEART)
@@ -110,7 +109,6 @@ class TestTheEliminated:
         assert self.killed({}).asked == SHERIFF_PLAYS
         assert self.killed({4: cards.PEDRO}).asked == SHERIFF_PLAYS
         assert self.killed({1: cards.PEDRO, 2: cards.VULTURE_SAM}).asked == SHERIFF_PLAYS
-        assert self.killed({1: cards.PEDRO}, rules_version=1).asked == SHERIFF_PLAYS
         over = self.killed({3: cards.PEDRO}, dead=[1, 2])
         assert (over.winners, over.hand(4)) == ([0, 3], [])
 
@@ -127,12 +125,11 @@ class TestTheEliminated:
 
 
 class TestReshuffling:
-    @pytest.mark.parametrize(("version", "deck", "discards"), [(2, 77, 1), (1, 0, 78)])
-    def test_later_discards_stay_out_of_the_new_deck(self, version, deck, discards):
+    def test_later_discards_stay_out_of_the_new_deck(self):
         hands, last_two = {0: ["Stagecoach", "BANG!"]}, ["Beer", "Duel"]
-        s = Scene(hands=hands, deck=last_two, rest=table.DISCARDS, rules_version=version)
+        s = Scene(hands=hands, deck=last_two, rest=table.DISCARDS)
         s.play("Stagecoach").play("BANG!", 1)
-        assert (s.t.count[table.DECK], len(s.discards())) == (deck, discards)
+        assert (s.t.count[table.DECK], len(s.discards())) == (77, 1)
 
     def test_the_last_card_flipped_begins_the_new_discards(self):
         s = Scene(hands={0: ["BANG!"]}, front={1: ["Barrel"]}, deck=["Beer"], rest=table.DISCARDS)
@@ -144,20 +141,18 @@ class TestReshuffling:
         assert s.give_up("Duel").t.count[table.DECK] == deck
 
 
-@pytest.mark.parametrize(("version", "drawn"), [(2, "Beer"), (1, "Jail")])
-def test_suzy_lafayette_draws_between_jesse_joness_two_cards(version, drawn):
+def test_suzy_lafayette_draws_between_jesse_joness_two_cards():
     who, deck = {0: cards.SUZY, 1: cards.JESSE}, ["Beer", "Jail"]
-    s = Scene(who=who, hands={0: ["Duel"]}, deck=deck, rules_version=version).decline()
-    assert s.do(s.aim(AIM_JESSE, 0)).hand(0) == [drawn]
+    s = Scene(who=who, hands={0: ["Duel"]}, deck=deck).decline()
+    assert s.do(s.aim(AIM_JESSE, 0)).hand(0) == ["Beer"]
 
 
-@pytest.mark.parametrize(("version", "known"), [(2, [0, 0.5, 0]), (1, [0, 0, 0])])
-def test_what_was_known_of_a_hand_follows_it_to_vulture_sam(version, known):
+def test_what_was_known_of_a_hand_follows_it_to_vulture_sam():
     s = Scene(
         who={3: cards.VULTURE_SAM}, hands={0: ["General Store", "BANG!"], 4: ["Beer", "BANG!"]},
-        life={4: 1}, dead=[1, 2], deck=["Jail", "Duel", "Missed!"], rules_version=version,
+        life={4: 1}, dead=[1, 2], deck=["Jail", "Duel", "Missed!"],
     )  # fmt: skip
     s.play("General Store").take("Jail").take("Duel").take("Missed!")
     s.play("BANG!", 4).decline().decline()
     assert s.hand(3) == ["BANG!", "Beer", "Duel", "Missed!"]
-    assert s.view(0)[1][3].known.tolist() == known
+    assert s.view(0)[1][3].known.tolist() == [0, 0.5, 0]
