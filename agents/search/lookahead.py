@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from ludometer.agents.search.chance import spread
 from ludometer.agents.search.states import are_numbers, require_perfect_information, state_numbers
 from ludometer.engine import Engine
+from ludometer.envs.engines.chance import spread
 from ludometer.game import CHANCE
 from ludometer.policy import Decisions, afterstates, decisions_at, uniform
 from ludometer.support.arrays import Codes, Floats, Ints

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ludometer import make_game
-from ludometer.agents.search.chance import DRAWS, WIDEST, spread
+from ludometer.envs.engines.chance import DRAWS, WIDEST, spread
 from ludometer.envs.engines.loop import LoopEngine
 from support.games import engine_of
 from support.search import DrawnLottery, Lottery, pig
