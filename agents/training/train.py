@@ -14,7 +14,7 @@ from ludometer.agents.policies.files import write_policies
 from ludometer.agents.policies.network import NetworkPolicy
 from ludometer.agents.policies.players import load_policy
 from ludometer.agents.training.checkpoints import Checkpoint, HeldSignals
-from ludometer.agents.training.earlier import EarlierRun, write_weights
+from ludometer.agents.training.warm_start import EarlierRun, write_weights
 from ludometer.agents.training.logger import Logger
 from ludometer.agents.training.machine import take_machine
 from ludometer.agents.training.plan import Stage, describe_plan, plan
