@@ -1,7 +1,7 @@
 """A game's rules applied to many states at once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
@@ -15,7 +15,15 @@ class Engine(Rebuildable, ABC):
 
     An engine holds no game in progress and only `step_over` changes its arguments, though `settle`
     may return its own. It trusts its caller: `Batch` checks that actions are legal.
+
+    Codes are any array with a state in each row. Callers never look inside them or at their type:
+    they go by `compiled`, `chance_follows_moves`, `keys` and `numbers`.
     """
+
+    # Whether stepping never calls rules in Python, so that it costs little beside a network.
+    compiled: bool = True
+    # False promises that all chance comes before the first move.
+    chance_follows_moves: bool = True
 
     def __init__(self, game: Game) -> None:
         self.game = game
@@ -57,6 +65,15 @@ class Engine(Rebuildable, ABC):
     def observe(self, codes: Codes, players: Ints) -> Observations:
         """Each state as the matching player sees it, whoever is to move."""
 
+    def keys(self, codes: Codes) -> Sequence[Hashable]:
+        """A value for each state that is equal only for equal states, from call to call."""
+        return self.decode(codes)
+
+    def numbers(self, codes: Codes) -> Ints:
+        """`keys` as integers, to be compared only with each other."""
+        seen: dict[Hashable, int] = {}
+        return np.array([seen.setdefault(key, len(seen)) for key in self.keys(codes)], np.int64)
+
     def step_over(self, codes: Codes, actions: Ints) -> Codes:
         """`step`, but free to overwrite `codes`, which saves copying large states."""
         return self.step(codes, actions)
@@ -96,3 +113,14 @@ class Engine(Rebuildable, ABC):
     def unpack(self, snapshot: Snapshot) -> Codes:
         """The inverse of `pack`."""
         return snapshot["codes"].copy()
+
+
+class NumberedEngine(Engine):
+    """An engine whose codes are integers, one for each state, and so are their own keys."""
+
+    def keys(self, codes: Codes) -> Sequence[Hashable]:
+        keys: list[int] = codes.tolist()
+        return keys
+
+    def numbers(self, codes: Codes) -> Ints:
+        return codes

@@ -16,13 +16,13 @@ from torch import Tensor, nn
 
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal, clipped_gain
-from ludometer.agents.learners.draws import are_quick_to_draw, draw_chance
 from ludometer.agents.learners.legal_scores import Options, draw_actions, list_options
 from ludometer.agents.learners.overlap import overlapped
 from ludometer.agents.learners.precision import half_precision, lowered, run
 from ludometer.agents.learners.settings import PPOSettings
 from ludometer.agents.policies.design import design_for
 from ludometer.agents.policies.network import Reading, inputs
+from ludometer.envs.engines.chance import is_worth_redrawing, tally
 from ludometer.game import OVER
 from ludometer.policy import Decisions, Policy, choose, codes_in, has_choice
 from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations
@@ -167,7 +167,7 @@ class CentralPPO(GradientLearner):
         choices = _Choices(games, asked.players, seen, options, self._tensor(log_chances))
 
         expected = None
-        if self.settings.draws > 1 and are_quick_to_draw(codes):
+        if self.settings.draws > 1 and is_worth_redrawing(seating.engine):
             codes[live] = seating.engine.step(codes[live], actions[live])
             expected = self._expect(codes)
         batch.step(live, actions[live])
@@ -192,12 +192,11 @@ class CentralPPO(GradientLearner):
 
     def _expect(self, after: Codes) -> Floats:
         engine = self._seating.engine
-        origins, shares, drawn = draw_chance(engine, after, self.settings.draws, self._seating.rng)
-        _, values = self._appraise(drawn)
-        over = engine.movers(drawn) == OVER
-        values[over] = self._stretch.of(engine.outcomes(drawn[over]))
-        firsts = np.flatnonzero(np.diff(origins, prepend=-1))
-        return np.add.reduceat(shares[:, None] * values, firsts)
+        drawn = tally(engine, after, self.settings.draws, self._seating.rng)
+        _, values = self._appraise(drawn.codes)
+        over = engine.movers(drawn.codes) == OVER
+        values[over] = self._stretch.of(engine.outcomes(drawn.codes[over]))
+        return drawn.average(values)
 
 
 def _gains(moves: list[_Move], last_values: Floats, gae_lambda: float) -> list[Floats]:

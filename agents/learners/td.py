@@ -10,11 +10,11 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
-from ludometer.agents.learners.draws import draw_chance
 from ludometer.agents.learners.exploration import explore
 from ludometer.agents.learners.precision import half_precision, run
 from ludometer.agents.learners.settings import TDSettings
 from ludometer.agents.policies.network import Reading, afterstate_scores, forward, mlp, view
+from ludometer.envs.engines.chance import is_worth_redrawing, tally
 from ludometer.game import OVER
 from ludometer.playout import turns
 from ludometer.policy import Decisions, choose, decisions_at, positions
@@ -59,8 +59,9 @@ class TDLearner(GradientLearner):
         return actions
 
     def _fit(self, after: Codes, seats: Ints, lr: float) -> dict[str, float]:
-        draws, rng = self._settings.draws, self.seating.rng
-        origins, shares, drawn = draw_chance(self._engine, after, draws, rng)
+        # The luck of a single draw is far larger than the gaps between moves, and would swamp them.
+        draws = self._settings.draws if is_worth_redrawing(self._engine) else 1
+        origins, shares, drawn = tally(self._engine, after, draws, self.seating.rng)
         expected = np.bincount(origins, shares * self._values(drawn, seats[origins]), len(after))
         seen, targets = self._tensor(view(self._engine, after, seats)), self._tensor(expected)
 

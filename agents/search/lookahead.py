@@ -6,9 +6,9 @@ from functools import partial
 
 import numpy as np
 
-from ludometer.agents.search.states import are_numbers, require_perfect_information, state_numbers
+from ludometer.agents.search.states import require_perfect_information
 from ludometer.engine import Engine
-from ludometer.envs.engines.chance import spread
+from ludometer.envs.engines.chance import Spread, spread
 from ludometer.game import CHANCE
 from ludometer.policy import Decisions, afterstates, decisions_at, uniform
 from ludometer.support.arrays import Codes, Floats, Ints
@@ -18,8 +18,8 @@ from ludometer.support.arrays import Codes, Floats, Ints
 ValueFunction = Callable[[Codes, Ints], Floats]
 
 _TIE_TOLERANCE = 1e-10
-# Each level of the search holds the successors of this many states at most, which bounds memory.
-_CHUNK, _LOOPED_CHUNK = 2048, 32
+# Each level of the search holds the successors of one chunk of states, which bounds memory.
+_SMALLEST_CHUNK, _LARGEST_CHUNK, _CHUNK_BYTES = 32, 2048, 2**18
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Lookahead:
     def action_values(self, decisions: Decisions) -> Floats:
         """The mover's value of each action, decisions × actions; -inf where illegal."""
         values = np.empty(decisions.masks.shape)
-        size = _chunk_size(self.engine.start(1))
+        size = _chunk_size(self.engine)
         for first in range(0, len(decisions), size):
             chunk = slice(first, first + size)
             values[chunk], _ = self._search(decisions[chunk], self.depth)
@@ -56,19 +56,19 @@ class Lookahead:
         values = self._each(after, evaluate)
         own = np.full(decisions.masks.shape, -np.inf)
         own[rows, actions] = values[np.arange(len(rows)), decisions.players[rows]]
-        return own, _averages(rows, _best(own)[rows, actions], values)
+        return own, Spread(rows, _best(own)[rows, actions], after).average(values)
 
     def _each(self, codes: Codes, evaluate: Callable[[Codes], Floats]) -> Floats:
         """Values, states × players. Equal states are evaluated once, a chunk at a time."""
-        numbers = state_numbers(self.engine, codes)
+        numbers = self.engine.numbers(codes)
         _, firsts, copies = np.unique(numbers, return_index=True, return_inverse=True)
-        size = _chunk_size(codes)
+        size = _chunk_size(self.engine)
         chunks = np.split(codes[firsts], range(size, len(firsts), size))
         return np.concatenate([evaluate(chunk) for chunk in chunks])[copies]
 
     def _before_chance(self, depth: int, codes: Codes) -> Floats:
-        origins, chances, settled = spread(self.engine, codes)
-        return _averages(origins, chances, self._each(settled, partial(self._after_chance, depth)))
+        settled = spread(self.engine, codes)
+        return settled.average(self._each(settled.codes, partial(self._after_chance, depth)))
 
     def _after_chance(self, depth: int, codes: Codes) -> Floats:
         values, decisions = self.engine.outcomes(codes), decisions_at(self.engine, codes)
@@ -87,14 +87,10 @@ class Lookahead:
         return values
 
 
-def _chunk_size(codes: Codes) -> int:
-    return _CHUNK if are_numbers(codes) else _LOOPED_CHUNK
+def _chunk_size(engine: Engine) -> int:
+    fitting = _CHUNK_BYTES // engine.start(1).nbytes if engine.compiled else 0
+    return min(max(fitting, _SMALLEST_CHUNK), _LARGEST_CHUNK)
 
 
 def _best(values: Floats) -> Floats:
     return uniform(values >= values.max(axis=1, keepdims=True) - _TIE_TOLERANCE)
-
-
-def _averages(groups: Ints, weights: Floats, values: Floats) -> Floats:
-    """The weighted sum of each group's rows. No group is empty."""
-    return np.column_stack([np.bincount(groups, weights * column) for column in values.T])

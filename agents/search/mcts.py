@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ludometer.agents.search.states import are_numbers, require_perfect_information, state_keys
+from ludometer.agents.search.states import require_perfect_information
 from ludometer.engine import Engine
 from ludometer.game import Game, move_cap
 from ludometer.policy import Decisions, generator_for, positions, sample, uniform
@@ -43,7 +43,9 @@ class MCTS:
 
     def __call__(self, decisions: Decisions) -> Floats:
         (engine, codes), rng = positions(decisions), generator_for(decisions)
-        node_bytes = _BYTES_PER_NODE if are_numbers(codes) else _BYTES_PER_LOOPED_NODE
+        node_bytes = (
+            _BYTES_PER_NODE + codes[:1].nbytes if engine.compiled else _BYTES_PER_LOOPED_NODE
+        )
         size = max(1, _BYTES // ((self._action_bytes + node_bytes) * (self._simulations + 1)))
         won = np.empty(decisions.masks.shape)
         for first in range(0, len(codes), size):
@@ -53,7 +55,7 @@ class MCTS:
         return uniform(won == won.max(axis=1, keepdims=True))
 
 
-class _Choices(NamedTuple):
+class _Edges(NamedTuple):
     """Actions taken in the trees, each with the simulation that took it."""
 
     simulations: Ints
@@ -81,7 +83,7 @@ class _Forest:
         """
         trees, wave = len(self._roots), isqrt(self._simulations)
         for done in range(0, self._simulations, wave):
-            path: list[_Choices] = []
+            path: list[_Edges] = []
             descents = range(min(wave, self._simulations - done))
             leaves = np.concatenate([self._descend(index * trees, path) for index in descents])
             results = _play_out(self._engine, leaves, self._rng)
@@ -89,8 +91,8 @@ class _Forest:
             np.add.at(self._won, (nodes, actions), results[simulations, players])
         return self._won[:trees]
 
-    def _descend(self, first_simulation: int, path: list[_Choices]) -> Codes:
-        """Walk down every tree to a new node or the game's end, and add the choices to `path`."""
+    def _descend(self, first_simulation: int, path: list[_Edges]) -> Codes:
+        """Walk down every tree to a new node or the game's end, and add the edges to `path`."""
         engine, codes = self._engine, self._roots.copy()
         trees = nodes = np.arange(len(codes))
         masks = engine.masks(codes)
@@ -98,7 +100,7 @@ class _Forest:
             actions = self._select(nodes, masks)
             self._visits[nodes, actions] += 1
             path.append(
-                _Choices(first_simulation + trees, nodes, actions, engine.movers(codes[trees]))
+                _Edges(first_simulation + trees, nodes, actions, engine.movers(codes[trees]))
             )
             codes[trees] = after = engine.settle(engine.step(codes[trees], actions), self._rng)
             nodes, known = self._follow(nodes, actions, after)
@@ -111,8 +113,8 @@ class _Forest:
         """The action with the highest upper confidence bound. Untried ones come first."""
         visits = self._visits[nodes]
         tries = np.maximum(visits, 1)
-        doubt = np.sqrt(np.log1p(visits.sum(axis=1, keepdims=True)) / tries)
-        bounds = np.where(visits, self._won[nodes] / tries + _EXPLORATION * doubt, np.inf)
+        bonus = np.sqrt(np.log1p(visits.sum(axis=1, keepdims=True)) / tries)
+        bounds = np.where(visits, self._won[nodes] / tries + _EXPLORATION * bonus, np.inf)
         bounds[~masks] = -np.inf
         return _any_of(bounds == bounds.max(axis=1, keepdims=True), self._rng)
 
@@ -120,7 +122,7 @@ class _Forest:
         """The child for each state that an action led to, and whether it was there already."""
         children, roots = self._children, len(self._roots)
         first_new = roots + len(children)
-        edges = zip(nodes.tolist(), actions.tolist(), state_keys(self._engine, after), strict=True)
+        edges = zip(nodes.tolist(), actions.tolist(), self._engine.keys(after), strict=True)
         found = np.array([children.setdefault(edge, roots + len(children)) for edge in edges])
         return found, found < first_new
 

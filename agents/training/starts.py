@@ -25,10 +25,10 @@ def random_starts(engine: Engine, share: float, steps: int, rng: np.random.Gener
     if not share or not engine.game.perfect_information:
         return Batch
     codes, lengths = _random_positions(engine, min(steps, _MOST_POSITIONS), rng)
-    if codes.dtype != object:
+    if engine.compiled:
         # Each counts once, since good play often leads where random play seldom does.
-        codes, firsts = np.unique(codes, axis=0, return_index=True)
-        lengths = lengths[firsts]
+        _, firsts = np.unique(engine.numbers(codes), return_index=True)
+        codes, lengths = codes[firsts], lengths[firsts]
 
     class ExploringBatch(Batch):
         def reset(self, rows: Ints) -> None:

@@ -1,10 +1,9 @@
-"""Where chance leads from a state, with probabilities: `Engine.settle`, averaged out."""
+"""Where chance leads from some states, with probabilities: listed if it can be, or else drawn."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from ludometer.agents.search.states import state_numbers
 from ludometer.engine import Engine
 from ludometer.game import CHANCE
 from ludometer.support.arrays import Bools, Codes, Floats, Ints
@@ -28,6 +27,43 @@ class Spread(NamedTuple):
     def take(self, rows: Ints | Bools) -> "Spread":
         return Spread(self.origins[rows], self.chances[rows], self.codes[rows])
 
+    def average(self, values: Floats) -> Floats:
+        """Each origin's expectation of `values`, states × columns."""
+        return np.column_stack([np.bincount(self.origins, self.chances * v) for v in values.T])
+
+
+def is_worth_redrawing(engine: Engine) -> bool:
+    """Whether several draws of the chance after a move remove more noise than they cost."""
+    return engine.compiled and engine.chance_follows_moves
+
+
+def draw(engine: Engine, codes: Codes, draws: int, rng: np.random.Generator) -> Spread:
+    """Where chance stopped in each of `draws` draws from each state, in the states' order."""
+    origins = np.arange(len(codes)).repeat(draws)
+    return Spread(origins, np.full(len(origins), 1 / draws), engine.settle(codes[origins], rng))
+
+
+def tally(engine: Engine, codes: Codes, draws: int, rng: np.random.Generator) -> Spread:
+    """`draw`, with a state that was drawn several times from one origin given once."""
+    drawn = draw(engine, codes, draws, rng)
+    if draws == 1:
+        return drawn
+    # Sorting each origin's draws is several times as fast as `_merge`.
+    numbers = engine.numbers(drawn.codes)
+    order = numbers.reshape(-1, draws).argsort().ravel() + drawn.origins * draws
+    ranked = numbers[order].reshape(-1, draws)
+    firsts = np.flatnonzero(np.diff(ranked, prepend=ranked[:, :1] - 1))
+    shares = np.diff(firsts, append=len(order)) / draws
+    return Spread(firsts // draws, shares, drawn.codes[order[firsts]])
+
+
+def expand(engine: Engine, codes: Codes, widest: int, rng: np.random.Generator) -> Spread:
+    """Every move from these chance states. One with over `widest` is drawn that often instead."""
+    listed = Spread(*engine.branch(codes, np.full(len(codes), widest)))
+    unlisted = np.delete(np.arange(len(codes)), listed.origins)
+    drawn = draw(engine, codes[unlisted], widest, rng)
+    return _join(listed, drawn._replace(origins=unlisted[drawn.origins]))
+
 
 def spread(engine: Engine, codes: Codes) -> Spread:
     """The states in which chance may stop, from each of these.
@@ -45,8 +81,8 @@ def spread(engine: Engine, codes: Codes) -> Spread:
         stopped, open_ = open_.take(unfinished & ~moving), open_.take(pending)
         if not pending.any():
             break
-        room = WIDEST - np.bincount(stopped.origins, minlength=count)
-        limits = room[open_.origins] // np.bincount(open_.origins)[open_.origins]
+        spare = WIDEST - np.bincount(stopped.origins, minlength=count)
+        limits = spare[open_.origins] // np.bincount(open_.origins)[open_.origins]
         rows, chances, after = engine.branch(open_.codes, limits)
         unlisted[np.delete(open_.origins, rows)] = True
         reached = _join(stopped, Spread(open_.origins[rows], open_.chances[rows] * chances, after))
@@ -58,9 +94,8 @@ def spread(engine: Engine, codes: Codes) -> Spread:
 
 def _drawn(engine: Engine, codes: Codes, row: int) -> Spread:
     # Every state gets the same random numbers, which also takes luck out of comparing two moves.
-    origins = np.full(DRAWS, row)
-    settled = engine.settle(codes[origins], np.random.default_rng(0))
-    return _merge(engine, Spread(origins, np.full(DRAWS, 1 / DRAWS), settled))
+    drawn = tally(engine, codes[row : row + 1], DRAWS, np.random.default_rng(0))
+    return drawn._replace(origins=drawn.origins + row)
 
 
 def _join(*parts: Spread) -> Spread:
@@ -69,7 +104,7 @@ def _join(*parts: Spread) -> Spread:
 
 def _merge(engine: Engine, paths: Spread) -> Spread:
     """Add up the paths from one origin to one state."""
-    _, states = np.unique(state_numbers(engine, paths.codes), return_inverse=True)
+    _, states = np.unique(engine.numbers(paths.codes), return_inverse=True)
     pairs = paths.origins * len(states) + states
     _, firsts, groups = np.unique(pairs, return_index=True, return_inverse=True)
     chances = np.bincount(groups, paths.chances).astype(np.float64)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.engine import Engine
+from ludometer.engine import Engine, NumberedEngine
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.loop import LoopEngine, unpack_routes
 from ludometer.envs.engines.stores import PackedStates
@@ -22,7 +22,7 @@ _OBSERVATION_CACHE_BYTES = 2**30
 kernel = compiler("ludometer.game")
 
 
-class GraphEngine(Engine):
+class GraphEngine(NumberedEngine):
     """Steps by looking up edges, so plain-Python rules run at the speed of compiled ones."""
 
     def __init__(self, game: Game, graph: Graph) -> None:

@@ -54,6 +54,8 @@ def unpack_routes(snapshot: Snapshot) -> list[list[int]]:
 class LoopEngine(Engine):
     """Calls the game's own methods, state by state. No walk has checked them, so it does."""
 
+    compiled = False
+
     def __init__(self, game: Game) -> None:
         super().__init__(game)
         watch_for_stalls()

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ludometer.engine import Engine
+from ludometer.engine import NumberedEngine
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import observation
 from ludometer.envs.ur import rules as ur
@@ -17,7 +17,7 @@ from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations
 kernel = compiler(*SOURCES)
 
 
-class UrEngine(Engine):
+class UrEngine(NumberedEngine):
     """Compiled loops over the rules."""
 
     def __init__(self, game: Ur) -> None:

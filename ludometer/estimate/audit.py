@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from ludometer.agents.search.states import state_keys
 from ludometer.engine import Engine
+from ludometer.envs.engines.chance import expand
 from ludometer.estimate.weighing import Search
 from ludometer.game import CHANCE
 from ludometer.measure.intervals import mean
@@ -153,7 +153,7 @@ class _Plan:
         """What the player may go by: the whole state, unless some of it is hidden."""
         engine = self.audit.engine
         if engine.game.perfect_information:
-            return state_keys(engine, codes_in(engine, decisions))
+            return engine.keys(codes_in(engine, decisions))
         return [row.tobytes() for row in np.hstack([decisions.observations, decisions.masks])]
 
     def __call__(self, decisions: Decisions) -> Floats:
@@ -231,15 +231,8 @@ class _Tree:
     def _by_chance(self, codes: Codes) -> tuple[Ints, Floats, Codes, Ints]:
         engine = self._audit.engine
         pending = np.flatnonzero(engine.movers(codes) == CHANCE)
-        listed, chances, after = engine.branch(codes[pending], np.full(len(pending), self._draws))
-        drawn = np.delete(pending, listed).repeat(self._draws)
-        rows = np.concatenate([pending[listed], drawn])
-        return (
-            rows,
-            np.concatenate([chances, np.full(len(drawn), 1 / self._draws)]),
-            np.concatenate([after, engine.settle(codes[drawn], self._audit.rng)]),
-            np.full(len(rows), -1),
-        )
+        rows, chances, after = expand(engine, codes[pending], self._draws, self._audit.rng)
+        return pending[rows], chances, after, np.full(len(rows), -1)
 
     def _by_moves(self, codes: Codes) -> tuple[Ints, Floats, Codes, Ints]:
         audit, decisions = self._audit, decisions_at(self._audit.engine, codes)
@@ -262,7 +255,7 @@ class _Tree:
     def _number(self, codes: Codes) -> Ints:
         """Each state's number. New states become leaves."""
         numbers, known = self._numbers, len(self._numbers)
-        keys = state_keys(self._audit.engine, codes)
+        keys = self._audit.engine.keys(codes)
         found = np.array([numbers.setdefault(key, len(numbers)) for key in keys], np.int64)
         distinct, firsts = np.unique(found, return_index=True)
         self.leaves = np.concatenate([self.leaves, codes[firsts[distinct >= known]]])

@@ -13,6 +13,7 @@ from scipy.special import expit
 from ludometer.agents.policies.network import NetworkPolicy, afterstate_scores
 from ludometer.agents.search.networks import with_lookahead
 from ludometer.agents.training.plan import plan
+from ludometer.envs.engines.chance import is_worth_redrawing
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.audit import Audit
 from ludometer.estimate.budget import (
@@ -242,7 +243,7 @@ class Investigation:
         games, moves = int(share * budget.games), share * budget.moves / len(distinct)
         usual = Sampling(engine, self._seed, title, games, moves, budget.longest, budget.first_deal)
         # Replaying chance through plain-Python rules costs as much as the games that it saves.
-        helper = guide if engine.start(1).dtype != object else None
+        helper = guide if is_worth_redrawing(engine) else None
         searching = [lineup for key, lineup in lineups.items() if _SEARCHER in key]
 
         def task(lineup: Lineup) -> Task[list[Score]]:

@@ -11,6 +11,7 @@ from ludometer.agents.policies.design import every_view
 from ludometer.agents.policies.network import forward, mlp
 from ludometer.batch import Batch
 from ludometer.engine import Engine
+from ludometer.envs.engines.chance import tally
 from ludometer.envs.engines.compiled import compiler
 from ludometer.game import OVER
 from ludometer.playout import turns
@@ -47,8 +48,8 @@ class Guide:
     def action_values(self, decisions: Decisions) -> Floats:
         """The mover's value after each action, over a few draws of chance; -inf where illegal."""
         rows, actions, after = afterstates(self.engine, decisions)
-        drawn = self.values(self.engine.settle(after.repeat(_DRAWS, 0), np.random.default_rng(0)))
-        means = drawn.reshape(len(rows), _DRAWS, -1).mean(axis=1)
+        drawn = tally(self.engine, after, _DRAWS, np.random.default_rng(0))
+        means = drawn.average(self.values(drawn.codes))
         values = np.full(decisions.masks.shape, -np.inf)
         values[rows, actions] = means[np.arange(len(rows)), decisions.players[rows]]
         return values

@@ -8,6 +8,7 @@ import numpy as np
 
 from ludometer.batch import Batch
 from ludometer.engine import Engine
+from ludometer.envs.engines.chance import tally
 from ludometer.estimate.guide import Guide
 from ludometer.estimate.weighing import Score
 from ludometer.game import CHANCE, OVER
@@ -77,12 +78,12 @@ class Sampling:
             if guide:
                 after = engine.step(codes_in(engine, decisions), actions)
                 by_chance = engine.movers(after) == CHANCE
-                drawn, again = rows[by_chance], after[by_chance].repeat(_REPLAYS, 0)
+                drawn = rows[by_chance]
                 # Luck is the value of where chance led, less that of where it led when replayed.
                 # The two are drawn alike, so its mean is 0 however wrong the guide is.
                 if len(drawn):
-                    values = guide.values(engine.settle(again, replays))
-                    luck[drawn] -= values.reshape(len(drawn), _REPLAYS, -1).mean(axis=1)
+                    again = tally(engine, after[by_chance], _REPLAYS, replays)
+                    luck[drawn] -= again.average(guide.values(again.codes))
             return actions
 
         def endless(rows: Ints) -> Bools:

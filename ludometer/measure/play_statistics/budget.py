@@ -5,7 +5,6 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 
 from ludometer.engine import Engine
-from ludometer.envs.engines.loop import LoopEngine
 from ludometer.measure.play_statistics.watching import Guide, Table
 from ludometer.oracle.base import Oracle
 from ludometer.policy import random_policy
@@ -71,4 +70,4 @@ def _work_per_move(engine: Engine) -> float:
     weighed = engine.game.perfect_information * games.offers / max(int(games.lengths.sum()), 1)
     positions = len(engine.game.roles) + _POSITIONS_PER_ACTION * weighed
     work = positions * (_WORK_PER_POSITION + engine.observation_size)
-    return work * (_LOOPED if isinstance(engine, LoopEngine) else 1)
+    return work * (1 if engine.compiled else _LOOPED)

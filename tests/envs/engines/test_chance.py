@@ -2,10 +2,56 @@ import numpy as np
 import pytest
 
 from ludometer import make_game
-from ludometer.envs.engines.chance import DRAWS, WIDEST, spread
+from ludometer.agents.search.lookahead import Lookahead
+from ludometer.engine import Engine
+from ludometer.envs.engines.chance import DRAWS, WIDEST, expand, is_worth_redrawing, spread, tally
 from ludometer.envs.engines.loop import LoopEngine
+from ludometer.policy import decisions_at
 from support.games import engine_of
 from support.search import DrawnLottery, Lottery, pig
+
+
+class RowEngine(Engine):
+    """A listed game whose codes are rows of two numbers, and whose states are those rows' bytes."""
+
+    def __init__(self, game):
+        super().__init__(game)
+        self.listed = engine_of(game)
+
+    def rows(self, nodes):
+        return np.column_stack(np.divmod(nodes, 7)).astype(np.int32)
+
+    def nodes(self, codes):
+        return codes @ np.array([7, 1])
+
+    def encode(self, states):
+        return self.rows(self.listed.encode(states))
+
+    def decode(self, codes):
+        return [row.tobytes() for row in codes]
+
+    def movers(self, codes):
+        return self.listed.movers(self.nodes(codes))
+
+    def masks(self, codes):
+        return self.listed.masks(self.nodes(codes))
+
+    def step(self, codes, actions):
+        return self.rows(self.listed.step(self.nodes(codes), actions))
+
+    def settle(self, codes, rng):
+        return self.rows(self.listed.settle(self.nodes(codes), rng))
+
+    def branch(self, codes, limits):
+        origins, chances, after = self.listed.branch(self.nodes(codes), limits)
+        return origins, chances, self.rows(after)
+
+    def outcomes(self, codes):
+        return self.listed.outcomes(self.nodes(codes))
+
+    def observe(self, codes, players):
+        return self.listed.observe(self.nodes(codes), players)
+
 
 ENGINES = pytest.mark.parametrize("make_engine", [engine_of, LoopEngine])
 
@@ -60,3 +106,39 @@ def test_other_chance_is_drawn_alike_in_any_company(make_engine, game):
     assert np.bincount(together.origins, together.chances) == pytest.approx(1)
     last = together.take(together.origins == 3)
     assert dict(zip(engine.decode(last.codes), last.chances, strict=True)) == alone
+
+
+@pytest.mark.parametrize("make_engine", [engine_of, LoopEngine, RowEngine])
+def test_a_tally_gives_each_total_of_two_dice_once_with_its_share(make_engine):
+    engine = make_engine(Lottery(2, 3))
+    drawn = tally(engine, engine.encode([(0, 0)] * 2), 2000, np.random.default_rng(0))
+    assert drawn.origins.tolist() == [0] * 5 + [1] * 5
+    expected = {(2, total): ways / 9 for total, ways in enumerate([1, 2, 3, 2, 1])}
+    keys = engine.keys(engine.encode(list(expected)))
+    for own in (drawn.take(drawn.origins == 0), drawn.take(drawn.origins == 1)):
+        shares = dict(zip(engine.keys(own.codes), own.chances, strict=True))
+        assert [shares[key] for key in keys] == pytest.approx(list(expected.values()), abs=0.035)
+
+
+@pytest.mark.parametrize("make_engine", [engine_of, LoopEngine, RowEngine])
+def test_chance_too_wide_to_list_is_drawn(make_engine):
+    engine, rng = make_engine(Lottery(2, 4)), np.random.default_rng(0)
+    listed, drawn = (expand(engine, engine.encode([(0, 0)] * 2), widest, rng) for widest in (4, 3))
+    assert listed.chances.tolist() == [1 / 4] * 8
+    assert drawn.origins.tolist() == [0, 0, 0, 1, 1, 1]
+    assert drawn.chances.tolist() == [1 / 3] * 6
+
+
+def test_an_engine_of_rows_is_redrawn_and_searched_like_any_compiled_one():
+    rows, rng = RowEngine(pig(10)), np.random.default_rng(0)
+    assert is_worth_redrawing(rows)
+    assert not is_worth_redrawing(LoopEngine(rows.game))
+
+    def searched(engine, codes):
+        def value(after, players):
+            return np.tanh(engine.observe(after, players).sum(axis=1, dtype=float))
+
+        return Lookahead(engine, value, 2).action_values(decisions_at(engine, codes))
+
+    codes = rows.settle(rows.start(8), rng)
+    assert searched(rows, codes) == pytest.approx(searched(rows.listed, rows.nodes(codes)))
