@@ -8,9 +8,9 @@ from ludometer.api.analyse import AnalyseSettings, run_analysis
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import open_job
 from ludometer.cli.shell import run
-from ludometer.report.analysis.contents import read_analysis
+from ludometer.measure.play_statistics.analysis import read_analysis
+from ludometer.report.analysis.answers import show_analysis
 from ludometer.report.analysis.page import PAGE_FILE
-from ludometer.report.analysis.terminal import show_analysis
 
 
 def _job(config: DictConfig) -> None:

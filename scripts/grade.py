@@ -57,8 +57,7 @@ def main(
 ) -> None:
     from ludometer.records.grading.grades import grade_log
     from ludometer.records.grading.reading import read_log
-    from ludometer.report.grades.sections import CSV_HEADER, csv_rows
-    from ludometer.report.grades.terminal import show_grades
+    from ludometer.report.grades import CSV_HEADER, csv_rows, show_grades, write_grades_page
 
     log = read_log(
         source(file, sheet, encoding, skip_bad_rows, column, csv, html), any_winners=any_winners
@@ -67,8 +66,6 @@ def main(
     if csv:
         write_sheet(csv, CSV_HEADER, csv_rows(grades))
     if html:
-        from ludometer.report.grades.page import write_grades_page
-
         write_grades_page(grades, file.name, html)
     body = {"read_as": log.read_as, **vars(grades)}
     conclude("grade", body, grades.notes, None if json else lambda: show_grades(grades))

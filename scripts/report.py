@@ -51,11 +51,10 @@ def main(
         raise InputError(f"--out {page} should name a web page, such as report.html.")
 
     from ludometer.report.overview.contents import compile_report
-    from ludometer.report.overview.csv_files import csv_paths, write_groups, write_runs
+    from ludometer.report.overview.exports import csv_paths, link_lines, write_groups, write_runs
     from ludometer.report.overview.page import write_report
-    from ludometer.report.overview.popularity_file import read_ratings
-    from ludometer.report.overview.tensorboard_names import link_lines
-    from ludometer.report.overview.terminal import show_report
+    from ludometer.report.overview.popularity import read_ratings
+    from ludometer.report.overview.tables import show_report
 
     runs_file, groups_file = csv_paths(page)
     table = popularity and source(popularity, sheet, encoding, skip_bad_rows, column)

@@ -36,7 +36,7 @@ class TournamentSettings(Sampling):
 def _job(config: DictConfig) -> None:
     with open_job("tournament", config, TournamentSettings) as job:
         from ludometer.report.plots.tournament import plot_standings
-        from ludometer.report.standings import show_matches, show_ratings
+        from ludometer.report.ratings import show_matches, show_ratings
 
         game, settings, identity = job.prepared, job.settings, job.prepared.identity
         require_two_players(game.game)

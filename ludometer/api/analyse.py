@@ -16,6 +16,7 @@ from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.figure import Figure
 from ludometer.game import move_cap
 from ludometer.glossary import in_own_units
+from ludometer.measure.play_statistics.analysis import read_analysis
 from ludometer.measure.play_statistics.findings import check_for_flaws
 from ludometer.measure.play_statistics.records import PlayStatistics
 from ludometer.measure.play_statistics.study import play_statistics
@@ -23,7 +24,6 @@ from ludometer.measure.scores import is_settled, undefined_notes
 from ludometer.measure.turns import turns_per_game
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Policy
-from ludometer.report.analysis.contents import read_analysis
 from ludometer.report.analysis.page import PAGE_FILE, write_analysis
 from ludometer.result import Result
 from ludometer.scale import scale_of

@@ -18,7 +18,7 @@ from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.envs.registry import GAMES
 from ludometer.game import may_need_mixing
 from ludometer.measure.curves import Callback
-from ludometer.report.overview.objective import objective
+from ludometer.measure.runs import objective
 from ludometer.result import Result
 from ludometer.storage.documents import RESULT_FILE, read_result, to_json
 from ludometer.storage.runs import TRAIN_AGAIN, flatten, inherited_config, keep_stored

@@ -3,7 +3,7 @@
 from ludometer.agents.ur.evolution.exhaustive import Search
 from ludometer.agents.ur.evolution.ladder import Evolution
 from ludometer.envs.registry import Identity
-from ludometer.report.standings import show_ratings
+from ludometer.report.ratings import show_ratings
 from ludometer.support.terminal import say, show_table
 
 _CONTENDERS_SHOWN = 30

@@ -10,13 +10,11 @@ import pytest
 from ludometer import analyse
 from ludometer.cli.main import main
 from ludometer.figure import Figure
+from ludometer.measure.play_statistics.analysis import read_analysis
 from ludometer.measure.play_statistics.wording import number, percent, score
-from ludometer.report.analysis.answers import QUESTIONS, answers
-from ludometer.report.analysis.contents import read_analysis
-from ludometer.report.analysis.lines import lines
-from ludometer.report.analysis.page import write_analysis
-from ludometer.report.analysis.terminal import show_analysis
-from ludometer.report.analysis.tiles import tiles
+from ludometer.report.analysis.answers import QUESTIONS, answers, show_analysis
+from ludometer.report.analysis.page import tiles, write_analysis
+from ludometer.report.charts import lines
 from support.chromium import browser_tab
 from support.games import ROOT, coin_toss
 from support.race import Race

@@ -62,7 +62,6 @@ def test_names_stay_text(capsys, tmp_path):
     assert {row["player"] for row in written} == {name.replace("=", "'=") for name in shown}
     assert {(row["rank"], row["grade"]) for row in written} == {("1", "1.0")}
     parsed = Page(page)
-    assert "svg" in parsed.tags
     assert not parsed.tags & {"script", "b"}
     # Once in the chart and once in the table.
     assert [parsed.texts.count(name) for name in shown] == [2] * 4

@@ -1,20 +1,30 @@
 """A designer's questions, each answered in a sentence that the page and the terminal share."""
 
 from collections.abc import Callable, Mapping
+from pathlib import Path
 
 from ludometer.figure import Figure
+from ludometer.measure.play_statistics.analysis import NOT_KNOWN, Analysis
 from ludometer.measure.play_statistics.findings import peers
-from ludometer.measure.play_statistics.records import Action, Upset
+from ludometer.measure.play_statistics.records import Action, Flaw, Upset
 from ludometer.measure.play_statistics.wording import Writer, number, percent, phrase, score
-from ludometer.report.analysis.contents import NOT_KNOWN, Analysis
 from ludometer.report.overview.groups import as_typed, game_of
 from ludometer.storage.runs import flatten
-from ludometer.support.text import listed, quoted
+from ludometer.support.terminal import say
+from ludometer.support.text import listed, printable, quoted
 
 _HARDLY_EVER = 0.02
 _TIES = " A tie counts as part of a win."
 _NAMED = 3
 _EFFORT_STEP = 4
+
+FLAWS: dict[Flaw, str] = {
+    "unfair_seat": "unfair seats",
+    "many_capped": "many unfinished games",
+    "many_draws": "many draws",
+    "decided_early": "a result that is decided early",
+    "dead_action": "an action never worth taking",
+}
 
 
 def title(analysis: Analysis) -> tuple[str, str]:
@@ -281,3 +291,37 @@ def answers(analysis: Analysis) -> dict[str, tuple[str, str]]:
     """Each question that has an answer for this game, with that answer."""
     found = {key: (question, answer(analysis)) for key, (question, answer) in QUESTIONS.items()}
     return {key: pair for key, pair in found.items() if pair[1]}
+
+
+def all_clear(analysis: Analysis) -> bool:
+    return not analysis.findings and all(check.state == "clear" for check in analysis.checks)
+
+
+def cleared(analysis: Analysis) -> str:
+    """The flaws that were looked for and ruled out."""
+    return listed([FLAWS[check.kind] for check in analysis.checks if check.state == "clear"])
+
+
+def undecided(analysis: Analysis) -> list[str]:
+    """A sentence for each reason why a check could not tell."""
+    by_reason: dict[str, list[str]] = {}
+    for check in analysis.checks:
+        if check.state == "unknown":
+            by_reason.setdefault(check.reason, []).append(FLAWS[check.kind])
+    return [f"About {listed(flaws)}: {reason}." for reason, flaws in by_reason.items()]
+
+
+def show_analysis(analysis: Analysis, page: Path) -> None:
+    """Print what the page says, a line to a question."""
+    name, settings = title(analysis)
+    game = f"{name} ({settings})." if settings else f"{name}."
+    verdicts = [f"FINDING: {found.headline}." for found in analysis.findings]
+    if doubts := undecided(analysis):
+        verdicts += ["COULD NOT TELL.", *doubts]
+    lines = [
+        " ".join(filter(None, [game, scores(analysis), basis(analysis), unsettled(analysis)])),
+        " ".join(verdicts) or "No flaw found.",
+        *map(" ".join, answers(analysis).values()),
+        f"The page is {page}",
+    ]
+    say(*map(printable, lines))

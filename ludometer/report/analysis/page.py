@@ -1,22 +1,26 @@
 """The page of one analysed game."""
 
+import csv
 import re
+from importlib.resources import files
 from pathlib import Path
+from typing import NamedTuple
 
 from ludometer.figure import Figure, exact
-from ludometer.measure.play_statistics.wording import Writer, number, percent, score
-from ludometer.report.analysis import answers, verdicts
-from ludometer.report.analysis.charts import Bars, Columns, Row, Tone, bars, extent, histogram
-from ludometer.report.analysis.contents import Analysis
-from ludometer.report.analysis.landmarks import landmarks
-from ludometer.report.analysis.lines import Lines, lines
-from ludometer.report.analysis.tiles import tiles
+from ludometer.measure.play_statistics.analysis import NOT_KNOWN, Analysis
+from ludometer.measure.play_statistics.wording import Writer, interval, number, percent, score
+from ludometer.report.analysis import answers
+from ludometer.report.charts import Bars, Columns, Lines, Row, Tone, bars, extent, histogram, lines
 from ludometer.report.html import write_page
 
 PAGE_FILE = "report.html"
 
 _INTERVAL = re.compile(r"(\[\S{1,20} to \S{1,20}\])")
 _ACTIONS_IN_VIEW, _MOST_ACTIONS = 12, 300
+
+_TIES = ", with ties shared"
+
+LANDMARKS_FILE = "landmarks.csv"
 
 
 def write_analysis(path: Path, analysis: Analysis) -> None:
@@ -29,9 +33,9 @@ def write_analysis(path: Path, analysis: Analysis) -> None:
         analysis=analysis,
         play=play,
         unsettled=answers.unsettled(analysis),
-        all_clear=verdicts.all_clear(analysis),
-        cleared=verdicts.cleared(analysis),
-        undecided=verdicts.undecided(analysis),
+        all_clear=answers.all_clear(analysis),
+        cleared=answers.cleared(analysis),
+        undecided=answers.undecided(analysis),
         basis=answers.basis(analysis),
         tiles=tiles(analysis),
         answers=answers.answers(analysis),
@@ -176,3 +180,82 @@ def _leader(analysis: Analysis) -> Lines | None:
     return lines(
         f"How often {what}", "How much of the game has been played", labels, chances, reach=1
     )
+
+
+class Readout(NamedTuple):
+    owner: str
+    text: str
+    interval: str
+    known: bool = True
+
+
+class Tile(NamedTuple):
+    """`anchor` is that of the section that says more."""
+
+    anchor: str
+    label: str
+    readouts: list[Readout]
+    hint: str
+
+
+def tiles(analysis: Analysis) -> list[Tile]:
+    length = _readout(analysis, analysis.game_length, number)
+    return [
+        _skill(analysis),
+        *([_best_seat(analysis)] if analysis.play.contested else []),
+        Tile("length", "Moves per game", [length], "by all players together"),
+        _random_play(analysis),
+    ]
+
+
+def _skill(analysis: Analysis) -> Tile:
+    if analysis.scale.in_points:
+        name, write = "edge", number
+        label, hint = "Points that skill is worth", "perfect play's lead over random play"
+    else:
+        name, write = "skill", score
+        label, hint = "Skill score", "0 is a coin toss, and at 1 luck is no help"
+    readouts = _readouts(analysis, name, write) or [Readout("", answers.no_score(analysis), "")]
+    return Tile("skill", label, readouts, hint)
+
+
+def _best_seat(analysis: Analysis) -> Tile:
+    play = analysis.play
+    label = "Best seat's points" if analysis.scale.in_points else "Best seat wins"
+    if not analysis.knows(*(seat.best for seat in play.seats)):
+        return Tile(
+            "fairness", label, [Readout("", NOT_KNOWN, "", known=False)], "with perfect play"
+        )
+    top = max(play.seats, key=lambda seat: seat.best.value)
+    hint = f"{top.name}, {play.seats_level}" + _TIES * answers.wins_hold_draws(analysis)
+    return Tile("fairness", label, [_readout(analysis, top.best, analysis.write)], hint)
+
+
+def _random_play(analysis: Analysis) -> Tile:
+    play, ties = analysis.play, _TIES * answers.has_ties(analysis)
+    if answers.random_is_upset(analysis):
+        readouts = _readouts(analysis, "random", percent)
+        rivals = "perfect play" if play.perfect else "good players"
+        return Tile("skill", "Random play wins", readouts, f"against {rivals}{ties}")
+    # A lone player's upset rate is not their chance of winning, nor is coming first a mean score.
+    does, where = ("comes first", "against") if play.contested else ("comes out ahead", "beside")
+    readout = _readout(analysis, play.upsets[-1].rate, percent)
+    return Tile("upsets", f"Random play {does}", [readout], f"{where} {play.best}{ties}")
+
+
+def _readouts(analysis: Analysis, name: str, write: Writer) -> list[Readout]:
+    several = len(analysis.play.seats) > 1
+    figures = analysis.by_seat(name).items()
+    return [_readout(analysis, figure, write, f"as {seat}" * several) for seat, figure in figures]
+
+
+def _readout(analysis: Analysis, figure: Figure, write: Writer, owner: str = "") -> Readout:
+    if not analysis.knows(figure):
+        return Readout(owner, analysis.say(figure, write), "", known=False)
+    return Readout(owner, write(figure.value), interval(figure, write))
+
+
+def landmarks() -> dict[str, float]:
+    """Each game's exact skill score, for the first of its roles that has one."""
+    text = files("ludometer.report.analysis").joinpath(LANDMARKS_FILE).read_text("utf-8")
+    return {row["title"]: float(row["skill"]) for row in csv.DictReader(text.splitlines())}

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from ludometer.measure.runs import Run, find_runs
 from ludometer.measure.skill_curve.records import Curve, SkillCurves
 from ludometer.report.overview.games import Standing, skill_curves, standings
 from ludometer.report.overview.groups import Group, group_runs
-from ludometer.report.overview.popularity import Popularity, relate
-from ludometer.report.overview.popularity_file import Ratings
-from ludometer.report.overview.runs import Run, find_runs
+from ludometer.report.overview.popularity import Popularity, Ratings, relate
 from ludometer.report.overview.variants import Sweep, find_sweeps
 
 

@@ -8,9 +8,9 @@ from typing import Literal
 
 from ludometer.analysis.logistic import convert
 from ludometer.figure import Figure
+from ludometer.measure.aggregates import summarise
 from ludometer.measure.skill_curve.records import SkillCurves
 from ludometer.report.overview.groups import Group, Typed, game_of, gather, typed_settings
-from ludometer.report.overview.statistics import summarise
 from ludometer.scale import Scale
 from ludometer.support.text import counted
 

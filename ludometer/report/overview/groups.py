@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
-from ludometer.report.overview.runs import Run
-from ludometer.report.overview.statistics import Summary, summarise_role
+from ludometer.measure.aggregates import Summary, summarise_role
+from ludometer.measure.runs import Run
 from ludometer.scale import Scale
 from ludometer.storage.runs import PLACEMENT_KEYS, PLAYER_VERSIONS
 

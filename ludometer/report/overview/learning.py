@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ludometer.measure.aggregates import interquartile_band
 from ludometer.measure.curves import SHORTFALLS
-from ludometer.report.overview.curve_file import Trace, read_traces
+from ludometer.measure.runs import Trace, read_traces
 from ludometer.report.overview.games import by_game
 from ludometer.report.overview.groups import Group, as_typed, gather
-from ludometer.report.overview.statistics import interquartile_band
 from ludometer.scale import Scale
 from ludometer.storage.runs import CURVE_FILE
 from ludometer.support.arrays import Floats

@@ -13,7 +13,7 @@ from ludometer.report.overview.contents import Report
 from ludometer.report.overview.games import MEASURES, by_game
 from ludometer.report.overview.learning import Race, races
 from ludometer.report.overview.regret import losses
-from ludometer.report.overview.variant_charts import variant_charts, variants_table
+from ludometer.report.overview.variants import variant_charts, variants_table
 from ludometer.report.plots.style import inline_svg, new_chart
 from ludometer.report.skill_curve import fits_table, upsets_table
 from ludometer.support.text import listed

@@ -13,9 +13,9 @@ from ludometer.envs.adapters.canvas import picture
 from ludometer.envs.registry import GAMES, game_from
 from ludometer.game import render
 from ludometer.measure.regret.records import Breakdown, Slip
-from ludometer.report.analysis.charts import Bars, Row, bars, extent
+from ludometer.measure.runs import Run
+from ludometer.report.charts import Bars, Row, bars, extent
 from ludometer.report.overview.groups import Group
-from ludometer.report.overview.runs import Run
 from ludometer.report.regret import ENDLESS, price, sortings, source
 from ludometer.support.errors import InputError
 

@@ -4,15 +4,22 @@ from collections import Counter
 from collections.abc import Sequence
 
 from ludometer.glossary import FIGURES, label
+from ludometer.measure.aggregates import FEWEST_SEEDS
 from ludometer.measure.curves import SHORTFALLS
+from ludometer.measure.runs import Run
 from ludometer.report.html import Section
+from ludometer.report.overview.contents import Report
 from ludometer.report.overview.games import BY_ORACLE, MEASURES, Reading, Standing, by_game
 from ludometer.report.overview.groups import Group, as_typed, typed_settings
 from ludometer.report.overview.learning import best_first, headline, knows_optimum
 from ludometer.report.overview.popularity import Popularity
-from ludometer.report.overview.runs import Run
-from ludometer.report.overview.statistics import FEWEST_SEEDS
+from ludometer.report.overview.variants import variants_table
+from ludometer.report.skill_curve import fits_table
+from ludometer.support.terminal import notify, say, show_table
 from ludometer.support.text import counted
+
+_MOST_ROWS = 30
+_MOST_TABLES = 16
 
 _COMPARED = ("agent", "vs_optimal", "vs_baseline", "regret", "agent_skill")
 _OWN = "own self-play"
@@ -210,3 +217,30 @@ def groups_table(groups: Sequence[Group]) -> Section:
         for group in rivals
     ]
     return Section("Groups", ["group", "runs", "settings"], rows)
+
+
+def show_report(report: Report) -> None:
+    """The tables that have rows, and a count of the runs."""
+    agents = agents_tables(report.groups)
+    sections = [games_table(report.standings), fits_table(report.role_curves)]
+    sections += map(variants_table, report.sweeps[:_MOST_TABLES])
+    sections += agents[:_MOST_TABLES]
+    sections += [popularity_table(report.popularity)] if report.popularity else []
+    for section in (
+        *sections,
+        unsettled_table(report.runs),
+        problems_table(report.runs),
+    ):
+        if section.rows:
+            show_table(section.title, section.header, section.rows[:_MOST_ROWS])
+        if len(section.rows) > _MOST_ROWS:
+            say(f"The page has all {len(section.rows):,} rows.\n")
+        if section.rows and section.remark:
+            say(f"{section.remark}\n")
+    if len(agents) > _MOST_TABLES:
+        say(f"The page has the agents of all {len(agents):,} roles.")
+    if report.popularity:
+        notify(report.popularity.read_as)
+        for note in report.popularity.notes:
+            notify(f"note: {note}")
+    say(census(report.runs))

@@ -1,11 +1,17 @@
-"""Analysed versions of one game, lined up along the setting that tells them apart."""
+"""What a rule changes: analysed versions of one game, as a table and as charts along a setting."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import inf, isnan
 
 from ludometer.figure import Figure
-from ludometer.report.analysis.contents import Analysis
+from ludometer.measure.aggregates import averaged
+from ludometer.measure.play_statistics.analysis import Analysis
+from ludometer.measure.play_statistics.wording import Writer, number, percent, phrase, score
+from ludometer.measure.runs import Run
+from ludometer.report.analysis.answers import FLAWS, accuracy_label, all_clear
+from ludometer.report.charts import MOST_LINES, Lines, Point, lines
+from ludometer.report.html import Section
 from ludometer.report.overview.games import by_game, trust
 from ludometer.report.overview.groups import (
     Group,
@@ -15,11 +21,13 @@ from ludometer.report.overview.groups import (
     telling_keys,
     typed_settings,
 )
-from ludometer.report.overview.runs import Run
-from ludometer.report.overview.statistics import averaged
 
 # Some figures of an analysis, by name.
 Reader = Callable[[Analysis], Mapping[str, Figure | None]]
+
+Figures = dict[str, Figure | None]
+
+_MOST_MEASURES = 12
 
 
 @dataclass(frozen=True)
@@ -94,3 +102,150 @@ def _as_number(value: str) -> float:
         return inf if isnan(float(value)) else float(value)
     except ValueError:
         return inf
+
+
+class _Range(Point):
+    """Drawn as its interval alone, with no dot and no line through it."""
+
+    known = False
+
+
+def _range(figure: Figure, write: Writer) -> str:
+    return f"{write(figure.low)} to {write(figure.high)}"
+
+
+def variants_table(sweep: Sweep) -> Section:
+    """A row for each value, with the first role's skill and the first seat's result."""
+    first = sweep.variants[0].analyses[0]
+    role, seat, in_points = next(iter(first.roles)), first.play.seats[0].name, _in_points(sweep)
+    name, label, write = ("edge", "edge", number) if in_points else ("skill", "skill score", score)
+    columns: dict[str, tuple[Reader, str, Writer]] = {
+        f"{label} as {first.seat_of(role)}": (lambda one: one.figures(name), role, write),
+        f"{seat} {'averages' if in_points else 'wins'}": (_best, seat, _outcome_writer(sweep)),
+        "moves": (_lengths, "all moves", number),
+    }
+
+    def cells(variant: Variant) -> Iterator[str]:
+        for read, key, writer in columns.values():
+            figure = variant.figures(read).get(key)
+            yield (phrase if variant.knows(figure) else _range)(figure, writer) if figure else "-"
+
+    rows = [[variant.value, *cells(variant), _verdict(variant)] for variant in sweep.variants]
+    several = any(len(variant.analyses) > 1 for variant in sweep.variants)
+    return Section(
+        f"What does {sweep.setting} change in {sweep.game}?",
+        [sweep.setting, *columns, "findings"],
+        rows,
+        "Over several seeds, figures and the ends of their intervals are averaged." * several,
+    )
+
+
+def _verdict(variant: Variant) -> str:
+    flaws = dict.fromkeys(FLAWS[found.kind] for one in variant.analyses for found in one.findings)
+    states = {one.settled for one in variant.analyses}
+    doubt = (
+        " (not settled)" if False in states else " (not known to have settled)" * (None in states)
+    )
+    nothing = "none" if all(map(all_clear, variant.analyses)) else "could not tell"
+    return (", ".join(flaws) or nothing) + doubt
+
+
+def variant_charts(sweep: Sweep) -> list[Lines]:
+    """Those that have something to show, in the order of the page of one game."""
+    outcome, results = _outcome_writer(sweep), "Mean points" if _in_points(sweep) else "Wins"
+    whole = 0 if _in_points(sweep) else 1
+    charts: list[tuple[str, Reader, Writer, float]] = [
+        ("Points that skill is worth", _edges, number, 0),
+        ("Skill score", lambda one: one.figures("skill"), score, whole),
+        (f"{results} at the best level", _best, outcome, whole),
+        (f"{results} with all at random", _random, outcome, whole),
+        ("Moves in a game", _lengths, number, 0),
+        ("Games without a winner", _endings, percent, 0),
+        ("How often the weaker player wins", _upsets, percent, 0),
+        ("Use of each action at a real choice", _uses, percent, 1),
+        ("Does it stay open?", _suspense, percent, 1),
+        ("Lead changes in a game", _lead_changes, number, 0),
+    ]
+    drawn = [(title, sweep.series(read), write, reach) for title, read, write, reach in charts]
+    for name, means in list(sweep.series(_measures).items())[:_MOST_MEASURES]:
+        drawn.append((f"Mean of {name}", {"": means}, number, 0))
+    return [
+        _lines(title, sweep, _most_changed(series), write, reach)
+        for title, series, write, reach in drawn
+        if any(figure and figure.value for course in series.values() for figure in course)
+    ]
+
+
+def _lines(
+    title: str, sweep: Sweep, series: dict[str, list[Figure | None]], write: Writer, reach: float
+) -> Lines:
+    values = [variant.value for variant in sweep.variants]
+    chart = lines(title, sweep.setting, values, series, write, reach)
+
+    def points(name: str) -> Iterator[Point]:
+        present = [(v, f) for v, f in zip(sweep.variants, series[name], strict=True) if f]
+        for point, (variant, figure) in zip(chart.series[name], present, strict=True):
+            hint = f"{variant.value}: {name} {_range(figure, write)}"
+            yield point if variant.knows(figure) else replace(_Range(**vars(point)), hint=hint)
+
+    return replace(chart, series={name: list(points(name)) for name in series})
+
+
+def _most_changed(series: dict[str, list[Figure | None]]) -> dict[str, list[Figure | None]]:
+    """As many series as a chart has colours. A change counts only beyond the intervals."""
+
+    def change(name: str) -> float:
+        figures = [figure for figure in series[name] if figure]
+        return max(figure.low for figure in figures) - min(figure.high for figure in figures)
+
+    kept = sorted(series, key=change, reverse=True)[:MOST_LINES]
+    return {name: course for name, course in series.items() if name in kept}
+
+
+def _in_points(sweep: Sweep) -> bool:
+    return any(variant.analyses[0].scale.in_points for variant in sweep.variants)
+
+
+def _outcome_writer(sweep: Sweep) -> Writer:
+    return number if _in_points(sweep) else percent
+
+
+def _edges(one: Analysis) -> Figures:
+    return {**one.figures("edge")} if one.scale.in_points else {}
+
+
+def _best(one: Analysis) -> Figures:
+    return {seat.name: seat.best for seat in one.play.seats}
+
+
+def _random(one: Analysis) -> Figures:
+    return {seat.name: seat.random for seat in one.play.seats}
+
+
+def _lengths(one: Analysis) -> Figures:
+    return {"all moves": one.game_length, "real choices": one.play.choices.mean}
+
+
+def _endings(one: Analysis) -> Figures:
+    return {"drawn": one.play.draws, "unfinished": one.play.capped}
+
+
+def _upsets(one: Analysis) -> Figures:
+    return {accuracy_label(upset): upset.rate for upset in one.play.upsets}
+
+
+def _uses(one: Analysis) -> Figures:
+    return {action.name: action.use for action in one.play.actions}
+
+
+def _suspense(one: Analysis) -> Figures:
+    found = one.play.suspense
+    return {"halfway leader wins": found.halfway, "comebacks": found.comebacks} if found else {}
+
+
+def _lead_changes(one: Analysis) -> Figures:
+    return {"": one.play.suspense.lead_changes} if one.play.suspense else {}
+
+
+def _measures(one: Analysis) -> Figures:
+    return {name: found.mean for name, found in one.play.stats.items()}

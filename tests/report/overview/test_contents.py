@@ -7,7 +7,7 @@ import pytest
 from ludometer.records.tables import Source
 from ludometer.report.overview.contents import compile_report
 from ludometer.report.overview.learning import best_first, races
-from ludometer.report.overview.popularity_file import read_ratings
+from ludometer.report.overview.popularity import read_ratings
 from ludometer.report.overview.tables import agents_tables
 from ludometer.support.errors import InputError
 from support.run_folders import interrupted, solved, trained

@@ -2,8 +2,8 @@
 
 import json
 
+from ludometer.measure.runs import find_runs
 from ludometer.report.overview.groups import group_runs
-from ludometer.report.overview.runs import find_runs
 from support.run_folders import solved, trained
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from ludometer import make_game, train
 from ludometer.cli.hydra_app import launch
-from ludometer.report.overview.objective import objective
+from ludometer.measure.runs import objective
 from ludometer.scripts.train import _job
 from support.games import ROOT
 from support.run_folders import trained

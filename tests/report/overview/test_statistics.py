@@ -3,7 +3,7 @@ import pytest
 from scipy import stats
 
 from ludometer.figure import exact, normal
-from ludometer.report.overview.statistics import interquartile_band, rank_correlation, summarise
+from ludometer.measure.aggregates import interquartile_band, rank_correlation, summarise
 
 
 @pytest.mark.parametrize("count", range(1, 14))

@@ -4,7 +4,7 @@ import pytest
 
 from ludometer.cli.main import main
 from ludometer.report.overview.contents import compile_report
-from ludometer.report.overview.variant_charts import variant_charts, variants_table
+from ludometer.report.overview.variants import variant_charts, variants_table
 from support.flag_commands import run_command
 from support.race import RACE, BruteForce, Race
 from support.running import ludometer

@@ -1,34 +1,45 @@
-"""Finding runs under folders, and reading how each one ended."""
+"""Stored runs read back: how each ended, its curves, and the number that a tuner minimises."""
 
+import csv
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from pathlib import Path
+from statistics import fmean
 from typing import Any, Literal
 
+import numpy as np
 from pydantic import BaseModel, field_validator
 
 from ludometer.envs.registry import GAMES
 from ludometer.figure import Figure
+from ludometer.measure.curves import SHORTFALLS, is_response
+from ludometer.measure.play_statistics.analysis import Analysis
 from ludometer.measure.regret.records import Breakdown
 from ludometer.measure.skill_curve.records import SkillCurves
-from ludometer.report.analysis.contents import Analysis
-from ludometer.report.overview.curve_file import read_traces
 from ludometer.result import Result
 from ludometer.scale import WINS, Scale
 from ludometer.storage.documents import RESULT_FILE, RESULT_FORMAT, read_document, validated
 from ludometer.storage.runs import (
     CHECKPOINT_FILE,
+    CURVE_FILE,
     EVENTS_FOLDER,
     POLICY_FILES,
     RUN_FILE,
     RUN_FORMAT,
     flatten,
 )
+from ludometer.support.arrays import Floats
 from ludometer.support.errors import InputError
+from ludometer.support.terminal import notify
+from ludometer.support.text import spreadsheet_text
 
 Status = Literal["finished", "failed", "unfinished", "unreadable", "duplicate"]
+
+_PARTS = ("", "_low", "_high")
+# These repeat other figures, or may be undefined.
+_UNUSED = ("worst_case", "agent_sampled", "random_sampled", "skill", "edge")
 
 
 class Record(BaseModel):
@@ -161,3 +172,66 @@ def _add_baseline_rates(run: Run) -> None:
         for role, trace in read_traces(run.folder, list(record.roles), run.keeps_selfplay).items():
             value, low, high = trace.series["agent"][:, -1]
             record.roles[role]["vs_baseline"] = Figure(value, low, high, "sampled")
+
+
+def objective(folder: Path, must_mix: bool) -> float | None:
+    """The mean over roles of the first figure that compares one run with another.
+
+    A win rate is negated. After self-play the run's own is against itself, and will not do.
+    """
+    run = read_run(folder.name, folder)
+    names = ["regret", "vs_baseline"]
+    if run.settings.get("opponents"):
+        names = ["agent"]
+    elif must_mix:
+        names.insert(0, "exploitability")
+    for name in names:
+        figures = [own.get(name) for own in run.record.roles.values()]
+        if figures and all(figures):
+            mean = fmean(figure.value for figure in figures if figure)
+            return mean if name in SHORTFALLS else -mean
+    problem = run.problem or f"Its {CURVE_FILE} is missing or damaged."
+    notify(f"Warning: {folder} has no objective to tune by. {problem}")
+    return None
+
+
+@dataclass(frozen=True)
+class Trace:
+    """`series` has each figure's values, lows and highs: 3 × steps."""
+
+    steps: Floats
+    series: dict[str, Floats]
+    # The last step of each stage before a response.
+    stage_ends: dict[str, float]
+
+
+def read_traces(folder: Path, roles: Sequence[str], keeps_selfplay: bool) -> dict[str, Trace]:
+    """These roles' curves, up to the policy that the run keeps. A damaged file gives none."""
+    try:
+        with (folder / CURVE_FILE).open(encoding="utf-8-sig", newline="") as file:
+            rows = list(csv.DictReader(file))
+        if keeps_selfplay and any(row["stage"] == "selfplay" for row in rows):
+            rows = [row for row in rows if not is_response(row["stage"])]
+        return {
+            role: _trace([row for row in rows if row["role"] == spreadsheet_text(role)])
+            for role in roles
+        }
+    except (OSError, ValueError, LookupError, TypeError, csv.Error):
+        return {}
+
+
+def _trace(rows: list[dict[str, str]]) -> Trace:
+    names = ["agent", *(n for n in rows[0] if f"{n}_low" in rows[0] and n not in _UNUSED)]
+    # A point may lack exploitability, as where its policy stalls.
+    names = [name for name in names if name != "exploitability" or all(r[name] for r in rows)]
+    series = {
+        name: np.array([[float(row[name + part]) for row in rows] for part in _PARTS])
+        for name in dict.fromkeys(names)
+    }
+    for figures in series.values():
+        value, low, high = figures
+        if not (np.isfinite(figures).all() and (low <= value).all() and (value <= high).all()):
+            raise ValueError("not a finite value inside its interval")
+    steps = np.array([int(row["step"]) for row in rows], np.float64)
+    ends = {row["stage"]: float(step) for row, step in zip(rows, steps, strict=True)}
+    return Trace(steps, series, {k: v for k, v in ends.items() if not is_response(k)})

@@ -1,12 +1,20 @@
-"""The grades as tables of text, which the terminal and the web page both show."""
+"""The grades as tables of text, in the terminal and on a page."""
 
+import textwrap
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ludometer.records.grading.grades import Grades
 from ludometer.records.grading.shares import WinRates
-from ludometer.report.html import Section
+from ludometer.report.charts import Bars, Row, bars, extent
+from ludometer.report.html import Section, write_page
+from ludometer.support.terminal import say, show_table
 from ludometer.support.text import counted
+
+_REMARK_WIDTH = 80
+
+_MOST_CHARTED = 60
 
 if TYPE_CHECKING:
     from ludometer.records.grading.adjusted import Effect, LogLoss
@@ -19,6 +27,37 @@ _EXPECTED_FROM = {
     "by-size": "the teams that they were dealt and the number of players",
     "adjusted": "their teams, teammates and opponents, and any characters and seats",
 }
+
+
+def show_grades(grades: Grades) -> None:
+    """Each table, and its remark."""
+    for section in sections(grades):
+        show_table(section.title, section.header, section.rows)
+        if section.remark:
+            say(*textwrap.wrap(section.remark, _REMARK_WIDTH), "")
+
+
+def write_grades_page(grades: Grades, log_name: str, path: Path) -> None:
+    """A page that needs no other file."""
+    ranking, *details = sections(grades)
+    write_page(
+        path,
+        "grades.html.j2",
+        title=f"Grades: {log_name}",
+        chart=_chart(grades),
+        ranking=ranking,
+        details=details,
+        notes=grades.notes,
+    )
+
+
+def _chart(grades: Grades) -> Bars:
+    graded = {name: player.grade for name, player in grades.players.items() if player.grade}
+    busiest = set(sorted(graded, key=lambda name: -grades.players[name].games)[:_MOST_CHARTED])
+    rows = [Row(name, figure) for name, figure in graded.items() if name in busiest]
+    some = f", for the {len(rows)} players with the most games" * (len(rows) < len(graded))
+    axis = extent((row.figure for row in rows), 1)
+    return bars(f"Wins over expected wins{some}", rows, "{:.2f}".format, axis, mark=1)
 
 
 def ranks(grades: Grades) -> Iterator[int | None]:

@@ -1,4 +1,4 @@
-"""Summing up a figure over seeds, and ranking games against a figure of the user's."""
+"""Statistics across runs: a figure over seeds, and the rank correlation of games."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -12,7 +12,7 @@ from scipy.special import bdtr, stdtrit
 
 from ludometer.figure import TAILS, Z95, Figure
 from ludometer.glossary import limits
-from ludometer.report.overview.runs import Run
+from ludometer.measure.runs import Run
 from ludometer.scale import ROUNDING, WINS, Scale
 from ludometer.support.arrays import Floats
 from ludometer.support.seeding import generator
