@@ -130,7 +130,7 @@ def test_random_play_has_one_figure_which_names_its_seat(race, tmp_path):
     (tmp_path / "result.json").write_text(race)
     write_analysis(tmp_path / "report.html", analysis := read_analysis(tmp_path))
     rate, page = percent(analysis.roles["racer"]["random"].value), tmp_path / "report.html"
-    assert [reading[:2] for reading in tiles(analysis)[-1].readings] == [("as racer 1", rate)]
+    assert [readout[:2] for readout in tiles(analysis)[-1].readouts] == [("as racer 1", rate)]
     rows = re.findall(
         r'([Rr]andom[^<]*)</bdi></span>\s*<span class="value">(.*)</span>', page.read_text()
     )
