@@ -13,8 +13,6 @@ from ludometer.agents.learners.soap import SOAP
 from ludometer.agents.policies.network import set_weights, weights_of
 from ludometer.support.arrays import Snapshot, nest, part
 
-# An illegal action's score. Finite, since losses and targets multiply it by 0.
-ILLEGAL = -1e9
 OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     # Our gradients are small enough for the epsilon of 1e-5 that SB3 gives PPO to damp them.
     "adam": partial(torch.optim.Adam, eps=1e-8, fused=True),

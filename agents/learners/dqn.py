@@ -13,8 +13,8 @@ from stable_baselines3.common.type_aliases import TrainFreq, TrainFrequencyUnit
 from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 
 from ludometer.agents.learners.arena import Arena
-from ludometer.agents.learners.base import ILLEGAL, OPTIMIZERS, GradientLearner, anneal
-from ludometer.agents.learners.exploration import explore
+from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
+from ludometer.agents.learners.masking import epsilon_greedy, masked
 from ludometer.agents.learners.settings import DQNSettings
 from ludometer.agents.learners.stretch import NO_STRETCH
 from ludometer.agents.policies.network import Reading, forward, mlp
@@ -46,13 +46,13 @@ class MaskedQNetwork(QNetwork):
         advantages = self._advantage_scale * self.q_net(seen)
         typical = (advantages * legal).sum(1, keepdim=True) / legal.sum(1, keepdim=True)
         value = self.stretch.value(self.value(seen))
-        return torch.where(legal > 0, value + advantages - typical, ILLEGAL)
+        return masked(value + advantages - typical, legal > 0)
 
     def choose(self, obs: Observations, epsilon: float) -> Ints:
         """Epsilon-greedy actions, which the advantages alone decide."""
         seen, legal = obs[:, : -self._actions], obs[:, -self._actions :] > 0
         greedy = np.where(legal, forward(self.q_net, seen), -np.inf).argmax(axis=1)
-        return explore(greedy, legal, epsilon)
+        return epsilon_greedy(greedy, legal, epsilon)
 
 
 class MaskedDQNPolicy(DQNPolicy):

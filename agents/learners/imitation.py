@@ -1,8 +1,8 @@
 """A head start for PPO: copying one of the game's scripted players."""
 
 from ludometer.agents.learners.base import GradientLearner
-from ludometer.agents.learners.central import CentralPPO
-from ludometer.agents.learners.ppo import PPOLearner
+from ludometer.agents.learners.mappo import MAPPO
+from ludometer.agents.learners.ppo import PPO
 from ludometer.agents.learners.protocol import Learner
 from ludometer.policy import Policy
 
@@ -11,7 +11,7 @@ class ImitationLearner(GradientLearner):
     """The teacher plays. The pupil's actor learns its choices, and its critic their results."""
 
     def __init__(self, pupil: Learner, teacher: Policy) -> None:
-        assert isinstance(pupil, PPOLearner | CentralPPO), "only PPO's settings let it imitate"
+        assert isinstance(pupil, PPO | MAPPO), "only PPO's settings let it imitate"
         super().__init__(pupil.arena, pupil.module, pupil.optimizer, pupil.settings.lr)
         self.network, self.reading = pupil.network, pupil.reading
         self._pupil, self._teacher = pupil, teacher

@@ -1,11 +1,12 @@
-"""PPO with a central critic, which sees all that any player knows and values every player.
+"""MAPPO (after Yu and others): PPO with a central critic, which sees all that any player knows.
 
 A critic of one player's own view can judge a choice only when that player next chooses, by when
-luck and the others' moves have swamped it. This one judges it at the game's very next move.
-Only the actor is kept, and it sees its own observation alone (as in Yu and others' MAPPO).
+luck and the others' moves have swamped it. This one values every player, and judges a choice at the
+game's very next move. Only the actor is kept, and it sees its own observation alone.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
 from math import sqrt
 from typing import NamedTuple
@@ -16,10 +17,9 @@ from torch import Tensor, nn
 
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal, clipped_gain
-from ludometer.agents.learners.legal_scores import Options, draw_actions, list_options
-from ludometer.agents.learners.overlap import overlapped
+from ludometer.agents.learners.masking import LegalActions, list_legal, sample_softmax
 from ludometer.agents.learners.precision import half_precision, lowered, run
-from ludometer.agents.learners.settings import PPOSettings
+from ludometer.agents.learners.settings import MAPPOSettings
 from ludometer.agents.policies.design import design_for
 from ludometer.agents.policies.network import Reading, inputs
 from ludometer.envs.engines.chance import is_worth_redrawing, tally
@@ -33,16 +33,18 @@ _LEAST_DEVIATION = 1e-6
 _Actor = Callable[[Decisions, Tensor], tuple[Ints, Observations]]
 
 
-class _Choices(NamedTuple):
+class _ActorBatch(NamedTuple):
+    """The learner's own choices in one move of every game."""
+
     games: Ints
     players: Ints
     seen: Tensor
-    options: Options
+    legal: LegalActions
     log_chances: Tensor
 
 
-# What the actor is to raise, from its choices, its options' log chances and the advantages.
-_Merit = Callable[[_Choices, Tensor, Tensor], Tensor]
+# What the actor is to raise, from its choices, the legal actions' log chances and the advantages.
+_Objective = Callable[[_ActorBatch, Tensor, Tensor], Tensor]
 
 
 class _Move(NamedTuple):
@@ -50,19 +52,23 @@ class _Move(NamedTuple):
 
     overviews: Tensor
     values: Floats
-    choices: _Choices
+    choices: _ActorBatch
     ended: Bools
     results: Floats
     # The value after the move, as a mean over draws of chance, if any were made.
     expected: Floats | None
 
 
-class CentralPPO(GradientLearner):
+# Some of an iteration's moves, with their advantages.
+_Part = tuple[list[_Move], list[Floats]]
+
+
+class MAPPO(GradientLearner):
     """A step is any player's move, since the critic learns from each."""
 
     module: nn.ModuleList
 
-    def __init__(self, arena: Arena, settings: PPOSettings) -> None:
+    def __init__(self, arena: Arena, settings: MAPPOSettings) -> None:
         self.settings, self._seating = settings, arena.seating
         self.reading: Reading = "greedy" if settings.greedy else "softmax"
         self._design, self._stretch = design_for(arena.seating.engine), arena.stretch_results()
@@ -82,37 +88,37 @@ class CentralPPO(GradientLearner):
 
         def sample(decisions: Decisions, seen: Tensor) -> tuple[Ints, Observations]:
             scores = run(self.network, seen)[: len(decisions)].cpu().numpy()
-            return draw_actions(scores, decisions.masks, self._seating.rng.random(len(scores)))
+            return sample_softmax(scores, decisions.masks, self._seating.rng.random(len(scores)))
 
-        def merit(choices: _Choices, logs: Tensor, advantages: Tensor) -> Tensor:
-            ratio = (logs[choices.options.taken] - choices.log_chances).exp()
+        def objective(choices: _ActorBatch, logs: Tensor, advantages: Tensor) -> Tensor:
+            ratio = (logs[choices.legal.taken] - choices.log_chances).exp()
             gain = clipped_gain(ratio, advantages, settings.clip_range).sum()
             return gain - entropy_weight * (logs.exp() * logs).sum()
 
-        return self._iterate(sample, merit, progress)
+        return self._iterate(sample, objective, progress)
 
     def imitate(self, teacher: Policy, progress: float) -> dict[str, float]:
         def ask(decisions: Decisions, _: Tensor) -> tuple[Ints, Observations]:
             return choose(teacher, decisions, self._seating.rng), np.zeros(0, np.float32)
 
-        def merit(choices: _Choices, logs: Tensor, _: Tensor) -> Tensor:
-            return logs[choices.options.taken].sum()
+        def objective(choices: _ActorBatch, logs: Tensor, _: Tensor) -> Tensor:
+            return logs[choices.legal.taken].sum()
 
-        return self._iterate(ask, merit, progress)
+        return self._iterate(ask, objective, progress)
 
-    def _iterate(self, actor: _Actor, merit: _Merit, progress: float) -> dict[str, float]:
+    def _iterate(self, actor: _Actor, objective: _Objective, progress: float) -> dict[str, float]:
         settings, device = self.settings, self.arena.device
         learning = nn.ModuleList(self._learning)
 
-        def play(length: int) -> tuple[list[_Move], list[Floats]]:
+        def play(length: int) -> _Part:
             with half_precision(settings.bfloat16, device), torch.no_grad():
                 moves = [self._move(actor) for _ in range(length)]
                 _, last_values = self._appraise(self._codes())
-            return moves, _gains(moves, last_values, settings.gae_lambda)
+            return moves, _advantages(moves, last_values, settings.gae_lambda)
 
-        def fit(played: tuple[list[_Move], list[Floats]]) -> dict[str, float]:
+        def fit(played: _Part) -> dict[str, float]:
             with half_precision(settings.bfloat16, device):
-                return self._fit(*played, merit, self.lr_at(progress))
+                return self._fit(*played, objective, self.lr_at(progress))
 
         def hand_over() -> None:
             self.module.load_state_dict(learning.state_dict())
@@ -121,11 +127,11 @@ class CentralPPO(GradientLearner):
         # An opponent may be drawing from the global generator on the other thread.
         self._shuffler = torch.Generator().manual_seed(int(torch.randint(2**62, ())))
         parts = np.array_split(range(settings.n_steps), min(settings.parts, settings.n_steps))
-        learnt = overlapped(list(map(len, parts)), play, fit, hand_over)
+        learnt = _overlapped(list(map(len, parts)), play, fit, hand_over)
         return learnt[-1] | {"choices": sum(part["choices"] for part in learnt)}
 
     def _fit(
-        self, moves: list[_Move], gains: list[Floats], merit: _Merit, lr: float
+        self, moves: list[_Move], gains: list[Floats], objective: _Objective, lr: float
     ) -> dict[str, float]:
         """A minibatch is one or more whole moves, so no row is copied to make it."""
         settings, (actor, critic) = self.settings, self._learning
@@ -133,10 +139,10 @@ class CentralPPO(GradientLearner):
         every = np.concatenate(own)
         deviation = max(sqrt(np.square(every).sum() / max(len(every), 1)), _LEAST_DEVIATION)
 
-        def merit_of(index: int) -> Tensor:
+        def objective_of(index: int) -> Tensor:
             choices = moves[index].choices
-            logs = choices.options.log_chances(run(actor, choices.seen))
-            return merit(choices, logs, self._tensor(own[index] / deviation).float())
+            logs = choices.legal.log_chances(run(actor, choices.seen))
+            return objective(choices, logs, self._tensor(own[index] / deviation).float())
 
         def loss_on(minibatch: Tensor) -> Tensor:
             indices = minibatch.tolist()
@@ -144,7 +150,7 @@ class CentralPPO(GradientLearner):
             move, gain = moves[indices[0]], gains[indices[0]]
             scores = run(critic, move.overviews)[: settings.envs]
             error = self._stretch.loss(scores, self._tensor(move.values + gain).float())
-            return (error - torch.stack(list(map(merit_of, indices))).mean()) / settings.envs
+            return (error - torch.stack(list(map(objective_of, indices))).mean()) / settings.envs
 
         at_once = max(settings.batch_size // settings.envs, 1)
         for _ in range(settings.epochs):
@@ -163,8 +169,8 @@ class CentralPPO(GradientLearner):
         asked = batch.decisions(games)
         seen = self._by_column(inputs(seating.game, asked.observations, asked.players))
         actions[games], log_chances = actor(asked, seen)
-        options = Options(*map(self._tensor, list_options(asked.masks, actions[games])))
-        choices = _Choices(games, asked.players, seen, options, self._tensor(log_chances))
+        legal = LegalActions(*map(self._tensor, list_legal(asked.masks, actions[games])))
+        choices = _ActorBatch(games, asked.players, seen, legal, self._tensor(log_chances))
 
         expected = None
         if self.settings.draws > 1 and is_worth_redrawing(seating.engine):
@@ -199,7 +205,7 @@ class CentralPPO(GradientLearner):
         return drawn.average(values)
 
 
-def _gains(moves: list[_Move], last_values: Floats, gae_lambda: float) -> list[Floats]:
+def _advantages(moves: list[_Move], last_values: Floats, gae_lambda: float) -> list[Floats]:
     """What each move gained for each player: generalised advantages, along the game's moves."""
     gains, following = [np.zeros_like(last_values)], last_values
     for move in reversed(moves):
@@ -209,3 +215,34 @@ def _gains(moves: list[_Move], last_values: Floats, gae_lambda: float) -> list[F
         gains.append(gain + gae_lambda * gains[-1] * ~move.ended[:, None])
         following = move.values
     return gains[:0:-1]
+
+
+def _overlapped(
+    lengths: Sequence[int],
+    play: Callable[[int], _Part],
+    learn: Callable[[_Part], dict[str, float]],
+    hand_over: Callable[[], None],
+) -> list[dict[str, float]]:
+    """Play a part of each length, and learn from it on another core while the next is played.
+
+    `play` and `learn` must have weights of their own. `hand_over` follows each `learn`, when
+    neither is running. The result is then the same on one thread as on two.
+    """
+    threads, learnt = torch.get_num_threads(), []
+    torch.set_num_threads(1 if len(lengths) > 1 else threads)
+    try:
+        with ThreadPoolExecutor(1) as other_core:
+            played = play(lengths[0])
+            for length in lengths[1:]:
+                if threads > 1:
+                    learning, played = other_core.submit(learn, played), play(length)
+                    learnt.append(learning.result())
+                else:
+                    learnt.append(learn(played))
+                    played = play(length)
+                hand_over()
+        learnt.append(learn(played))
+        hand_over()
+    finally:
+        torch.set_num_threads(threads)
+    return learnt

@@ -1,8 +1,11 @@
-"""PPO that converges in self-play with hidden information, where plain PPO circles.
+"""Magnetic mirror descent (after Sokota and others), as PPO with two pulls in its objective.
 
-The policy that plays is pulled toward a magnet, the average of its own recent weights (after
-Sokota and others' magnetic mirror descent). It still wanders round the equilibrium, so the magnet
-is the policy that is kept. Decisions that look alike are pooled: the networks run once a kind.
+It converges in self-play with hidden information, where plain PPO circles. The policy that plays
+is pulled toward a magnet, the average of its own recent weights. It still wanders round the
+equilibrium, so the magnet is the policy that is kept.
+
+In a small game, thousands of decisions hold a few hundred different inputs. So decisions of one
+kind, which look alike, are pooled, and the networks run once a kind.
 """
 
 from copy import deepcopy
@@ -11,16 +14,18 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from ludometer.agents.learners.arena import Arena
-from ludometer.agents.learners.base import ILLEGAL, OPTIMIZERS, GradientLearner, clipped_gain
-from ludometer.agents.learners.repeats import draw_by_kind, find_repeats
-from ludometer.agents.learners.settings import PPOSettings
-from ludometer.agents.learners.whole_games import Choices, blend_returns
+from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, clipped_gain
+from ludometer.agents.learners.masking import masked, sample_softmax
+from ludometer.agents.learners.settings import MMDSettings
+from ludometer.agents.learners.whole_games import Rollout, blend_returns
 from ludometer.agents.policies.network import Reading, mlp
+from ludometer.envs.engines.compiled import compiler
 from ludometer.policy import Decisions
-from ludometer.support.arrays import Floats, Ints, Observations, Snapshot
+from ludometer.support.arrays import Bools, Floats, Ints, Observations, Snapshot
 
 # Momentum feeds the circling.
 _BETAS = (0.5, 0.99)
@@ -36,20 +41,17 @@ class _Kinds(NamedTuple):
     chances: Tensor
 
 
-class RegularisedPPO(GradientLearner):
+class MMD(GradientLearner):
     """Results are in units of `spread`, twice their standard deviation.
 
     That is 1 in an even game of wins, and it lets the same weights serve a game in points, most
     of whose results lie in a small part of their range.
     """
 
-    reading: Reading = "softmax"
-
-    def __init__(self, arena: Arena, settings: PPOSettings) -> None:
+    def __init__(self, arena: Arena, settings: MMDSettings) -> None:
         self.settings = settings
         arena.stretch_results()  # for its centring: the critic starts at the middle
-        if settings.greedy:
-            self.reading = "greedy"
+        self.reading: Reading = "greedy" if settings.greedy else "softmax"
         sizes = [arena.input_size, *settings.hidden]
         self._actor, self._critic = _silent([*sizes, arena.num_actions]), _silent([*sizes, 1])
         self.network = deepcopy(self._actor).requires_grad_(False)
@@ -63,13 +65,13 @@ class RegularisedPPO(GradientLearner):
     def learn(self, progress: float) -> dict[str, float]:
         settings, clip = self.settings, self.settings.clip_range
         entropy = settings.entropy ** (1 - progress) * settings.entropy_final**progress
-        choices, kind_of, (seen, masks, before) = self._play()
-        weights, targets, advantages = self._pool(choices, kind_of, seen)
+        rollout, kind_of, (seen, masks, before) = self._play()
+        weights, targets, advantages = self._pool(rollout, kind_of, seen)
         with torch.no_grad():
             magnet = _log_chances(self.network, seen, masks).exp()
         # Both pulls are cross-entropies, which hold harder as a move grows rarer. An entropy bonus
         # lets go of a rare move, and an opponent soon forgets how to answer it.
-        pull = (settings.magnet or 0) * magnet + entropy * masks / masks.sum(1, keepdim=True)
+        pull = settings.magnet * magnet + entropy * masks / masks.sum(1, keepdim=True)
 
         def loss_on(rows: Tensor) -> Tensor:
             inputs = seen[rows]
@@ -100,7 +102,7 @@ class RegularisedPPO(GradientLearner):
         for past, now in zip(self.network.parameters(), self._actor.parameters(), strict=True):
             past.lerp_(now, rate)
 
-    def _play(self) -> tuple[Choices, Ints, _Kinds]:
+    def _play(self) -> tuple[Rollout, Ints, _Kinds]:
         """An iteration's choices, each one's kind, and the kinds."""
         met: list[_Kinds] = []
         kind_of: list[Ints] = []
@@ -111,27 +113,27 @@ class RegularisedPPO(GradientLearner):
             firsts, kinds = find_repeats(seen, decisions.masks)
             inputs, masks = self._tensor(seen[firsts]), self._tensor(decisions.masks[firsts])
             with torch.no_grad():
-                chances = _log_chances(self._actor, inputs, masks).exp()
-            met.append(_Kinds(inputs, masks, chances))
+                logs = _log_chances(self._actor, inputs, masks)
+            met.append(_Kinds(inputs, masks, logs.exp()))
             kind_of.append(kinds + count)
             count += len(firsts)
             draws = self.arena.seating.rng.random(len(kinds))
-            return draw_by_kind(chances.cpu().numpy(), kinds, draws), np.zeros(len(kinds))
+            return sample_softmax(logs.cpu().numpy().take(kinds, 0), decisions.masks, draws)
 
-        choices = self.arena.whole_games.gather(self.arena.steps, act)
-        return choices, np.concatenate(kind_of), _Kinds(*map(torch.cat, zip(*met, strict=True)))
+        rollout = self.arena.whole_games.gather(self.arena.steps, act)
+        return rollout, np.concatenate(kind_of), _Kinds(*map(torch.cat, zip(*met, strict=True)))
 
-    def _pool(self, choices: Choices, kind_of: Ints, seen: Tensor) -> list[Tensor]:
+    def _pool(self, rollout: Rollout, kind_of: Ints, seen: Tensor) -> list[Tensor]:
         """Each kind's weight in the loss, its mean return, and each action's share of advantage."""
-        spread = float(self.module.get_buffer("spread").clamp_(min=2 * choices.returns.std()))
+        spread = float(self.module.get_buffer("spread").clamp_(min=2 * rollout.returns.std()))
         with torch.no_grad():
             values = self._critic(seen)[:, 0].cpu().numpy().astype(np.float64)[kind_of]
-        returns = (choices.returns - 0.5) / spread
-        blend_returns(returns, values, choices.following, self.settings.gae_lambda)
+        returns = (rollout.returns - 0.5) / spread
+        blend_returns(returns, values, rollout.following, self.settings.gae_lambda)
 
         visits, actions = np.bincount(kind_of), self.arena.num_actions
         sums = np.bincount(
-            kind_of * actions + choices.actions, returns - values, len(seen) * actions
+            kind_of * actions + rollout.actions, returns - values, len(seen) * actions
         )
         # An opponent can steer toward a rare decision, so it counts for more than its visits.
         weights = np.sqrt(visits)
@@ -155,4 +157,49 @@ def _silent(sizes: list[int]) -> nn.Sequential:
 
 
 def _log_chances(network: nn.Module, seen: Tensor, masks: Tensor) -> Tensor:
-    return torch.where(masks, network(seen), ILLEGAL).log_softmax(1)
+    return masked(network(seen), masks).log_softmax(1)
+
+
+def find_repeats(seen: Observations, masks: Bools) -> tuple[Ints, Ints]:
+    """The first row of each kind, and each row's kind. A kind is one input with one mask."""
+    return _find_repeats(np.ascontiguousarray(seen).view(np.uint32), np.ascontiguousarray(masks))
+
+
+@compiler()
+def _find_repeats(words: NDArray[np.uint32], masks: Bools) -> tuple[Ints, Ints]:
+    bits = int(np.log2(len(words) + 1)) + 2
+    table = np.full(1 << bits, -1, np.int32)
+    firsts, kinds = np.empty(len(words), np.int64), np.empty(len(words), np.int64)
+    salts = np.array([_mix(np.uint64(column + 1)) for column in range(words.shape[1])])
+    found = 0
+    for row in range(len(words)):
+        key = np.uint64(0)
+        for column in range(words.shape[1]):
+            key += salts[column] * np.uint64(words[row, column])
+        slot = np.int64(_mix(key) >> np.uint64(64 - bits))
+        while table[slot] >= 0 and not _alike(words, masks, row, firsts[table[slot]]):
+            slot = (slot + 1) & (len(table) - 1)
+        if table[slot] < 0:
+            table[slot], firsts[found] = found, row
+            found += 1
+        kinds[row] = table[slot]
+    return firsts[:found], kinds
+
+
+@compiler()
+def _mix(key: np.uint64) -> np.uint64:
+    """SplitMix64's finaliser (Steele, Lea and Flood)."""
+    key = (key ^ (key >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    key = (key ^ (key >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return key ^ (key >> np.uint64(31))
+
+
+@compiler()
+def _alike(words: NDArray[np.uint32], masks: Bools, row: int, other: int) -> bool:
+    # With no early exit, these loops are vectorised.
+    differs = False
+    for column in range(words.shape[1]):
+        differs |= words[row, column] != words[other, column]
+    for action in range(masks.shape[1]):
+        differs |= masks[row, action] != masks[other, action]
+    return not differs

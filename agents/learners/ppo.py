@@ -1,4 +1,4 @@
-"""sb3-contrib's MaskablePPO."""
+"""PPO (Schulman and others), as sb3-contrib's MaskablePPO. Its critic sees one player's view."""
 
 from collections.abc import Iterator
 from typing import Any, cast
@@ -7,14 +7,16 @@ import numpy as np
 import torch
 from sb3_contrib import MaskablePPO
 from sb3_contrib.common.maskable.buffers import MaskableRolloutBufferSamples
-from torch import nn
+from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
+from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
-from ludometer.agents.learners.actor_critic import ActorCritic
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
+from ludometer.agents.learners.masking import masked, sample_softmax
 from ludometer.agents.learners.settings import PPOSettings
-from ludometer.agents.learners.whole_games import Actor, Choices
+from ludometer.agents.learners.stretch import NO_STRETCH
+from ludometer.agents.learners.whole_games import Actor, Rollout
 from ludometer.agents.policies.network import Reading
 from ludometer.agents.sb3.buffers import DeviceRollouts, minibatches
 from ludometer.agents.sb3.internals import Driver
@@ -24,7 +26,54 @@ from ludometer.support.arrays import Floats, Ints, Observations
 from ludometer.support.errors import InputError
 
 
-class PPOLearner(GradientLearner):
+class ActorCritic(MaskableActorCriticPolicy):
+    """The stock policy, less its distribution objects, which cost as much as its networks."""
+
+    stretch = NO_STRETCH
+
+    def forward(
+        self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        actions, log_chances = self._sample(obs, action_masks)
+        return actions, self.predict_values(obs), log_chances
+
+    def evaluate_actions(
+        self, obs: Tensor, actions: Tensor, action_masks: Any = None
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        logits = self._logits(obs, action_masks)
+        log_chances = logits.log_softmax(dim=1)
+        entropy = -(logits.softmax(dim=1) * log_chances).sum(dim=1)
+        return self.predict_values(obs), log_chances.gather(1, actions[:, None])[:, 0], entropy
+
+    def predict_values(self, obs: Any) -> Tensor:
+        return self.stretch.value(self.value_net(self.mlp_extractor.forward_critic(obs)))
+
+    @torch.inference_mode()
+    def act(self, decisions: Decisions, seen: Observations) -> tuple[Ints, Floats]:
+        """The actor, as `WholeGames` wants it."""
+        obs = torch.as_tensor(seen, device=self.device)
+        actions, log_chances = self._sample(obs, decisions.masks)
+        return actions.cpu().numpy(), log_chances.cpu().numpy()
+
+    @torch.inference_mode()
+    def criticise(self, seen: Observations) -> Floats:
+        """The critic, as `WholeGames` wants it."""
+        return self.predict_values(torch.as_tensor(seen, device=self.device))[:, 0].cpu().numpy()
+
+    def _sample(self, obs: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
+        logits = self._logits(obs, masks)
+        scores, legal = logits.detach().cpu().numpy(), np.reshape(masks, logits.shape)
+        chosen, _ = sample_softmax(scores, legal, torch.rand(len(obs)).double().numpy())
+        actions = torch.from_numpy(chosen).to(obs.device)
+        return actions, logits.softmax(dim=1).gather(1, actions[:, None])[:, 0].log()
+
+    def _logits(self, obs: Tensor, masks: Any) -> Tensor:
+        logits = self.action_net(self.mlp_extractor.forward_actor(obs))
+        legal = torch.as_tensor(masks, dtype=torch.bool, device=obs.device).view_as(logits)
+        return masked(logits, legal)
+
+
+class PPO(GradientLearner):
     def __init__(self, arena: Arena, settings: PPOSettings) -> None:
         if arena.steps % settings.batch_size == 1:
             raise InputError(
@@ -66,9 +115,9 @@ class PPOLearner(GradientLearner):
         ppo.ent_coef = anneal(settings.entropy, settings.entropy_final, progress)
         with self._driver.iteration(self.lr_at(progress)) as callback:
             if settings.whole_games:
-                choices = self._gather(self.actor_critic.act)
+                rollout = self._gather(self.actor_critic.act)
                 ppo.rollout_buffer = cast(
-                    Any, _GatheredBuffer(choices, self.arena.steps, ppo.device)
+                    Any, _GatheredBuffer(rollout, self.arena.steps, ppo.device)
                 )
             else:
                 ppo.collect_rollouts(self._env, callback, ppo.rollout_buffer, ppo.n_steps)
@@ -82,7 +131,7 @@ class PPOLearner(GradientLearner):
         seen, masks, actions, _, _, returns, _ = map(self._tensor, self._gather(ask))
         kept = torch.randperm(len(seen))[: self.arena.steps].to(seen.device)
 
-        def loss_on(minibatch: torch.Tensor) -> torch.Tensor:
+        def loss_on(minibatch: Tensor) -> Tensor:
             rows = kept[minibatch]
             values, log_chances, _ = self.actor_critic.evaluate_actions(
                 seen.index_select(0, rows), actions[rows], masks.index_select(0, rows)
@@ -91,7 +140,7 @@ class PPOLearner(GradientLearner):
 
         return self._descend(loss_on, len(kept), self.settings.batch_size, self.lr_at(progress))
 
-    def _gather(self, actor: Actor) -> Choices:
+    def _gather(self, actor: Actor) -> Rollout:
         """An iteration's whole games, with the critic's λ-returns."""
         critic, gae_lambda = self.actor_critic.criticise, self.settings.gae_lambda
         return self.arena.whole_games.gather(self.arena.steps, actor, critic, gae_lambda)
@@ -100,8 +149,8 @@ class PPOLearner(GradientLearner):
 class _GatheredBuffer:
     """What `MaskablePPO.train` reads of a rollout buffer, over `steps` rows of experience."""
 
-    def __init__(self, choices: Choices, steps: int, device: torch.device) -> None:
-        seen, masks, actions, log_chances, self.values, self.returns, _ = choices
+    def __init__(self, rollout: Rollout, steps: int, device: torch.device) -> None:
+        seen, masks, actions, log_chances, self.values, self.returns, _ = rollout
         targets = (self.values, log_chances, self.returns - self.values, self.returns)
         columns = (seen, actions, *(column.astype(seen.dtype) for column in targets), masks)
         self._columns = [torch.as_tensor(column, device=device) for column in columns]

@@ -1,10 +1,19 @@
 """Each learner's settings, and how to make it. The defaults, with their meanings, are in conf/."""
 
-from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
+from abc import abstractmethod
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, NamedTuple, Self
 
-from pydantic import Field, model_validator
+from pydantic import (
+    BeforeValidator,
+    Field,
+    SerializeAsAny,
+    SerializerFunctionWrapHandler,
+    model_serializer,
+    model_validator,
+)
 
+from ludometer.support.errors import unknown
 from ludometer.support.settings import Settings, Share
 from ludometer.support.user_code import class_digest, load_member
 
@@ -18,10 +27,9 @@ _ROWS_TO_LOOK_AHEAD_IN = 400_000
 class AgentSettings(Settings):
     """What training knows of any learner before it makes one."""
 
-    # Lazy, so that reading settings imports no torch.
-    learner_class: ClassVar[str]
     needs_perfect_information: ClassVar[bool] = False
     can_mix: ClassVar[bool] = True
+    can_imitate: ClassVar[bool] = False
     is_audited: ClassVar[bool] = False
     # How many networks of `hidden_sizes` it trains, and how many it only copies.
     trained_networks: ClassVar[int] = 1
@@ -42,10 +50,6 @@ class AgentSettings(Settings):
     @property
     def plays_whole_games(self) -> bool:
         """Whether it takes several seats of a game, rather than one."""
-        return False
-
-    @property
-    def can_imitate(self) -> bool:
         return False
 
     @property
@@ -76,9 +80,9 @@ class AgentSettings(Settings):
         """The settings for a stage whose opponents do not learn."""
         return self
 
+    @abstractmethod
     def make(self, arena: "Arena") -> "Learner":
-        learner: Learner = resolve_name(self.learner_class)(arena, self)
-        return learner
+        """A new learner. Its module is imported here, so that reading settings needs no torch."""
 
 
 class _NetworkSettings(AgentSettings):
@@ -96,10 +100,9 @@ class _NetworkSettings(AgentSettings):
         return min(self.batch_size, self.gathered_rows)
 
 
-class PPOSettings(_NetworkSettings):
-    learner_class = "ludometer.agents.learners.ppo:PPOLearner"
-    regularised_class: ClassVar[str] = "ludometer.agents.learners.regularised:RegularisedPPO"
-    central_class: ClassVar[str] = "ludometer.agents.learners.central:CentralPPO"
+class _SharedPPOSettings(_NetworkSettings):
+    """`agent=ppo` is one of three algorithms, which `critic` and `magnet` choose among."""
+
     trained_networks = 2
 
     name: Literal["ppo"]
@@ -110,62 +113,69 @@ class PPOSettings(_NetworkSettings):
     entropy_final: float = Field(ge=0, le=10)
     greedy: bool
     whole_games: bool
-    magnet: float | None = Field(None, ge=0, le=10)
-    magnet_span: Share = 0.2
-    critic: Literal["own", "central"] = "own"
-    draws: int = Field(1, ge=1, le=1000)
-    parts: int = Field(1, ge=1, le=4096)
-    bfloat16: bool = False
-
-    @model_validator(mode="after")
-    def _one_variant(self) -> Self:
-        if self.central and self.regularised:
-            raise ValueError(
-                "a central critic has no magnet. Set agent.magnet=null or agent.critic=own."
-            )
-        return self
 
     @property
     def plays_whole_games(self) -> bool:
         return self.whole_games
 
-    @property
-    def regularised(self) -> bool:
-        return self.whole_games and self.magnet is not None
+    @model_serializer(mode="wrap")
+    def _with_every_key(self, dump: SerializerFunctionWrapHandler) -> dict[str, Any]:
+        """Runs of all three record the same keys, so that they compare and start one another."""
+        own: dict[str, Any] = dump(self)
+        return own | {key: each.off for key, each in _PPO_EXTRAS.items() if key not in own}
 
-    @property
-    def central(self) -> bool:
-        return self.critic == "central"
+
+class PPOSettings(_SharedPPOSettings):
+    can_imitate = True
+
+    critic: Literal["own"] = "own"
+
+    def make(self, arena: "Arena") -> "Learner":
+        from ludometer.agents.learners.ppo import PPO
+
+        return PPO(arena, self)
+
+
+class MAPPOSettings(_SharedPPOSettings):
+    can_imitate = True
+
+    critic: Literal["central"]
+    draws: int = Field(1, ge=1, le=1000)
+    parts: int = Field(1, ge=1, le=4096)
+    bfloat16: bool = False
 
     @property
     def gathered_rows(self) -> int:
         # One part is played while the last is learnt from.
-        parts = min(self.parts, self.n_steps) if self.central else 1
+        parts = min(self.parts, self.n_steps)
         return self.steps_per_iteration * min(parts, 2) // parts
 
     @property
     def drawn_states(self) -> int:
-        return self.envs * self.draws * self.central
+        return self.envs * self.draws
 
-    @property
-    def can_imitate(self) -> bool:
-        return not self.regularised
+    def make(self, arena: "Arena") -> "Learner":
+        from ludometer.agents.learners.mappo import MAPPO
+
+        return MAPPO(arena, self)
+
+
+class MMDSettings(_SharedPPOSettings):
+    critic: Literal["own"] = "own"
+    magnet: float = Field(ge=0, le=10)
+    magnet_span: Share = 0.2
 
     def against_fixed_play(self) -> Self:
         """Nothing can circle here, and a magnet would only slow the way to a best response."""
-        no_pull = {"magnet": 0.0, "magnet_span": 0.0}
-        return self.model_copy(update=no_pull) if self.regularised else self
+        return self.model_copy(update={"magnet": 0.0, "magnet_span": 0.0})
 
     def make(self, arena: "Arena") -> "Learner":
-        if not (self.regularised or self.central):
-            return super().make(arena)
-        variant = self.central_class if self.central else self.regularised_class
-        learner: Learner = resolve_name(variant)(arena, self)
-        return learner
+        from ludometer.agents.learners.mmd import MMD
+
+        return MMD(arena, self)
 
 
 class DQNSettings(_NetworkSettings):
-    learner_class = "ludometer.agents.learners.dqn:DQNLearner"
     can_mix = False
     trained_networks = target_networks = 2
 
@@ -192,9 +202,13 @@ class DQNSettings(_NetworkSettings):
     def minibatch_rows(self) -> int:
         return self.batch_size
 
+    def make(self, arena: "Arena") -> "Learner":
+        from ludometer.agents.learners.dqn import DQNLearner
+
+        return DQNLearner(arena, self)
+
 
 class TDSettings(_NetworkSettings):
-    learner_class = "ludometer.agents.learners.td:TDLearner"
     needs_perfect_information = True
 
     name: Literal["td"]
@@ -211,11 +225,15 @@ class TDSettings(_NetworkSettings):
     def drawn_states(self) -> int:
         return self.envs * self.draws
 
+    def make(self, arena: "Arena") -> "Learner":
+        from ludometer.agents.learners.td import TDLearner
+
+        return TDLearner(arena, self)
+
 
 class CustomSettings(AgentSettings):
     """`path` names the user's class. From Python it may be the class itself."""
 
-    learner_class = "ludometer.agents.learners.custom:make_learner"
     is_audited = True
 
     name: Literal["custom"]
@@ -245,10 +263,69 @@ class CustomSettings(AgentSettings):
         return True
 
     def make(self, arena: "Arena") -> "Learner":
-        learner: Learner = resolve_name(self.learner_class)(arena, self.learner, self.args)
-        return learner
+        from ludometer.agents.learners.custom import make_learner
+
+        return make_learner(arena, self.learner, self.args)
 
 
-AnyAgent = Annotated[
-    PPOSettings | DQNSettings | TDSettings | CustomSettings, Field(discriminator="name")
-]
+class _Extra(NamedTuple):
+    """A key of conf/agent/ppo.yaml that only one of its algorithms has."""
+
+    needs: str
+    # Its value in that file, which is all that the other algorithms accept.
+    off: object
+
+
+_PPO_EXTRAS = {
+    "magnet": _Extra("agent.whole_games=true and agent.critic=own", None),
+    "magnet_span": _Extra("an agent.magnet", 0.2),
+    "draws": _Extra("agent.critic=central", 1),
+    "parts": _Extra("agent.critic=central", 1),
+    "bfloat16": _Extra("agent.critic=central", False),
+}
+_BY_NAME: dict[str, type[AgentSettings]] = {
+    "ppo": PPOSettings,
+    "dqn": DQNSettings,
+    "td": TDSettings,
+    "custom": CustomSettings,
+}
+
+
+def _settings_class(agent: Mapping[str, Any]) -> type[AgentSettings]:
+    if (name := str(agent.get("name"))) not in _BY_NAME:
+        raise unknown("agent", name, _BY_NAME)
+    if name == "ppo" and agent.get("critic") == "central":
+        return MAPPOSettings
+    if name == "ppo" and agent.get("whole_games") and agent.get("magnet") is not None:
+        return MMDSettings
+    return _BY_NAME[name]
+
+
+def _unused_keys(agent: Mapping[str, Any]) -> list[str]:
+    if agent.get("name") != "ppo":
+        return []
+    return [key for key in _PPO_EXTRAS if key not in _settings_class(agent).model_fields]
+
+
+def without_unused(agent: Any, typed: Collection[str]) -> Any:
+    """A config's `agent`, with another algorithm's keys turned off unless they were `typed`.
+
+    Tuned and inherited settings hold such keys, as Ur's do for whoever chooses `agent.critic=own`.
+    """
+    if not isinstance(agent, dict):
+        return agent
+    untyped = (key for key in _unused_keys(agent) if f"agent.{key}" not in typed)
+    return agent | {key: _PPO_EXTRAS[key].off for key in untyped}
+
+
+def _parse(agent: Any) -> Any:
+    """The settings of the algorithm that a config's `agent` chooses."""
+    if not isinstance(agent, dict):
+        return agent
+    own = dict(agent)
+    for key in _unused_keys(agent):
+        own.pop(key, None)
+    return _settings_class(agent)(**own)
+
+
+AnyAgent = Annotated[SerializeAsAny[AgentSettings], BeforeValidator(_parse)]

@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
-from ludometer.agents.learners.exploration import explore
+from ludometer.agents.learners.masking import epsilon_greedy
 from ludometer.agents.learners.precision import half_precision, run
 from ludometer.agents.learners.settings import TDSettings
 from ludometer.agents.policies.network import Reading, afterstate_scores, forward, mlp, view
@@ -40,7 +40,7 @@ class TDLearner(GradientLearner):
         def decide(rows: Ints) -> Ints:
             decisions, seats = batch.decisions(rows), self.seating.seats[rows]
             # Anyone's move may explore: targets look ahead afresh, so they stay those of best play.
-            actions = explore(self._actions(decisions, seats), decisions.masks, epsilon)
+            actions = epsilon_greedy(self._actions(decisions, seats), decisions.masks, epsilon)
             after = self._engine.step(positions(decisions)[1], actions)
             diagnostics.update(self._fit(after, seats, self.lr_at(progress)))
             return actions

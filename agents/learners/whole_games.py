@@ -29,7 +29,7 @@ _MOST_GAMES_PER_DEAL = 65_536
 _CRITIC_ROWS = 2048
 
 
-class Choices(NamedTuple):
+class Rollout(NamedTuple):
     """A row for each of the learner's choices."""
 
     seen: Observations
@@ -74,7 +74,7 @@ class WholeGames:
 
     def gather(
         self, steps: int, actor: Actor, critic: Critic | None = None, gae_lambda: float = 1
-    ) -> Choices:
+    ) -> Rollout:
         """At least `steps` choices, valid until the next call. Every game is played to its end.
 
         Without a critic, a choice's return is its seat's result.
@@ -93,10 +93,10 @@ class WholeGames:
         self.first_deal = self._games_for(steps, dealt)
         _, _, masks, actions, log_chances = zip(*self._rounds, strict=True)
         columns = map(np.concatenate, (masks, actions, log_chances, *zip(*deals, strict=True)))
-        choices = Choices(self._seen[: self._found], *columns)
+        rollout = Rollout(self._seen[: self._found], *columns)
         if critic:
-            blend_returns(choices.returns, choices.values, choices.following, gae_lambda)
-        return choices
+            blend_returns(rollout.returns, rollout.values, rollout.following, gae_lambda)
+        return rollout
 
     def _games_for(self, steps: int, dealt: int) -> int:
         return min(ceil(_SPARE * steps * dealt / (self._found or 1)), _MOST_GAMES_PER_DEAL)

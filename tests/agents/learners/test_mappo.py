@@ -5,8 +5,8 @@ from safetensors.numpy import load_file
 from scipy.special import softmax
 
 from ludometer import CHANCE, OVER, evaluate, load_policy, make_game, prepare, train
-from ludometer.agents.learners.central import _gains, _Move
-from ludometer.agents.learners.legal_scores import Options, draw_actions, list_options
+from ludometer.agents.learners.mappo import _advantages, _Move
+from ludometer.agents.learners.masking import LegalActions, list_legal, sample_softmax
 from ludometer.agents.policies.design import design_for
 from ludometer.agents.policies.network import view
 from ludometer.batch import Batch
@@ -30,12 +30,12 @@ def decisions():
 def test_chances_of_legal_actions_and_their_gradients_are_the_masked_softmaxs(decisions):
     scores, masks, _ = decisions
     chosen = masks.argmax(axis=1)
-    options = Options(*map(torch.from_numpy, list_options(masks, chosen)))
+    legal = LegalActions(*map(torch.from_numpy, list_legal(masks, chosen)))
     ours, theirs = (torch.tensor(scores, requires_grad=True) for _ in range(2))
-    logs = options.log_chances(ours)
+    logs = legal.log_chances(ours)
     wanted = theirs.masked_fill(torch.from_numpy(~masks), -torch.inf).log_softmax(1)
     torch.testing.assert_close(logs, wanted[torch.from_numpy(masks)])
-    logs[options.taken].sum().backward()
+    logs[legal.taken].sum().backward()
     wanted[np.arange(len(chosen)), chosen].sum().backward()
     torch.testing.assert_close(ours.grad, theirs.grad)
 
@@ -44,7 +44,7 @@ def test_actions_are_drawn_with_their_chances(decisions):
     scores, masks, chances = decisions
     counts, rows = np.zeros_like(chances), np.arange(len(masks))
     for draw in np.arange(1000) / 1000:
-        chosen, logs = draw_actions(scores, masks, np.full(len(masks), draw))
+        chosen, logs = sample_softmax(scores, masks, np.full(len(masks), draw))
         counts[rows, chosen] += 1
     assert np.exp(logs) == pytest.approx(chances[rows, chosen], rel=1e-4)
     assert counts / 1000 == pytest.approx(chances, abs=0.0011)
@@ -60,14 +60,14 @@ def moves_of(values, result, expected=(None, None, None)):
     ]
 
 
-def test_gains_worked_out_by_hand():
-    gains = _gains(moves_of([0.5, 0.7, 0.4], result=1), np.array([[0.1]]), 0.5)
+def test_advantages_worked_out_by_hand():
+    gains = _advantages(moves_of([0.5, 0.7, 0.4], result=1), np.array([[0.1]]), 0.5)
     assert np.ravel(gains) == pytest.approx([0.2 + 0.5 * 0.3, 0.3, -0.3])
 
 
 def test_with_draws_the_luck_of_the_game_that_was_played_is_left_out():
     expected = np.reshape([0.55, 0.8, 0.4], (3, 1, 1))
-    gains = _gains(moves_of([0.5, 0.7, 0.4], 1, expected), np.array([[0.1]]), 0.5)
+    gains = _advantages(moves_of([0.5, 0.7, 0.4], 1, expected), np.array([[0.1]]), 0.5)
     assert np.ravel(gains) == pytest.approx([0.05 + 0.5 * 0.1, 0.1, 0])
 
 

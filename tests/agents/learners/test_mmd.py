@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from ludometer import evaluate, prepare, train
-from ludometer.agents.learners.repeats import draw_by_kind, find_repeats
+from ludometer.agents.learners.mmd import find_repeats
 from ludometer.api.train import training_settings
 from support.games import ROOT, example
 from support.running import TINY, ludometer, read_curve, read_events
@@ -26,17 +26,6 @@ def test_repeats_are_the_rows_with_one_input_and_one_mask():
     rows = np.hstack([seen, masks])
     assert (rows[firsts][kinds] == rows).all()
     assert len(firsts) == len(np.unique(rows, axis=0))
-
-
-def test_draws_follow_their_kinds_chances_and_never_take_a_chance_of_0():
-    chances = np.array([[0.25, 0, 0.75, 0], [0, 0.999, 0, 0]], np.float32)
-    draws = (np.arange(4000) + 0.5) / 4000
-    assert np.bincount(draw_by_kind(chances, np.zeros(4000, int), draws)).tolist() == [
-        1000,
-        0,
-        3000,
-    ]
-    assert set(draw_by_kind(chances, np.ones(4000, int), draws)) == {1}
 
 
 @pytest.mark.slow

@@ -5,7 +5,7 @@ from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
 from ludometer import OVER, InputError
-from ludometer.agents.learners.actor_critic import ActorCritic
+from ludometer.agents.learners.ppo import ActorCritic
 from ludometer.agents.learners.whole_games import WholeGames
 from ludometer.envs.adapters.seating import Seating
 from ludometer.policy import random_policy
