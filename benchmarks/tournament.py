@@ -3,7 +3,7 @@
 import time
 
 from ludometer import make_game
-from ludometer.agents.policies.players import load_policy
+from ludometer.agents.policies.players import as_policy
 from ludometer.agents.ur.principles import PRINCIPLES
 from ludometer.envs.prepared import prepare
 from ludometer.measure.tournament import run_tournament
@@ -12,7 +12,7 @@ GAMES = 10_000
 
 if __name__ == "__main__":
     game = make_game("ur")
-    players = {name: load_policy(game, name) for name in PRINCIPLES}
+    players = {name: as_policy(game, name) for name in PRINCIPLES}
     run_tournament(prepare(game), players, games=2, seed=0)  # loads the kernels
     wall, cpu = time.perf_counter(), time.process_time()
     matches = len(run_tournament(prepare(game), players, GAMES, seed=0).scores)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ludometer import make_game
-from ludometer.agents.policies.players import load_policy
+from ludometer.agents.policies.players import as_policy
 from ludometer.agents.ur.principles import PRINCIPLES
 from ludometer.envs.prepared import prepare
 from ludometer.figure import normal
@@ -17,7 +17,7 @@ GAMES = 400_000
 
 
 def win_rate(name: str) -> str:
-    policy, rng, wins = load_policy(GAME, name), generator(0, name), []
+    policy, rng, wins = as_policy(GAME, name), generator(0, name), []
     for seat in (0, 1):
         lineup = substitute([random_policy] * 2, seat, policy)
         wins.append(100 * play(prepare(GAME), lineup, GAMES // 2, rng).outcomes[:, seat])

@@ -12,7 +12,7 @@ import numpy as np
 import royalur
 
 from ludometer import OVER, make_game
-from ludometer.agents.policies.players import load_policy
+from ludometer.agents.policies.players import as_policy
 from ludometer.envs import make_batch
 from ludometer.envs.prepared import prepare
 from ludometer.envs.ur.rules import PASS
@@ -42,7 +42,7 @@ def peer_rates(games: int) -> tuple[float, float]:
 
 
 def game_rate(policy: str, games: int) -> float:
-    lineup, started = [load_policy(GAME, policy)] * 2, process_time()
+    lineup, started = [as_policy(GAME, policy)] * 2, process_time()
     play(prepare(GAME), lineup, games, np.random.default_rng(0))
     return games / (process_time() - started)
 

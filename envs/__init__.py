@@ -7,11 +7,11 @@ import numpy as np
 
 from ludometer.batch import Batch
 from ludometer.envs.registry import GAMES
+from ludometer.policy import Players
 from ludometer.support.errors import InputError
 
 if TYPE_CHECKING:
     from ludometer.envs.adapters.gymnasium_env import GymEnv, GymVectorEnv
-    from ludometer.envs.adapters.lineups import Players
     from ludometer.envs.adapters.pettingzoo_env import PettingZooEnv
     from ludometer.envs.prepared import AnyGame
 
@@ -24,7 +24,7 @@ def gym_env(
     game: "AnyGame",
     *,
     role: str | None = None,
-    opponents: "Players" = "random",
+    opponents: Players = "random",
     render_mode: str | None = None,
 ) -> "GymEnv":
     """Any game as a Gymnasium env for one role, by default the first."""
@@ -38,7 +38,7 @@ def gym_vector_env(
     num_envs: int,
     *,
     role: str | None = None,
-    opponents: "Players" = "random",
+    opponents: Players = "random",
     render_mode: str | None = None,
 ) -> "GymVectorEnv":
     """Any game as a Gymnasium vector env, stepped as one batch."""

@@ -30,6 +30,7 @@ class Registration:
               values change) and `layout_version` (when observations or action numbers do).
     engine:   `(game) -> Engine`, compiled. Without one the game is tabulated or looped.
     oracle:   `(prepared game) -> Oracle`, which raises `NoOracleError` if there is none.
+    lineup:   `(prepared game, players, taken) -> Lineup`, for an environment's `opponents=`.
     scripted: `(game, name) -> Policy | None`; None for a name that is not a scripted player's.
     playouts: `(game, lineup, games, rng) -> (outcomes, lengths) | None`: whole games in compiled
               code; None for a lineup that it cannot play.
@@ -44,6 +45,7 @@ class Registration:
     gym_id: str | None = None
     engine: str | None = None
     oracle: str = "ludometer.oracle.generic:solve"
+    lineup: str = "ludometer.agents.policies.players:as_lineup"
     scripted: str | None = None
     playouts: str | None = None
     narrator: str | None = None

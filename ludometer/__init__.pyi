@@ -1,12 +1,13 @@
 from .agents.learners.arena import Arena as Arena
 from .agents.learners.protocol import Learner as Learner
-from .agents.policies.loaded import load_policy as load_policy
+from .agents.policies.players import load_policy as load_policy
 from .agents.policies.saving import save_policy as save_policy
 from .agents.sb3.models import OracleCallback as OracleCallback
 from .agents.sb3.vec_env import sb3_vec_env as sb3_vec_env
 from .api.analyse import analyse as analyse
-from .api.solve import evaluate as evaluate
+from .api.evaluate import evaluate as evaluate
 from .api.solve import solve as solve
+from .api.tournament import tournament as tournament
 from .api.train import train as train
 from .batch import Batch as Batch
 from .envs.prepared import prepare as prepare
@@ -15,7 +16,6 @@ from .figure import Figure as Figure
 from .game import CHANCE as CHANCE
 from .game import OVER as OVER
 from .game import Game as Game
-from .measure.tournament import tournament as tournament
 from .oracle.aliasing import check_game as check_game
 from .policy import Decisions as Decisions
 from .policy import Policy as Policy

@@ -7,8 +7,7 @@ from numpy.typing import ArrayLike
 
 from ludometer.engine import Engine
 from ludometer.game import OVER, State, horizon_of, move_cap
-from ludometer.memories import Memories
-from ludometer.policy import Decisions
+from ludometer.policy import Decisions, Memories
 from ludometer.scale import scale_of
 from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot, nest, part
 from ludometer.support.errors import IllegalActionError

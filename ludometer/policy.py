@@ -1,16 +1,16 @@
 """Policies: a batch of decisions in, action probabilities out."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from os import PathLike
+from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ludometer.engine import Engine
 from ludometer.game import Game, State
-from ludometer.memories import Memories
 from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations
 from ludometer.support.errors import InputError
 
@@ -18,6 +18,26 @@ from ludometer.support.errors import InputError
 _SUM_TOLERANCE = 1e-4
 # A policy answers with a number for every action, legal or not.
 _NUMBERS_PER_ANSWER = 2**23
+
+
+class Memories:
+    """What recurrent policies remember of the games in a batch.
+
+    Each that asks has an array: games × players × its own shape, zero in a new game.
+    """
+
+    def __init__(self, games: int, players: int) -> None:
+        self._seats = games, players
+        self._arrays: dict[Hashable, NDArray[np.float32]] = {}
+
+    def of(self, policy: Hashable, shape: tuple[int, ...]) -> NDArray[np.float32]:
+        if policy not in self._arrays:
+            self._arrays[policy] = np.zeros((*self._seats, *shape), np.float32)
+        return self._arrays[policy]
+
+    def forget(self, rows: Ints) -> None:
+        for array in self._arrays.values():
+            array[rows] = 0
 
 
 class Decisions:
@@ -69,25 +89,15 @@ Policy = Callable[[Decisions], ArrayLike]
 Lineup = Sequence[Policy]
 
 
-class Handle:
-    """A policy with extras for its user. Oracles and scripted players are known by what they are,
-    so every public function takes the policy out with `bare`."""
+class Model(Protocol):
+    """A Stable-Baselines3 model, which this layer cannot import."""
 
-    def __init__(self, policy: Policy) -> None:
-        self.policy = policy
-
-    def __call__(self, decisions: Decisions) -> ArrayLike:
-        return self.policy(decisions)
-
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_"):
-            raise AttributeError(name)
-        return getattr(self.policy, name)
+    def predict(self, observation: Any) -> Any: ...
 
 
-def bare(policy: Policy) -> Policy:
-    """The policy itself, without any `Handle`."""
-    return policy.policy if isinstance(policy, Handle) else policy
+# What the public functions take for a policy, and for one in each role.
+Player = Policy | str | PathLike[str] | Model
+Players = Player | Mapping[str, Player]
 
 
 def decisions_at(engine: Engine, codes: Codes) -> Decisions:

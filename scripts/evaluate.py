@@ -4,12 +4,13 @@ import sys
 
 from omegaconf import DictConfig
 
-from ludometer.agents.policies.players import load_policy
+from ludometer.agents.policies.players import as_policy
 from ludometer.agents.training.settings import Device
-from ludometer.api.solve import Sampling, evaluate
+from ludometer.api.evaluate import evaluate
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import open_job
 from ludometer.cli.shell import run
+from ludometer.measure.scores import Sampling
 from ludometer.report.summary import show_result
 
 
@@ -22,8 +23,8 @@ class EvaluateSettings(Sampling):
 def _job(config: DictConfig) -> None:
     with open_job("evaluate", config, EvaluateSettings) as job:
         game, settings = job.prepared, job.settings
-        policy = load_policy(game, settings.policy, device=settings.device)
-        opponents = load_policy(game, settings.opponents, device=settings.device)
+        policy = as_policy(game, settings.policy, device=settings.device)
+        opponents = as_policy(game, settings.opponents, device=settings.device)
         result = evaluate(
             game, policy, opponents=opponents, games=settings.games, seed=settings.seed
         )

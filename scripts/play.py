@@ -7,7 +7,7 @@ from typing import Any, cast
 from omegaconf import DictConfig, OmegaConf
 from pydantic import Field
 
-from ludometer.agents.policies.players import load_policy
+from ludometer.agents.policies.players import as_policy
 from ludometer.agents.training.settings import Device
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import parse
@@ -44,7 +44,7 @@ def _job(config: DictConfig) -> None:
         person = player_of(game, settings.role)
     # Loaded before the game is solved, so that a mistyped name is refused at once.
     name = settings.opponents or _default_opponents(prepared, settings.hints)
-    opponents = load_policy(prepared, name, device=settings.device)
+    opponents = as_policy(prepared, name, device=settings.device)
     oracle = prepared.oracle if settings.hints else None
 
     against = f", against {name}" if len(game.roles) > 1 else ""

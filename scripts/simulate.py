@@ -39,10 +39,10 @@ def main(
     sizes = table_sizes(size, len(players))
     writable_folder(out.parent)
 
-    from ludometer.agents.policies.players import load_policy
+    from ludometer.agents.policies.players import as_policy
     from ludometer.records.grading.simulation import as_bang_rows, as_player_rows, simulate
 
-    log = simulate(players, load_policy, sizes, games, seed)
+    log = simulate(players, as_policy, sizes, games, seed)
     write_sheet(out, *(as_bang_rows if rows == "games" else as_player_rows)(log))
     if unfinished := games - len(log):
         notify(f"note: Left out {counted(unfinished, 'game')} that reached the cap on moves.")

@@ -1,50 +1,32 @@
 """A policy as users hold it: one that knows its game, and so can take a single Gymnasium step."""
 
-import os
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, overload
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ludometer.agents.policies import players
 from ludometer.batch import require_legal
-from ludometer.envs.adapters.lineups import Player
 from ludometer.envs.adapters.recognition import Recogniser
-from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
+from ludometer.envs.prepared import PreparedGame
 from ludometer.game import player_of
-from ludometer.policy import Decisions, Handle, Policy, choose, probabilities, samples
+from ludometer.policy import Decisions, Policy, choose, probabilities, samples
 from ludometer.support.errors import InputError
 
-if TYPE_CHECKING:
-    from stable_baselines3.common.base_class import BaseAlgorithm
 
-
-@overload
-def load_policy(
-    game: AnyGame, name: "str | os.PathLike[str] | BaseAlgorithm", *, device: str = ...
-) -> "LoadedPolicy": ...
-@overload
-def load_policy(game: AnyGame, name: Policy, *, device: str = ...) -> Policy: ...
-def load_policy(game: AnyGame, name: Player, *, device: str = "auto") -> Policy:
-    """A policy for every role of a game, which also has `act`.
-
-    `name` is a POLICY such as `random`, `oracle@0.9`, `mine.py:play` or a run's folder, or else a
-    Stable-Baselines3 model. A policy is returned as it is.
-    """
-    if callable(name):
-        return name
-    prepared = prepare(game)
-    label = os.fspath(name) if isinstance(name, str | os.PathLike) else type(name).__name__
-    return LoadedPolicy(prepared, players.load_policy(prepared, name, device=device), label)
-
-
-class LoadedPolicy(Handle):
+class LoadedPolicy:
     """What `ludometer.load_policy` returns: a `Policy`, with `act`."""
 
     def __init__(self, prepared: PreparedGame, policy: Policy, name: str) -> None:
-        super().__init__(policy)
-        self._prepared, self.__name__ = prepared, name
+        self._prepared, self.policy, self.__name__ = prepared, policy, name
+
+    def __call__(self, decisions: Decisions) -> ArrayLike:
+        return self.policy(decisions)
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self.policy, name)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return LoadedPolicy, (self._prepared, self.policy, self.__name__)

@@ -2,26 +2,34 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple, overload
 
 from numpy.typing import ArrayLike
 
+from ludometer.agents.policies.loaded import LoadedPolicy
 from ludometer.agents.search.mcts import MCTS
 from ludometer.agents.search.states import require_perfect_information
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
-from ludometer.policy import Decisions, Policy, bare, random_policy, samples, with_noise
+from ludometer.game import role_names
+from ludometer.policy import (
+    Decisions,
+    Model,
+    Player,
+    Players,
+    Policy,
+    random_policy,
+    samples,
+    with_noise,
+)
 from ludometer.storage.array_files import arrays_digest
 from ludometer.storage.runs import POLICY_FILES
-from ludometer.support.errors import InputError
+from ludometer.support.errors import InputError, unknown
 from ludometer.support.fingerprint.digest import short_digest
 from ludometer.support.user_code import anchored, class_digest, crash, load_member
-
-if TYPE_CHECKING:
-    from ludometer.envs.adapters.lineups import Player
 
 _CODE = r"(?:[^:]+\.py|[\w.]+):\w+"
 _DILUTED = re.compile(r"(.+)@([^/:]*)")
@@ -38,10 +46,52 @@ class _Request(NamedTuple):
     device: str
 
 
-def load_policy(game: AnyGame, name: "Player", *, device: str = "auto") -> Policy:
-    """The policy itself. The public function of this name, in `loaded`, adds `act` to it."""
+@overload
+def load_policy(
+    game: AnyGame, name: str | os.PathLike[str] | Model, *, device: str = ...
+) -> LoadedPolicy: ...
+@overload
+def load_policy(game: AnyGame, name: Policy, *, device: str = ...) -> Policy: ...
+def load_policy(game: AnyGame, name: Player, *, device: str = "auto") -> Policy:
+    """A policy for every role of a game, which also has `act`.
+
+    `name` is a POLICY such as `random`, `oracle@0.9`, `mine.py:play` or a run's folder, or else a
+    Stable-Baselines3 model. A policy is returned as it is.
+    """
     if callable(name):
-        return bare(name)
+        return name
+    prepared = prepare(game)
+    return LoadedPolicy(prepared, as_policy(prepared, name, device=device), name_of(name))
+
+
+def name_of(player: Player) -> str:
+    """What a table of results calls a player."""
+    if isinstance(player, str | os.PathLike):
+        return os.fspath(player)
+    return getattr(player, "__name__", type(player).__name__)
+
+
+def as_lineup(
+    prepared: PreparedGame, players: Players, *, taken: int | None = None
+) -> list[Policy]:
+    """A policy per player. A mapping need not cover the player whose place is `taken`."""
+    game = prepared.game
+    if not isinstance(players, Mapping):
+        return [as_policy(prepared, players)] * len(game.roles)
+    for role in players:
+        if role not in game.roles:
+            raise unknown("role", role, role_names(game))
+    for player, role in enumerate(game.roles):
+        if role not in players and player != taken:
+            raise InputError(f"no policy is given for the role {role!r}.")
+    policies = {role: as_policy(prepared, policy) for role, policy in players.items()}
+    return [policies.get(role, random_policy) for role in game.roles]
+
+
+def as_policy(game: AnyGame, name: Player, *, device: str = "auto") -> Policy:
+    """The policy itself, without `act`: oracles and scripted players are known by identity."""
+    if callable(name):
+        return name.policy if isinstance(name, LoadedPolicy) else name
     prepared = prepare(game)
     if not isinstance(name, str | os.PathLike):
         from ludometer.agents.sb3.models import model_policy  # imports torch
@@ -109,7 +159,7 @@ def _diluted(request: _Request) -> Policy | None:
         probability = -1
     if not 0 <= probability <= 1:
         raise InputError(f"{request.name!r} needs a probability from 0 to 1, as in {parts[1]}@0.9.")
-    policy = load_policy(request.prepared, parts[1], device=request.device)
+    policy = as_policy(request.prepared, parts[1], device=request.device)
     return with_noise(policy, 1 - probability)
 
 
@@ -130,7 +180,7 @@ class _UsersFunction:
         function: Policy = load_member(name, "the policy", "mine.py:play")
         if isinstance(function, type):
             raise InputError(f"{name} is a class. Name a function of a batch of decisions.")
-        self._function, self._origin = bare(function), anchored(name)
+        self._function, self._origin = function, anchored(name)
         self.samples = samples(function)
 
     def __call__(self, decisions: Decisions) -> ArrayLike:

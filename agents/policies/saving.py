@@ -12,12 +12,13 @@ from torch import nn
 
 from ludometer.agents.policies.files import require_fit, write_policies
 from ludometer.agents.policies.layers import describe_layers, fixed_linear
+from ludometer.agents.policies.loaded import LoadedPolicy
 from ludometer.agents.policies.network import NetworkPolicy, Reading, input_size
-from ludometer.agents.policies.players import load_policy
+from ludometer.agents.policies.players import as_policy
 from ludometer.agents.sb3.models import model_network
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.game import player_of, role_names
-from ludometer.policy import Combined, Handle
+from ludometer.policy import Combined
 from ludometer.storage.documents import RESULT_FILE
 from ludometer.storage.runs import POLICY_FILES, RUN_FILE
 from ludometer.support.errors import InputError, unknown
@@ -46,8 +47,8 @@ def save_policy(
 
 
 def _as_network(prepared: PreparedGame, policy: Any, role: str, reading: Reading) -> NetworkPolicy:
-    if isinstance(policy, str | os.PathLike | Handle):
-        policy = load_policy(prepared, policy)
+    if isinstance(policy, str | os.PathLike | LoadedPolicy):
+        policy = as_policy(prepared, policy)
     if isinstance(policy, Combined):
         policy = policy.lineup[player_of(prepared.game, role)]
     if isinstance(policy, NetworkPolicy):

@@ -18,10 +18,10 @@ from torch import nn
 
 from ludometer.agents.policies.layers import fixed_linear
 from ludometer.agents.sb3.normalising import normaliser_of
-from ludometer.api.solve import Sampling
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.game import player_of
 from ludometer.measure.curves import Baselines, Point
+from ludometer.measure.scores import Sampling
 from ludometer.policy import Decisions, Policy, memory_for
 from ludometer.support.arrays import Ints
 from ludometer.support.errors import InputError

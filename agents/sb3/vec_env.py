@@ -9,11 +9,11 @@ from stable_baselines3.common.vec_env.base_vec_env import VecEnv, VecEnvIndices,
 
 from ludometer.agents.policies.network import input_size, inputs
 from ludometer.agents.sb3.internals import rows_of, take_seed
-from ludometer.envs.adapters.lineups import Players
-from ludometer.envs.adapters.rendering import RENDER_METADATA
+from ludometer.envs.adapters.gymnasium_env import seat_role
+from ludometer.envs.adapters.rendering import RENDER_METADATA, observation_space
 from ludometer.envs.adapters.seating import Seating, StepResult
-from ludometer.envs.adapters.spaces import observation_space
 from ludometer.envs.prepared import AnyGame
+from ludometer.policy import Players
 from ludometer.support.arrays import Bools, Ints, Observations
 from ludometer.support.errors import unknown
 
@@ -29,7 +29,7 @@ def sb3_vec_env(
     render_mode: str | None = None,
 ) -> VecEnv:
     """Any game as a `VecEnv` with action masks, for one role: by default the first."""
-    seating = Seating.for_role(game, num_envs, role, opponents)
+    seating = seat_role(game, num_envs, role, opponents)
     return SeatedVecEnv(seating, observation_space(seating.engine), render_mode)
 
 

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from ludometer.agents.learners.stretch import stretch_for
 from ludometer.agents.training.settings import TrainSettings
-from ludometer.api.solve import findings
 from ludometer.envs.prepared import PreparedGame
 from ludometer.game import player_of, role_names
 from ludometer.measure.evaluator import Evaluator
@@ -14,6 +13,7 @@ from ludometer.measure.scores import (
     agent_figures,
     difference,
     exploited_figures,
+    findings,
     response_gain,
 )
 from ludometer.policy import Lineup, Policy

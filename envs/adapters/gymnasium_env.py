@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from pkgutil import resolve_name
 from typing import Any
 
 import gymnasium
@@ -10,13 +11,17 @@ from gymnasium.spaces import Discrete
 from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 
-from ludometer.batch import as_actions, is_legal
-from ludometer.envs.adapters.lineups import Players
-from ludometer.envs.adapters.rendering import RENDER_METADATA, checked_render_mode
+from ludometer.batch import Batch, as_actions, is_legal
+from ludometer.envs.adapters.rendering import (
+    RENDER_METADATA,
+    checked_render_mode,
+    observation_space,
+)
 from ludometer.envs.adapters.seating import Seating, StepResult
-from ludometer.envs.adapters.spaces import observation_space
-from ludometer.envs.prepared import AnyGame
+from ludometer.envs.prepared import AnyGame, prepare
 from ludometer.envs.registry import make_game
+from ludometer.game import player_of
+from ludometer.policy import Players, combine
 from ludometer.scale import scale_of
 from ludometer.support.arrays import Bools, Floats, Ints, Observations
 from ludometer.support.errors import InputError, UnknownKeyError
@@ -37,7 +42,7 @@ class GymEnv(gymnasium.Env[Observations, Any]):
         render_mode: str | None = None,
         **settings: Any,
     ) -> None:
-        self._seating = Seating.for_role(_configured(game, settings), 1, role, opponents)
+        self._seating = seat_role(_configured(game, settings), 1, role, opponents)
         self._playing = False
         self.render_mode = checked_render_mode(render_mode)
         self.observation_space = observation_space(self._seating.engine)
@@ -92,7 +97,7 @@ class GymVectorEnv(VectorEnv[Observations, Any, Any]):
         render_mode: str | None = None,
         **settings: Any,
     ) -> None:
-        self._seating = Seating.for_role(_configured(game, settings), num_envs, role, opponents)
+        self._seating = seat_role(_configured(game, settings), num_envs, role, opponents)
         self._finished = np.ones(num_envs, np.bool_)
         self.num_envs = num_envs
         self.render_mode = checked_render_mode(render_mode)
@@ -151,6 +156,15 @@ class GymVectorEnv(VectorEnv[Observations, Any, Any]):
     def _info(self) -> Info:
         masks = self.action_masks().astype(np.int8)
         return {"action_mask": masks, "_action_mask": np.ones(self.num_envs, np.bool_)}
+
+
+def seat_role(game: AnyGame, size: int, role: str | None, opponents: Players) -> Seating:
+    """The learner in one role, by default the first, and paid in the game's own units."""
+    prepared = prepare(game)
+    player = 0 if role is None else player_of(prepared.game, role)
+    # First, as solving the game for an oracle among them gives it a faster engine.
+    others = resolve_name(prepared.registration.lineup)(prepared, opponents, taken=player)
+    return Seating(prepared.engine, size, [player], combine(others), pay=Batch.outcomes)
 
 
 def _configured(game: AnyGame, settings: dict[str, Any]) -> AnyGame:

@@ -8,8 +8,12 @@ from gymnasium.error import ResetNeeded
 from pettingzoo import AECEnv
 
 from ludometer.batch import Batch
-from ludometer.envs.adapters.rendering import RENDER_METADATA, checked_render_mode, rendering
-from ludometer.envs.adapters.spaces import observation_space
+from ludometer.envs.adapters.rendering import (
+    RENDER_METADATA,
+    checked_render_mode,
+    observation_space,
+    rendering,
+)
 from ludometer.envs.prepared import AnyGame, prepare
 from ludometer.envs.registry import identify, registration
 from ludometer.game import OVER

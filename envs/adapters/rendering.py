@@ -1,12 +1,23 @@
-"""The render modes that every adapter offers."""
+"""How every adapter shows a game: its observation space and its render modes."""
 
 from typing import Any
 
+import numpy as np
+from gymnasium import spaces
+
 from ludometer.batch import Batch
+from ludometer.engine import Engine
 from ludometer.game import Game, render
 from ludometer.support.errors import unknown
 
 RENDER_METADATA: dict[str, Any] = {"render_modes": ["ansi", "human", "rgb_array"], "render_fps": 1}
+_LARGEST = float(np.finfo(np.float32).max)
+
+
+def observation_space(engine: Engine) -> spaces.Space[Any]:
+    """One player's observation."""
+    low, high = getattr(engine.game, "observation_bounds", (-_LARGEST, _LARGEST))
+    return spaces.Box(low, high, (engine.observation_size,), np.float32)
 
 
 def checked_render_mode(mode: str | None) -> str | None:

@@ -1,19 +1,17 @@
 """A learner's view of a batch: its own choices, and its result at the end."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ludometer.batch import Batch, require_legal
 from ludometer.engine import Engine
-from ludometer.envs.adapters.lineups import Players, lineup_of
 from ludometer.envs.adapters.rendering import rendering
-from ludometer.envs.prepared import AnyGame, prepare
-from ludometer.game import OVER, player_of
+from ludometer.game import OVER
 from ludometer.playout import following, play_out
-from ludometer.policy import Policy, combine, has_choice
+from ludometer.policy import Policy, has_choice
 from ludometer.support.arrays import Bools, Floats, Ints, Observations, Snapshot, nest, part
 
 # Makes a batch of this many games.
@@ -55,15 +53,6 @@ class Seating:
         self.pay = pay
         self.seats: Ints = np.full(size, players[0])
         self.seed(np.random.default_rng())
-
-    @classmethod
-    def for_role(cls, game: AnyGame, size: int, role: str | None, opponents: Players) -> Self:
-        """The learner in one role, by default the first, and paid in the game's own units."""
-        prepared = prepare(game)
-        player = 0 if role is None else player_of(prepared.game, role)
-        # First, as solving the game for an oracle among them gives it a faster engine.
-        others = combine(lineup_of(prepared, opponents, taken=player))
-        return cls(prepared.engine, size, [player], others, pay=Batch.outcomes)
 
     def seed(self, rng: np.random.Generator) -> None:
         """Draw all later deals, and the opponents' choices, from `rng`. Follow with `reset`."""

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ludometer.agents.learners.state import save_weights
 from ludometer.agents.policies.files import load_policies, write_policies
-from ludometer.agents.policies.players import load_policy
+from ludometer.agents.policies.players import as_policy
 from ludometer.agents.training.checkpoints import Checkpoint
 from ludometer.agents.training.plan import Stage
 from ludometer.agents.training.settings import TrainSettings
@@ -43,7 +43,7 @@ class Run:
         engine = self.prepared.engine
         guest: Policy | None = random_policy if self.random_share else None
         if stage.kind == "imitation":
-            guest = load_policy(self.prepared, self.prepared.registration.baselines[0])
+            guest = as_policy(self.prepared, self.prepared.registration.baselines[0])
         run = StageRun(engine, self.settings, stage, self.frozen, guest, start, self.random_share)
         if saved := Checkpoint.load(self.folder).current:
             run.restore(saved)

@@ -4,20 +4,44 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
+from pydantic import Field
 from scipy.special import logit
 
+from ludometer.batch import SAFETY_CAP
 from ludometer.figure import Figure, exact
-from ludometer.glossary import FIGURES
+from ludometer.game import move_cap
+from ludometer.glossary import FIGURES, in_own_units
 from ludometer.measure.evaluator import Evaluator
 from ludometer.measure.intervals import Rate, derive
 from ludometer.measure.logits import ELO_PER_LOGIT
+from ludometer.measure.matches import GAME_LIMIT
 from ludometer.oracle.base import Floor, Oracle
 from ludometer.policy import Lineup, Policy, random_policy, substitute
-from ludometer.result import Figures
+from ludometer.result import Figures, Result
 from ludometer.scale import ROUNDING, Scale, magnitude
+from ludometer.support.settings import Settings
 
 # As a share of the range of outcomes.
 SETTLED_WITHIN = 0.03
+DEFAULT_GAMES = 20_000
+
+_TIES = "Optimal players choose uniformly among tied actions; `random` can depend on that."
+_ESTIMATE = (
+    "So this skill score is against these opponents only, and not a property of the game: others "
+    "may give a very different one, and the interval covers only the sampling of games. "
+    "`ludometer analyse` estimates the game's own score."
+)
+_ENDLESS = (
+    f"Some games would outlast {SAFETY_CAP:,} moves. They are a loss for all, and the game length "
+    "counts them as that long."
+)
+
+
+class Sampling(Settings):
+    """How figures that cannot be exact are sampled."""
+
+    games: int = Field(DEFAULT_GAMES, ge=2, le=GAME_LIMIT)
+    seed: int = Field(0, ge=0)
 
 
 def skill_score(floor: Rate, ceiling: Rate) -> Figure | None:
@@ -160,3 +184,31 @@ def undefined_notes(roles: dict[str, Figures], scale: Scale) -> list[str]:
         for name, figure in figures.items()
         if figure is None
     ]
+
+
+def findings(evaluator: Evaluator, lineup: Lineup, roles: dict[str, Figures]) -> Result:
+    """The body of a result: the roles' figures, how games among `lineup` go, and the caveats.
+
+    The figures come in on outcomes from 0 to 1, and go out in the game's own units.
+    """
+    scale = evaluator.scale
+    roles = {role: in_own_units(figures, scale) for role, figures in roles.items()}
+    found = evaluator.prepared.solution
+    notes = [f"{found} {_ESTIMATE}"] if isinstance(found, str) else [*found.notes]
+    notes += getattr(evaluator.game, "_notes", ())
+    has_floor = any("random" in figures for figures in roles.values())
+    if len(lineup) > 1 and has_floor and evaluator.game.perfect_information:
+        notes.append(_TIES)
+    game_length = evaluator.game_length(lineup)
+    if evaluator.saw_endless_play:
+        notes.append(_ENDLESS)
+    notes += undefined_notes(roles, scale)
+    header = evaluator.prepared.identity.header
+    result = Result(
+        header, outcome_bounds=[*scale], notes=notes, roles=roles, game_length=game_length
+    )
+    if move_cap(evaluator.game):
+        result["capped_rate"] = evaluator.capped_rate(lineup)
+    if turns := evaluator.game_turns(lineup, game_length):
+        result["game_turns"] = turns
+    return result

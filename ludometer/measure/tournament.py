@@ -3,14 +3,11 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from os import PathLike
 from typing import Any
 
 import numpy as np
 
-from ludometer.api.solve import Sampling
-from ludometer.envs.adapters.lineups import Player, as_policy
-from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
+from ludometer.envs.prepared import PreparedGame
 from ludometer.envs.registry import identify
 from ludometer.figure import Figure
 from ludometer.game import Game
@@ -18,7 +15,6 @@ from ludometer.measure.intervals import win_rate
 from ludometer.measure.matches import play
 from ludometer.measure.ratings import Match, fit_ratings
 from ludometer.policy import Policy
-from ludometer.result import Result
 from ludometer.scale import scale_of
 from ludometer.support.errors import InputError
 from ludometer.support.seeding import generator
@@ -73,40 +69,6 @@ class Standings:
             for (a, b), score in self.scores.items()
         ]
         return {"notes": self.notes, "ratings": self.ratings, "matches": matches}
-
-
-def tournament(
-    game: AnyGame,
-    players: Sequence[Player] | Mapping[str, Player],
-    *,
-    against: "Player | None" = None,
-    games: int = 10_000,
-    seed: int = 0,
-) -> Result:
-    """A round robin of a two-player game, laid out as in `result.json`: `result["ratings"]`.
-
-    `players` are POLICY strings, functions or models, or a mapping from names to those. With
-    `against`, each meets that player alone. Every pair plays `games` games, half in each seat.
-    """
-    sampling, prepared = Sampling(games=games, seed=seed), prepare(game)
-    require_two_players(prepared.game)
-    if isinstance(players, str):
-        raise InputError(f"players={players!r} is one name. Give a list of them.")
-    named = [*players.items()] if isinstance(players, Mapping) else [*map(_named, players)]
-    pairs = None
-    if against is not None:
-        pairs = [(name, _named(against)[0]) for name, _ in named]
-        named.append(_named(against))
-    require_entrants([name for name, _ in named])
-    policies = {name: as_policy(prepared, player) for name, player in named}
-    standings = run_tournament(prepared, policies, sampling.games, sampling.seed, pairs)
-    return Result(prepared.identity.header | standings.as_result())
-
-
-def _named(player: Player) -> tuple[str, Player]:
-    if isinstance(player, str | PathLike):
-        return str(player), player
-    return getattr(player, "__name__", type(player).__name__), player
 
 
 def require_entrants(names: Sequence[str]) -> None:

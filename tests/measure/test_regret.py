@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from ludometer import CHANCE, OVER, evaluate, make_game, prepare
-from ludometer.api import solve as skill
+from ludometer.api import evaluate as skill
 from ludometer.envs.prepared import PreparedGame
 from ludometer.envs.ur.game import Ur
 from ludometer.measure.regret import kinds

@@ -9,7 +9,7 @@ from sb3_contrib import MaskablePPO
 from ludometer import Arena, evaluate, make_game
 from ludometer.agents.learners.dqn import DQNLearner
 from ludometer.agents.learners.settings import DQNSettings
-from ludometer.envs.adapters.seating import Seating
+from ludometer.envs.adapters.gymnasium_env import seat_role
 from support.running import TINY, ludometer, read_curve, read_events
 
 QUICK = ["curve.points=2", "curve.games=100", "games=100"]
@@ -100,7 +100,7 @@ def test_dqn_never_values_an_illegal_action():
         **{"epsilon": 0.5, "epsilon_final": 0.5, "advantage_scale": 1},
     )
     game = make_game("ur", pieces=3)
-    seating = Seating.for_role(game, 16, None, "random")
+    seating = seat_role(game, 16, None, "random")
     seating.reset(seating.rows)
     learner = DQNLearner(Arena(seating, np.ones(2), 64, torch.device("cpu"), 1), settings)
     learner.learn(0)  # an illegal action would raise here

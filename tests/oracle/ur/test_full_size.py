@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from ludometer.agents.policies.players import load_policy
+from ludometer.agents.policies.players import as_policy
 from ludometer.envs.prepared import prepare
 from ludometer.envs.ur.game import Ur, UrBlitz, UrMasters
 from ludometer.measure.matches import play
@@ -51,7 +51,7 @@ def test_the_length_of_perfect_games():
 
 
 def test_the_champion_filter_against_perfect_play():
-    oracle, champion = UrOracle(UR), load_policy(UR, "hit+safe+extra+bear+frank+donkey")
+    oracle, champion = UrOracle(UR), as_policy(UR, "hit+safe+extra+bear+frank+donkey")
     rng = np.random.default_rng(11)
     rates = [
         play(prepare(UR), substitute([oracle] * 2, seat, champion), 20_000, rng, oracle).adjusted[

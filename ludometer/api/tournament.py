@@ -1,0 +1,59 @@
+"""`tournament`: a round robin between players, with Elo ratings."""
+
+from collections.abc import Mapping, Sequence
+
+from ludometer.agents.policies.players import as_policy, name_of
+from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
+from ludometer.measure.scores import Sampling
+from ludometer.measure.tournament import (
+    Standings,
+    require_entrants,
+    require_two_players,
+    run_tournament,
+)
+from ludometer.policy import Player
+from ludometer.result import Result
+from ludometer.support.errors import InputError
+
+
+def tournament(
+    game: AnyGame,
+    players: Sequence[Player] | Mapping[str, Player],
+    *,
+    against: Player | None = None,
+    games: int = 10_000,
+    seed: int = 0,
+) -> Result:
+    """A round robin of a two-player game, laid out as in `result.json`: `result["ratings"]`.
+
+    `players` are POLICY strings, functions or models, or a mapping from names to those. With
+    `against`, each meets that player alone. Every pair plays `games` games, half in each seat.
+    """
+    sampling, prepared = Sampling(games=games, seed=seed), prepare(game)
+    standings = play_players(prepared, players, against, sampling)
+    return Result(prepared.identity.header | standings.as_result())
+
+
+def play_players(
+    prepared: PreparedGame,
+    players: Sequence[Player] | Mapping[str, Player],
+    against: Player | None,
+    sampling: Sampling,
+    device: str = "auto",
+) -> Standings:
+    """Name and load the players, and play their matches."""
+    require_two_players(prepared.game)
+    if isinstance(players, str):
+        raise InputError(f"players={players!r} is one name. Give a list of them.")
+    named = [*(players.items() if isinstance(players, Mapping) else map(_named, players))]
+    pairs = None
+    if against is not None:
+        pairs = [(name, name_of(against)) for name, _ in named]
+        named.append(_named(against))
+    require_entrants([name for name, _ in named])
+    policies = {name: as_policy(prepared, player, device=device) for name, player in named}
+    return run_tournament(prepared, policies, sampling.games, sampling.seed, pairs)
+
+
+def _named(player: Player) -> tuple[str, Player]:
+    return name_of(player), player
