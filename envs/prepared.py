@@ -23,6 +23,7 @@ from ludometer.envs.validation.checks import check_rules
 from ludometer.game import Game
 from ludometer.scale import scale_of
 from ludometer.support.errors import NoOracleError
+from ludometer.support.pool import Pool
 
 if TYPE_CHECKING:
     from ludometer.oracle.base import Oracle
@@ -51,7 +52,12 @@ class PreparedGame:
         if self._whole:
             return PreparedGame.without_oracle, (self._whole,)
         game = self.game.declared if isinstance(self.game, bounds.Narrowed) else self.game
-        return prepare, (game,)
+        return prepare, (game,), {"_fewest_states": self._fewest_states}
+
+    def pool(self) -> Pool:
+        """Worker processes that each hold a copy of this game, on the same kind of engine."""
+        identity = self.identity
+        return Pool(self.engine, self, self.game, is_true_copy=lambda: self.identity == identity)
 
     @property
     def engine(self) -> Engine:

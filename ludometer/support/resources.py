@@ -30,6 +30,12 @@ def usable_cpus() -> int:
     return max(1, min([allowed or 1, *map(math.ceil, _cpu_quotas()), *_cpus_of_job()]))
 
 
+def cpu_share() -> int:
+    """How many of them to use. Our pool and joblib give a worker its share in Numba's variable."""
+    share = os.environ.get("NUMBA_NUM_THREADS", "")
+    return min(int(share), usable_cpus()) if share.isdecimal() and int(share) else usable_cpus()
+
+
 def _groups(controller: str) -> Iterator[Path]:
     """The folders of this process's groups and of their ancestors, whose limits all apply."""
     with suppress(OSError):
