@@ -9,9 +9,19 @@ from operator import eq
 import numpy as np
 
 from ludometer.records.tables import Names, Table
-from ludometer.records.tables.cells import CellError, fold, is_blank, keyword, numeric, truth
-from ludometer.records.tables.doubts import Doubt, ticks
-from ludometer.records.tables.titles import SCORE, is_partial, is_unknown, words
+from ludometer.records.tables.ambiguities import Doubt, ticks
+from ludometer.records.tables.cells import (
+    SCORE,
+    CellError,
+    fold,
+    is_blank,
+    is_partial,
+    is_unknown,
+    keyword,
+    numeric,
+    truth,
+    words,
+)
 from ludometer.support.arrays import Bools, Floats
 from ludometer.support.text import counted, quoted
 

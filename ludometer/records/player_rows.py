@@ -8,19 +8,21 @@ import numpy as np
 
 from ludometer.records.draws import is_draw
 from ludometer.records.tables import BAD, Field, Form, Names, Table
+from ludometer.records.tables.ambiguities import Doubt, ticks
 from ludometer.records.tables.cells import (
     UNPLAYED,
     CellError,
     fold,
     is_blank,
+    is_bookkeeping,
     is_empty,
+    is_trait,
+    is_unknown,
     number,
     truth,
     yes_or_no,
 )
-from ludometer.records.tables.doubts import Doubt, ticks
 from ludometer.records.tables.table import Parser
-from ludometer.records.tables.titles import is_bookkeeping, is_trait, is_unknown
 from ludometer.support.arrays import Bools, Floats, Ints, firsts, numbered
 from ludometer.support.text import quoted
 

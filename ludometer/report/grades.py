@@ -5,8 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ludometer.records.grading.grades import Grades
-from ludometer.records.grading.shares import WinRates
+from ludometer.records.grading.grades import Grades, WinRates
 from ludometer.report.charts import Bars, Row, bars, extent
 from ludometer.report.html import Section, write_page
 from ludometer.support.terminal import say, show_table

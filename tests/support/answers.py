@@ -3,7 +3,7 @@
 import numpy as np
 
 from ludometer.records.irt.answers import Answers
-from ludometer.records.irt.marks import MISSING
+from ludometer.records.irt.items import MISSING
 
 
 def true_items(count, model, rng):

@@ -7,7 +7,7 @@ import numpy as np
 
 from ludometer.envs.bang.cards import RENEGADE
 from ludometer.records.grading import bang
-from ludometer.records.grading.entries import Entries
+from ludometer.records.grading.log import Entries
 from ludometer.records.tables import Field, Form, Table, read_names
 from ludometer.records.tables.cells import CellError, fold, keyword
 from ludometer.support.arrays import Ints

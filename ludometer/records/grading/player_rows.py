@@ -10,7 +10,7 @@ from ludometer.envs.bang.cards import DEPUTY, OUTLAW, RENEGADE, SHERIFF
 from ludometer.records import player_rows
 from ludometer.records.draws import read_draws
 from ludometer.records.grading import bang
-from ludometer.records.grading.entries import Entries, unknown_winners
+from ludometer.records.grading.log import Entries, unknown_winners
 from ludometer.records.tables import BAD, EMPTY, Table, read_names
 from ludometer.records.tables.cells import fold, truth
 from ludometer.support.arrays import Bools, Ints, firsts, numbered

@@ -7,13 +7,12 @@ from dataclasses import replace
 import numpy as np
 
 from ludometer.records.draws import margin
-from ludometer.records.grading.entries import Entries
+from ludometer.records.grading.log import Entries
 from ludometer.records.grading.team_rows import refuse_unread_players
 from ludometer.records.player_rows import best, parse_finish, parse_score, split_names
 from ludometer.records.tables import BAD, EMPTY, Names, Table, read_names
-from ludometer.records.tables.cells import is_blank, keyword, numeric, yes_or_no
+from ludometer.records.tables.cells import SCORE, is_blank, keyword, numeric, words, yes_or_no
 from ludometer.records.tables.table import Column, Parser
-from ludometer.records.tables.titles import SCORE, words
 
 
 def _won(text: str) -> int:

@@ -7,22 +7,24 @@ from itertools import pairwise
 import numpy as np
 
 from ludometer.records.draws import margin
-from ludometer.records.grading.entries import Entries, unknown_winners
+from ludometer.records.grading.log import Entries, unknown_winners
 from ludometer.records.grading.score_rows import is_bare_score, is_result, members, side_of
 from ludometer.records.player_rows import parse_finish, split_names
 from ludometer.records.tables import BAD, Field, Form, Names, Table
+from ludometer.records.tables.ambiguities import Doubt, ask, refuse_summaries
 from ludometer.records.tables.cells import (
+    SCORE,
     fold,
     is_blank,
+    is_bookkeeping,
     is_failed,
     keyword,
     number,
     readings,
     truth,
+    words,
 )
-from ludometer.records.tables.doubts import Doubt, ask, refuse_summaries
 from ludometer.records.tables.sheets import Row
-from ludometer.records.tables.titles import SCORE, is_bookkeeping, words
 from ludometer.support.arrays import Bools, Floats
 
 _NOT_A_NAME = re.compile(

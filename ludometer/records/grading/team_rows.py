@@ -11,11 +11,10 @@ import numpy as np
 from ludometer.records.draws import is_draw, read_draws
 from ludometer.records.grading import bang
 from ludometer.records.grading.bang_rows import WINNER_NAMES, placeholders
-from ludometer.records.grading.entries import Entries, unknown_winners
+from ludometer.records.grading.log import Entries, unknown_winners
 from ludometer.records.player_rows import adds_players, split_names
 from ludometer.records.tables import BAD, EMPTY, Field, Form, Names, Table, read_names
-from ludometer.records.tables.cells import keyword, truth
-from ludometer.records.tables.titles import is_bookkeeping
+from ludometer.records.tables.cells import is_bookkeeping, keyword, truth
 from ludometer.support.arrays import numbered
 from ludometer.support.errors import InputError
 from ludometer.support.text import listed, quoted

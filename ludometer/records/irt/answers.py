@@ -9,11 +9,21 @@ from itertools import compress
 import numpy as np
 from numpy.typing import NDArray
 
-from ludometer.records.irt.columns import SURNAME, WHO, find_items, name_people
-from ludometer.records.irt.marks import ANY, FULL, MISSING, RIGHT, marker, points
+from ludometer.records.irt.items import (
+    ANY,
+    FULL,
+    MISSING,
+    RIGHT,
+    SURNAME,
+    WHO,
+    find_items,
+    marker,
+    name_people,
+    points,
+)
 from ludometer.records.tables import BAD, Field, Form, Source, Table, read_form, read_names
+from ludometer.records.tables.ambiguities import ask, refuse_summaries
 from ludometer.records.tables.cells import count, fold, is_blank, tidy
-from ludometer.records.tables.doubts import ask, refuse_summaries
 from ludometer.records.tables.sheets import Row
 from ludometer.records.tables.table import column_letters
 from ludometer.support.arrays import Bools, Ints, firsts, numbered

@@ -8,8 +8,8 @@ from scipy.sparse import csr_array
 
 from ludometer.measure.logits import logit
 from ludometer.measure.newton import maximise
+from ludometer.records.irt.items import MISSING, RIGHT
 from ludometer.records.irt.likelihood import INTERCEPT, SLOPE, UPPER, Marginal, grid
-from ludometer.records.irt.marks import MISSING, RIGHT
 from ludometer.support.arrays import Floats
 from ludometer.support.terminal import OnStep
 

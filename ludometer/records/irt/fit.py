@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from ludometer.figure import Z95, Figure, exact, normal
 from ludometer.records.irt.answers import Answers
 from ludometer.records.irt.estimation import CEILINGS, FLOORS, MODELS, Estimate, estimate
+from ludometer.records.irt.items import MISSING, RIGHT, WRONG
 from ludometer.records.irt.likelihood import INTERCEPT, LOWER, SLOPE, UPPER
-from ludometer.records.irt.marks import MISSING, RIGHT, WRONG
 from ludometer.support.arrays import Bools, Floats, Ints
 from ludometer.support.errors import InputError, unknown
 from ludometer.support.terminal import counting_steps

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludometer.measure.logits import expit
-from ludometer.records.irt.marks import RIGHT, WRONG
+from ludometer.records.irt.items import RIGHT, WRONG
 from ludometer.support.arrays import Floats
 
 SLOPE, INTERCEPT, LOWER, UPPER = range(4)

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from ludometer.records import player_rows
 from ludometer.records.tables import Form
-from ludometer.records.tables.titles import SCORE
+from ludometer.records.tables.cells import SCORE
 
 # What follows `player_` or `score_` in a role, and the words for that side in a header.
 SIDES = {"a": "(1|a|one|home|white|red)", "b": "(2|b|two|away|visit(or|ing)|black|blue|yellow)"}

@@ -14,18 +14,18 @@ from ludometer.records.draws import speaks_of_draws, unread_draws
 from ludometer.records.rating.layouts import FORMS, OPPONENT, PARTNERS, SIDES, side_won
 from ludometer.records.rating.standings import read_standings
 from ludometer.records.tables import EMPTY, Field, Names, Source, Table, read_form, read_names
+from ludometer.records.tables.ambiguities import Doubt, ask
 from ludometer.records.tables.cells import (
     count,
     fold,
     is_blank,
     is_failed,
+    is_unknown,
     keyword,
     numeric,
     truth,
     yes_or_no,
 )
-from ludometer.records.tables.doubts import Doubt, ask
-from ludometer.records.tables.titles import is_unknown
 from ludometer.support.arrays import Bools, Floats, Ints
 from ludometer.support.errors import InputError
 from ludometer.support.text import counted, listed, quoted

@@ -10,6 +10,7 @@ from ludometer.records.draws import is_draw, margin, read_draws
 from ludometer.records.rating.layouts import PLACE, SIDES, side_won
 from ludometer.records.tables import BAD, EMPTY, Field, Names, Table
 from ludometer.records.tables.cells import (
+    SCORE,
     UNPLAYED,
     CellError,
     count,
@@ -17,8 +18,8 @@ from ludometer.records.tables.cells import (
     is_empty,
     keyword,
     truth,
+    words,
 )
-from ludometer.records.tables.titles import SCORE, words
 from ludometer.support.arrays import Floats, Ints, firsts, numbered
 from ludometer.support.text import quoted
 

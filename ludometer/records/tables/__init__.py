@@ -1,9 +1,8 @@
 """The one reader of users' tables: CSV and its relatives, and workbooks."""
 
 from ludometer.records.tables.cells import BAD, EMPTY
-from ludometer.records.tables.fields import Field, read_names
 from ludometer.records.tables.forms import Form, read_form
-from ludometer.records.tables.names import Names
+from ludometer.records.tables.names import Field, Names, read_names
 from ludometer.records.tables.sheets import Source
 from ludometer.records.tables.table import Table
 

@@ -15,6 +15,7 @@ from ludometer.records.tables.cells import (
     CellError,
     fold,
     is_blank,
+    is_bookkeeping,
     is_empty,
     is_void,
     keyword,
@@ -23,7 +24,6 @@ from ludometer.records.tables.cells import (
     truth,
 )
 from ludometer.records.tables.sheets import Row, Sheet, Source
-from ludometer.records.tables.titles import is_bookkeeping
 from ludometer.support.arrays import Bools, Ints
 from ludometer.support.errors import InputError
 from ludometer.support.text import counted, listed, printable, quoted

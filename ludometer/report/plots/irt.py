@@ -8,7 +8,7 @@ import numpy as np
 from ludometer.analysis.logistic import success_probability
 from ludometer.records.irt.answers import Answers
 from ludometer.records.irt.fit import Fit, Item
-from ludometer.records.irt.marks import MISSING, RIGHT
+from ludometer.records.irt.items import MISSING, RIGHT
 from ludometer.report.plots.style import BLUE, GREY, new_chart, save_png
 from ludometer.support.arrays import Floats
 from ludometer.support.text import printable

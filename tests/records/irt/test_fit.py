@@ -9,8 +9,8 @@ from ludometer import InputError
 from ludometer.records.irt import estimation
 from ludometer.records.irt.answers import read_answers
 from ludometer.records.irt.fit import fit_irt
+from ludometer.records.irt.items import MISSING
 from ludometer.records.irt.likelihood import Marginal, grid
-from ludometer.records.irt.marks import MISSING
 from ludometer.records.tables import Source
 from support.answers import as_answers, draw_answers, true_items
 
