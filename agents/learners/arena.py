@@ -7,7 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ludometer.agents.learners.stretch import Stretch, stretch_for
+from ludometer.agents.learners.reward_scaling import RewardScaler, reward_scaler_for
 from ludometer.agents.learners.whole_games import WholeGames
 from ludometer.agents.policies.network import input_size
 from ludometer.batch import require_legal
@@ -72,11 +72,11 @@ class Arena:
         columns = (played.seen, played.masks, played.actions, results, played.following)
         return Experience(*map(self._tensor, columns))
 
-    def stretch_results(self) -> Stretch:
+    def scale_rewards(self) -> RewardScaler:
         """From now on, magnify results that would lie too close together."""
-        stretch = stretch_for(self.seating.engine)
-        self.seating.pay = stretch.pay
-        return stretch
+        scaler = reward_scaler_for(self.seating.engine)
+        self.seating.pay = scaler.pay
+        return scaler
 
     def snapshot(self) -> Snapshot:
         first_deal = np.array([self.whole_games.first_deal])

@@ -15,8 +15,8 @@ from stable_baselines3.dqn.policies import DQNPolicy, QNetwork
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
 from ludometer.agents.learners.masking import epsilon_greedy, masked
+from ludometer.agents.learners.reward_scaling import UNSCALED
 from ludometer.agents.learners.settings import DQNSettings
-from ludometer.agents.learners.stretch import NO_STRETCH
 from ludometer.agents.policies.network import Reading, forward, mlp
 from ludometer.agents.sb3.buffers import DeviceNStepReplay, DeviceReplay, LatestSteps
 from ludometer.agents.sb3.internals import Driver, SteeredDQN
@@ -33,7 +33,7 @@ class MaskedQNetwork(QNetwork):
     scaled down, or the jitter of each update would be larger than the gaps between moves.
     """
 
-    stretch = NO_STRETCH
+    scaler = UNSCALED
 
     def __init__(self, features_dim: int, advantage_scale: float, **arguments: Any) -> None:
         self._advantage_scale = advantage_scale
@@ -45,7 +45,7 @@ class MaskedQNetwork(QNetwork):
         seen, legal = obs[:, : -self._actions], obs[:, -self._actions :]
         advantages = self._advantage_scale * self.q_net(seen)
         typical = (advantages * legal).sum(1, keepdim=True) / legal.sum(1, keepdim=True)
-        value = self.stretch.value(self.value(seen))
+        value = self.scaler.value(self.value(seen))
         return masked(value + advantages - typical, legal > 0)
 
     def choose(self, obs: Observations, epsilon: float) -> Ints:
@@ -93,9 +93,9 @@ class DQNLearner(GradientLearner):
             device=arena.device,
         )
         self._buffer = cast(DeviceReplay, self._dqn.replay_buffer)
-        stretch = arena.stretch_results()
+        scaler = arena.scale_rewards()
         for network in (self._dqn.q_net, self._dqn.q_net_target):
-            cast(MaskedQNetwork, network).stretch = stretch
+            cast(MaskedQNetwork, network).scaler = scaler
         self._driver = Driver(self._dqn, env.observe_all)
         super().__init__(arena, self._dqn.policy, self._dqn.policy.optimizer, settings.lr)
         # The advantage stream alone ranks the actions.

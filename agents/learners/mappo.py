@@ -71,7 +71,7 @@ class MAPPO(GradientLearner):
     def __init__(self, arena: Arena, settings: MAPPOSettings) -> None:
         self.settings, self._seating = settings, arena.seating
         self.reading: Reading = "greedy" if settings.greedy else "softmax"
-        self._design, self._stretch = design_for(arena.seating.engine), arena.stretch_results()
+        self._design, self._scaler = design_for(arena.seating.engine), arena.scale_rewards()
         self.network = self._design.actor(settings.hidden)
         module = nn.ModuleList([self.network, self._design.critic(settings.hidden)])
         # Twins of those two take the updates, so that play can go on meanwhile.
@@ -149,7 +149,7 @@ class MAPPO(GradientLearner):
             # A game's neighbouring positions tell the critic much the same, so it takes one.
             move, gain = moves[indices[0]], gains[indices[0]]
             scores = run(critic, move.overviews)[: settings.envs]
-            error = self._stretch.loss(scores, self._tensor(move.values + gain).float())
+            error = self._scaler.loss(scores, self._tensor(move.values + gain).float())
             return (error - torch.stack(list(map(objective_of, indices))).mean()) / settings.envs
 
         at_once = max(settings.batch_size // settings.envs, 1)
@@ -193,7 +193,7 @@ class MAPPO(GradientLearner):
 
     def _appraise(self, codes: Codes) -> tuple[Tensor, Floats]:
         overviews = lowered(self._tensor(self._design.overview(codes)))
-        values = self._stretch.value(run(self.module[1], overviews)[: len(codes)])
+        values = self._scaler.value(run(self.module[1], overviews)[: len(codes)])
         return overviews, values.cpu().numpy().astype(np.float64)
 
     def _expect(self, after: Codes) -> Floats:
@@ -201,7 +201,7 @@ class MAPPO(GradientLearner):
         drawn = tally(engine, after, self.settings.draws, self._seating.rng)
         _, values = self._appraise(drawn.codes)
         over = engine.movers(drawn.codes) == OVER
-        values[over] = self._stretch.of(engine.outcomes(drawn.codes[over]))
+        values[over] = self._scaler.magnify(engine.outcomes(drawn.codes[over]))
         return drawn.average(values)
 
 

@@ -50,7 +50,7 @@ class MMD(GradientLearner):
 
     def __init__(self, arena: Arena, settings: MMDSettings) -> None:
         self.settings = settings
-        arena.stretch_results()  # for its centring: the critic starts at the middle
+        arena.scale_rewards()  # for its centring: the critic starts at the middle
         self.reading: Reading = "greedy" if settings.greedy else "softmax"
         sizes = [arena.input_size, *settings.hidden]
         self._actor, self._critic = _silent([*sizes, arena.num_actions]), _silent([*sizes, 1])

@@ -14,8 +14,8 @@ from torch.nn.functional import mse_loss
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
 from ludometer.agents.learners.masking import masked, sample_softmax
+from ludometer.agents.learners.reward_scaling import UNSCALED
 from ludometer.agents.learners.settings import PPOSettings
-from ludometer.agents.learners.stretch import NO_STRETCH
 from ludometer.agents.learners.whole_games import Actor, Rollout
 from ludometer.agents.policies.network import Reading
 from ludometer.agents.sb3.buffers import DeviceRollouts, minibatches
@@ -29,7 +29,7 @@ from ludometer.support.errors import InputError
 class ActorCritic(MaskableActorCriticPolicy):
     """The stock policy, less its distribution objects, which cost as much as its networks."""
 
-    stretch = NO_STRETCH
+    scaler = UNSCALED
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
@@ -46,7 +46,7 @@ class ActorCritic(MaskableActorCriticPolicy):
         return self.predict_values(obs), log_chances.gather(1, actions[:, None])[:, 0], entropy
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self.stretch.value(self.value_net(self.mlp_extractor.forward_critic(obs)))
+        return self.scaler.value(self.value_net(self.mlp_extractor.forward_critic(obs)))
 
     @torch.inference_mode()
     def act(self, decisions: Decisions, seen: Observations) -> tuple[Ints, Floats]:
@@ -102,7 +102,7 @@ class PPO(GradientLearner):
         self._driver = Driver(self._ppo, env.observe_all)
         super().__init__(arena, self.actor_critic, self.actor_critic.optimizer, settings.lr)
         layers = self.actor_critic
-        layers.stretch = arena.stretch_results()
+        layers.scaler = arena.scale_rewards()
         self.network = nn.Sequential(*layers.mlp_extractor.policy_net, layers.action_net)
         self.reading: Reading = "greedy" if settings.greedy else "softmax"
 

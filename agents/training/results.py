@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from ludometer.agents.learners.stretch import stretch_for
+from ludometer.agents.learners.reward_scaling import reward_scaler_for
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.envs.prepared import PreparedGame
 from ludometer.game import player_of, role_names
@@ -51,8 +51,8 @@ def measure(
     """Each role's response among the frozen `others`, and the policy `kept` as the run's."""
     game, lineup = prepared.game, [others] * len(prepared.game.roles)
     evaluator = Evaluator(prepared, settings.games, generator(settings.seed, "result"))
-    # Without the stretch, loose bounds would make any play look settled.
-    tolerance = SETTLED_WITHIN / stretch_for(prepared.engine).factor
+    # Without reward scaling, loose bounds would make any play look settled.
+    tolerance = SETTLED_WITHIN / reward_scaler_for(prepared.engine).factor
     roles, shortfalls = {}, []
     for role in role_names(game):
         player, response = player_of(game, role), trained[f"response_{role}"]

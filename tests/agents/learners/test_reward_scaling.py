@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import ludometer
-from ludometer.agents.learners.stretch import NO_STRETCH, stretch_for
+from ludometer.agents.learners.reward_scaling import UNSCALED, reward_scaler_for
 from ludometer.envs import make_batch
 from ludometer.playout import following, play_out
 from ludometer.policy import random_policy
@@ -20,15 +20,19 @@ def chance_box(bounds, **args):
     return ludometer.prepare(game)
 
 
-def test_stretched_results_spread_enough_and_are_paid_only_at_the_end():
+def test_scaled_results_spread_enough_and_are_paid_only_at_the_end():
     game = chance_box((-500, 2000), dice=2)
-    stretch, batch, rows = stretch_for(game.engine), make_batch(game, 4000, seed=1), np.arange(4000)
-    assert not stretch.pay(batch, rows).any()
+    scaler, batch, rows = (
+        reward_scaler_for(game.engine),
+        make_batch(game, 4000, seed=1),
+        np.arange(4000),
+    )
+    assert not scaler.pay(batch, rows).any()
     play_out(batch, following(random_policy, batch, np.random.default_rng(1)))
-    paid, scored = stretch.pay(batch, rows)[:, 0], batch.outcomes(rows)[:, 0]
+    paid, scored = scaler.pay(batch, rows)[:, 0], batch.outcomes(rows)[:, 0]
     assert (paid.mean(), paid.std()) == pytest.approx((0.5, 0.1), abs=0.02)
     assert np.corrcoef(paid, scored)[0, 1] == pytest.approx(1)
-    assert stretch == stretch_for(game.engine)
+    assert scaler == reward_scaler_for(game.engine)
 
 
 def test_wins_tight_bounds_and_results_that_never_vary_are_left_alone():
@@ -36,7 +40,7 @@ def test_wins_tight_bounds_and_results_that_never_vary_are_left_alone():
         {"go": (0, ["end"]), "end": (ludometer.OVER, [3])}, ("player",), outcome_bounds=(0, 7)
     )
     for game in ("blackjack", chance_box((2, 12), dice=2), always_3):
-        assert stretch_for(ludometer.prepare(game).engine) == NO_STRETCH
+        assert reward_scaler_for(ludometer.prepare(game).engine) == UNSCALED
 
 
 def test_loose_bounds_do_not_make_an_untrained_agent_look_settled(tmp_path):

@@ -1,4 +1,4 @@
-"""Magnifying results, in a game whose points lie in a small part of its `outcome_bounds`.
+"""Reward scaling, for a game whose points lie in a small part of its `outcome_bounds`.
 
 The jitter of a value network is a fixed share of its range, and would swamp the gaps between moves.
 """
@@ -18,30 +18,30 @@ from ludometer.scale import ROUNDING, scale_of
 from ludometer.support.arrays import Floats, Ints
 
 _RANDOM_GAMES = 256
-# Results of random play that deviate by less than this share of the range are stretched to it.
+# Results of random play that deviate by less than this share of the range are scaled up to it.
 _LEAST_DEVIATION = 0.1
-_MOST_STRETCH = 1000
+_LARGEST_FACTOR = 1000
 
 
-class Stretch(NamedTuple):
+class RewardScaler(NamedTuple):
     """Moves `centre` to one half, and multiplies each result's distance from it by `factor`."""
 
     centre: float = 0.5
     factor: float = 1
 
     def pay(self, batch: Batch, rows: Ints) -> Floats:
-        """`Batch.scaled_outcomes`, stretched."""
+        """`Batch.scaled_outcomes`, magnified."""
         shares = batch.scaled_outcomes(rows)
         if self.factor == 1:
             return shares
         over = batch.movers[rows, None] == OVER
-        return np.where(over, self.of(shares), 0)
+        return np.where(over, self.magnify(shares), 0)
 
-    def of(self, shares: Floats) -> Floats:
+    def magnify(self, shares: Floats) -> Floats:
         return 0.5 + (shares - self.centre) * self.factor
 
     def value(self, score: Tensor) -> Tensor:
-        """A network's output as an expected result. Once stretched, that may lie outside 0..1."""
+        """A network's output as an expected result. Once magnified, that may lie outside 0..1."""
         return score.sigmoid() if self.factor == 1 else 0.5 + score / 4
 
     def loss(self, scores: Tensor, targets: Tensor) -> Tensor:
@@ -51,17 +51,17 @@ class Stretch(NamedTuple):
         return 2 * (self.value(scores) - targets).square().sum()
 
 
-NO_STRETCH = Stretch()
+UNSCALED = RewardScaler()
 
 
-def stretch_for(engine: Engine) -> Stretch:
+def reward_scaler_for(engine: Engine) -> RewardScaler:
     """From the same few random games every time, so that all stages and resumed runs agree."""
     if not scale_of(engine.game).in_points:
-        return NO_STRETCH
+        return UNSCALED
     rng = np.random.default_rng(0)
     batch = Batch(engine, _RANDOM_GAMES, rng)
     play_out(batch, following(random_policy, batch, rng))
     results = batch.scaled_outcomes(np.arange(len(batch)))
     if not ROUNDING < (deviation := float(results.std())) < _LEAST_DEVIATION:
-        return NO_STRETCH
-    return Stretch(float(results.mean()), min(_LEAST_DEVIATION / deviation, _MOST_STRETCH))
+        return UNSCALED
+    return RewardScaler(float(results.mean()), min(_LEAST_DEVIATION / deviation, _LARGEST_FACTOR))
