@@ -18,10 +18,10 @@ from torch import Tensor, nn
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal, clipped_gain
 from ludometer.agents.learners.masking import LegalActions, list_legal, sample_softmax
-from ludometer.agents.learners.precision import half_precision, lowered, run
 from ludometer.agents.learners.settings import MAPPOSettings
 from ludometer.agents.policies.design import design_for
 from ludometer.agents.policies.network import Reading, inputs
+from ludometer.agents.policies.precision import half_precision, lowered, run
 from ludometer.envs.engines.chance import is_worth_redrawing, tally
 from ludometer.game import OVER
 from ludometer.policy import Decisions, Policy, choose, codes_in, has_choice

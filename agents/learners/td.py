@@ -11,9 +11,9 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
 from ludometer.agents.learners.masking import epsilon_greedy
-from ludometer.agents.learners.precision import half_precision, run
 from ludometer.agents.learners.settings import TDSettings
 from ludometer.agents.policies.network import Reading, afterstate_scores, forward, mlp, view
+from ludometer.agents.policies.precision import half_precision, run
 from ludometer.envs.engines.chance import is_worth_redrawing, tally
 from ludometer.game import OVER
 from ludometer.playout import turns

@@ -8,8 +8,8 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ludometer.agents.learners.precision import run
 from ludometer.agents.policies.network import input_size, mlp
+from ludometer.agents.policies.precision import run
 from ludometer.engine import Engine
 from ludometer.envs.registry import registration
 from ludometer.support.arrays import Codes, Observations

@@ -12,8 +12,8 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 from torch import nn
 
-from ludometer.agents.learners.precision import run
 from ludometer.agents.policies.crashes import blaming
+from ludometer.agents.policies.precision import run
 from ludometer.engine import Engine
 from ludometer.game import Game, role_names
 from ludometer.policy import Decisions, afterstates, positions

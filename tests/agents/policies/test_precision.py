@@ -1,7 +1,7 @@
 import pytest
 import torch
 
-from ludometer.agents.learners import precision
+from ludometer.agents.policies import precision
 from ludometer.agents.policies.network import forward, mlp
 
 CPU = torch.device("cpu")
