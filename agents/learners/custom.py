@@ -12,7 +12,7 @@ from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.protocol import Learner, breach
 from ludometer.agents.learners.state import load_state, save_state
 from ludometer.agents.policies.crashes import blaming, described
-from ludometer.agents.policies.network import Reading, set_weights, weights_of
+from ludometer.agents.policies.network import ActionSelection, set_weights, weights_of
 from ludometer.support.errors import InputError
 
 _METHODS = {"learn": ["progress"], "state_dict": [], "load_state_dict": ["state"]}
@@ -49,7 +49,7 @@ def _require_members(learner: Learner) -> None:
 
 def _require_player(learner: Learner, arena: Arena) -> None:
     network, reading = learner.network, learner.reading
-    if reading not in get_args(Reading):
+    if reading not in get_args(ActionSelection):
         raise breach(learner, "reading", f'is {reading!r}, and should be "greedy" or "softmax"')
     if not isinstance(network, nn.Module) or not network.state_dict():
         raise breach(learner, "network", "should be a torch.nn.Module with weights")

@@ -17,7 +17,7 @@ from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
 from ludometer.agents.learners.masking import epsilon_greedy, masked
 from ludometer.agents.learners.reward_scaling import UNSCALED
 from ludometer.agents.learners.settings import DQNSettings
-from ludometer.agents.policies.network import Reading, forward, mlp
+from ludometer.agents.policies.network import ActionSelection, forward, mlp
 from ludometer.agents.sb3.buffers import DeviceNStepReplay, DeviceReplay, LatestSteps
 from ludometer.agents.sb3.internals import Driver, SteeredDQN
 from ludometer.agents.sb3.vec_env import TrainingVecEnv
@@ -70,7 +70,7 @@ class MaskedDQNPolicy(DQNPolicy):
 
 
 class DQNLearner(GradientLearner):
-    reading: Reading = "greedy"
+    reading: ActionSelection = "greedy"
 
     def __init__(self, arena: Arena, settings: DQNSettings) -> None:
         self._env = env = TrainingVecEnv(arena.seating, with_masks=True)

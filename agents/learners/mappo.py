@@ -20,7 +20,7 @@ from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal, 
 from ludometer.agents.learners.masking import LegalActions, list_legal, sample_softmax
 from ludometer.agents.learners.settings import MAPPOSettings
 from ludometer.agents.policies.design import design_for
-from ludometer.agents.policies.network import Reading, inputs
+from ludometer.agents.policies.network import ActionSelection, inputs
 from ludometer.agents.policies.precision import half_precision, lowered, run
 from ludometer.envs.engines.chance import is_worth_redrawing, tally
 from ludometer.game import OVER
@@ -70,7 +70,7 @@ class MAPPO(GradientLearner):
 
     def __init__(self, arena: Arena, settings: MAPPOSettings) -> None:
         self.settings, self._seating = settings, arena.seating
-        self.reading: Reading = "greedy" if settings.greedy else "softmax"
+        self.reading: ActionSelection = "greedy" if settings.greedy else "softmax"
         self._design, self._scaler = design_for(arena.seating.engine), arena.scale_rewards()
         self.network = self._design.actor(settings.hidden)
         module = nn.ModuleList([self.network, self._design.critic(settings.hidden)])

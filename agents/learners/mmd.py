@@ -22,7 +22,7 @@ from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, clipped_
 from ludometer.agents.learners.masking import masked, sample_softmax
 from ludometer.agents.learners.settings import MMDSettings
 from ludometer.agents.learners.whole_games import Rollout, blend_returns
-from ludometer.agents.policies.network import Reading, mlp
+from ludometer.agents.policies.network import ActionSelection, mlp
 from ludometer.envs.engines.compiled import compiler
 from ludometer.policy import Decisions
 from ludometer.support.arrays import Bools, Floats, Ints, Observations, Snapshot
@@ -51,7 +51,7 @@ class MMD(GradientLearner):
     def __init__(self, arena: Arena, settings: MMDSettings) -> None:
         self.settings = settings
         arena.scale_rewards()  # for its centring: the critic starts at the middle
-        self.reading: Reading = "greedy" if settings.greedy else "softmax"
+        self.reading: ActionSelection = "greedy" if settings.greedy else "softmax"
         sizes = [arena.input_size, *settings.hidden]
         self._actor, self._critic = _silent([*sizes, arena.num_actions]), _silent([*sizes, 1])
         self.network = deepcopy(self._actor).requires_grad_(False)

@@ -17,7 +17,7 @@ from ludometer.agents.learners.masking import masked, sample_softmax
 from ludometer.agents.learners.reward_scaling import UNSCALED
 from ludometer.agents.learners.settings import PPOSettings
 from ludometer.agents.learners.whole_games import Actor, Rollout
-from ludometer.agents.policies.network import Reading
+from ludometer.agents.policies.network import ActionSelection
 from ludometer.agents.sb3.buffers import DeviceRollouts, minibatches
 from ludometer.agents.sb3.internals import Driver
 from ludometer.agents.sb3.vec_env import TrainingVecEnv
@@ -104,7 +104,7 @@ class PPO(GradientLearner):
         layers = self.actor_critic
         layers.scaler = arena.scale_rewards()
         self.network = nn.Sequential(*layers.mlp_extractor.policy_net, layers.action_net)
-        self.reading: Reading = "greedy" if settings.greedy else "softmax"
+        self.reading: ActionSelection = "greedy" if settings.greedy else "softmax"
 
     @property
     def actor_critic(self) -> ActorCritic:

@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 from torch import nn
 
-from ludometer.agents.policies.network import Reading
+from ludometer.agents.policies.network import ActionSelection
 from ludometer.support.errors import InputError
 
 
@@ -21,7 +21,7 @@ class Learner(Protocol):
         """The player: from rows of `arena.input_size` inputs to a score for each action."""
 
     @property
-    def reading(self) -> Reading:
+    def reading(self) -> ActionSelection:
         """How it plays: "greedy" takes the best legal score, and "softmax" samples."""
 
     def learn(self, progress: float) -> Mapping[str, float]:

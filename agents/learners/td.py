@@ -12,7 +12,7 @@ from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
 from ludometer.agents.learners.masking import epsilon_greedy
 from ludometer.agents.learners.settings import TDSettings
-from ludometer.agents.policies.network import Reading, afterstate_scores, forward, mlp, view
+from ludometer.agents.policies.network import ActionSelection, afterstate_scores, forward, mlp, view
 from ludometer.agents.policies.precision import half_precision, run
 from ludometer.envs.engines.chance import is_worth_redrawing, tally
 from ludometer.game import OVER
@@ -24,7 +24,7 @@ from ludometer.support.arrays import Codes, Floats, Ints
 class TDLearner(GradientLearner):
     """A step is any player's move, since the position after each is learnt."""
 
-    reading: Reading = "afterstate"
+    reading: ActionSelection = "afterstate"
 
     def __init__(self, arena: Arena, settings: TDSettings) -> None:
         self.network = network = mlp([arena.input_size, *settings.hidden, 1]).to(arena.device)

@@ -16,8 +16,8 @@ from ludometer.agents.learners.custom import make_learner
 from ludometer.agents.policies.devices import pick_device
 from ludometer.agents.policies.layers import Layer, build_layers, describe_layers, relu_layers
 from ludometer.agents.policies.network import (
+    ActionSelection,
     NetworkPolicy,
-    Reading,
     forward,
     input_size,
     set_weights,
@@ -153,11 +153,11 @@ def _explained(path: Path, prepared: PreparedGame) -> Iterator[None]:
         raise InputError(f"{path} does not hold networks that fit {prepared.identity}.") from error
 
 
-def require_fit(prepared: PreparedGame, network: nn.Module, reading: Reading) -> None:
+def require_fit(prepared: PreparedGame, network: nn.Module, reading: ActionSelection) -> None:
     """Raise `RuntimeError`, as torch itself does, if the network cannot play this game."""
     outputs = 1 if reading == "afterstate" else prepared.game.num_actions
     scores = forward(network, np.zeros((1, input_size(prepared.engine)), np.float32))
-    if reading not in get_args(Reading) or scores.shape != (1, outputs):
+    if reading not in get_args(ActionSelection) or scores.shape != (1, outputs):
         raise RuntimeError(f"a {reading!r} network needs {outputs} outputs, not {scores.size}")
 
 

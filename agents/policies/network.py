@@ -1,4 +1,4 @@
-"""Neural players. Whatever trained it, each is a network and a way to read it."""
+"""Neural players. Whatever trained it, each is a network and a way to select actions."""
 
 from collections.abc import Sequence
 from copy import deepcopy
@@ -20,8 +20,9 @@ from ludometer.policy import Decisions, afterstates, positions
 from ludometer.support.arrays import Codes, Ints, Observations, Snapshot
 from ludometer.support.errors import InputError
 
-# greedy and softmax networks score actions; an afterstate network scores where they lead.
-Reading = Literal["greedy", "softmax", "afterstate"]
+# A learner's `reading`: greedy and softmax networks score actions, and an afterstate network
+# scores where they lead.
+ActionSelection = Literal["greedy", "softmax", "afterstate"]
 
 
 def input_size(engine: Engine) -> int:
@@ -85,7 +86,7 @@ def afterstate_scores(network: nn.Module, decisions: Decisions) -> Observations:
 class NetworkPolicy:
     """Plays by a network's scores."""
 
-    def __init__(self, game: Game, network: nn.Module, reading: Reading) -> None:
+    def __init__(self, game: Game, network: nn.Module, reading: ActionSelection) -> None:
         self.game = game
         self.network = network
         self.reading = reading

@@ -13,7 +13,7 @@ from torch import nn
 from ludometer.agents.policies.files import require_fit, write_policies
 from ludometer.agents.policies.layers import describe_layers, fixed_linear
 from ludometer.agents.policies.loaded import LoadedPolicy
-from ludometer.agents.policies.network import NetworkPolicy, Reading, input_size
+from ludometer.agents.policies.network import ActionSelection, NetworkPolicy, input_size
 from ludometer.agents.policies.players import as_policy
 from ludometer.agents.sb3.models import model_network
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
@@ -25,7 +25,11 @@ from ludometer.support.errors import InputError, unknown
 
 
 def save_policy(
-    game: AnyGame, policy: Any, folder: str | os.PathLike[str], *, reading: Reading = "greedy"
+    game: AnyGame,
+    policy: Any,
+    folder: str | os.PathLike[str],
+    *,
+    reading: ActionSelection = "greedy",
 ) -> None:
     """Store a policy in a folder, whose path is then a POLICY.
 
@@ -35,7 +39,7 @@ def save_policy(
     """
     prepared, path = prepare(game), Path(folder).expanduser()
     roles = role_names(prepared.game)
-    if reading not in get_args(Reading):
+    if reading not in get_args(ActionSelection):
         raise unknown("reading", reading, ("greedy", "softmax"))
     if any((path / name).exists() for name in (RUN_FILE, RESULT_FILE)):
         raise InputError(f"{path} holds a run and its own policy. Save this one elsewhere.")
@@ -46,7 +50,9 @@ def save_policy(
     write_policies(path / POLICY_FILES[None], prepared, networks)
 
 
-def _as_network(prepared: PreparedGame, policy: Any, role: str, reading: Reading) -> NetworkPolicy:
+def _as_network(
+    prepared: PreparedGame, policy: Any, role: str, reading: ActionSelection
+) -> NetworkPolicy:
     if isinstance(policy, str | os.PathLike | LoadedPolicy):
         policy = as_policy(prepared, policy)
     if isinstance(policy, Combined):
