@@ -8,6 +8,7 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -29,8 +30,10 @@ from ludometer.measure.curves import (
 )
 from ludometer.result import Result
 from ludometer.scale import WINS, Scale
-from ludometer.storage.files import writing
-from ludometer.storage.runs import EVENTS_FOLDER, flatten
+from ludometer.storage.files import remove_own, writing
+from ludometer.storage.runs import CURVE_FILE, EVENTS_FOLDER, SPARE_CURVE_FILE, flatten
+from ludometer.support.errors import InputError
+from ludometer.support.terminal import notify
 
 _LINES = ("agent", "optimal", "random")
 # A sweep's jobs leave these to curve.csv. They would bury the agents' lines, and with more than
@@ -88,7 +91,8 @@ class Logger:
         self._flush()
         self._points += points
         if self._points:
-            write_curve(self._run, self._points)
+            with suppress(InputError):  # the next point tries again, and `add_results` insists
+                self._write_curve()
         for point in points:
             figures = {
                 k: v for k, v in self._known(point).items() if k not in ("role", "stage", "step")
@@ -98,6 +102,17 @@ class Logger:
             self._track(point["role"], figures, point["step"])
             if self._callback:
                 self._callback(dict(point))
+
+    def _write_curve(self) -> None:
+        """On Windows, a file that is open in a spreadsheet cannot be replaced or removed."""
+        curve, spare = self._run / CURVE_FILE, self._run / SPARE_CURVE_FILE
+        try:
+            write_curve(curve, self._points)
+            remove_own(spare)
+        except InputError:
+            if not spare.exists():
+                notify(f"note: {curve} cannot be replaced, so the curve is in {spare.name}.")
+            write_curve(spare, self._points)
 
     def _known(self, point: Point) -> Point:
         """Without the values of figures that have only a range."""
@@ -124,6 +139,7 @@ class Logger:
 
     def add_results(self, result: Result) -> None:
         """The final figures, for the HParams table to sort by."""
+        self._write_curve()
         for role, own in result.roles.items():
             figures = {name: figure for name, figure in own.items() if result.knows(figure)}
             for name, figure in figures.items():

@@ -1,6 +1,8 @@
-"""A stage in progress: a learner, its games, and the opponents that it meets."""
+"""A stage in progress: a learner, its games and opponents, and the loop that trains and resumes."""
 
-from collections.abc import Mapping
+import time
+from collections.abc import Callable, Mapping
+from pathlib import Path
 
 import numpy as np
 import torch
@@ -10,9 +12,10 @@ from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.custom import Audit
 from ludometer.agents.learners.imitation import ImitationLearner
 from ludometer.agents.learners.protocol import Learner, checked_diagnostics
-from ludometer.agents.learners.state import load_state, load_weights, save_state
+from ludometer.agents.learners.state import load_state, load_weights, save_state, save_weights
 from ludometer.agents.policies.crashes import blaming
 from ludometer.agents.policies.network import NetworkPolicy, set_weights, weights_of
+from ludometer.agents.training.checkpoints import Checkpoint, HeldSignals
 from ludometer.agents.training.machine import training_device
 from ludometer.agents.training.plan import Stage
 from ludometer.agents.training.settings import TrainSettings
@@ -21,12 +24,15 @@ from ludometer.engine import Engine
 from ludometer.envs.adapters.seating import Seating
 from ludometer.policy import Decisions, Policy, combine, with_noise
 from ludometer.support.arrays import Snapshot, nest, part
+from ludometer.support.errors import InputError
 from ludometer.support.seeding import generator
+from ludometer.support.terminal import notify
 
 # A game in which the learner never chooses teaches nothing, so it is dealt again.
 _REDEALS = 8
 _POOL_SHARE = 0.5
 _TEACHER_SHARE = 0.5
+_SAVED = "Saved. To carry on, repeat the command with out={out} (or, for a sweep, its own out=)."
 
 
 class StageRun:
@@ -66,9 +72,66 @@ class StageRun:
         self._arena.seating.reset(self._arena.seating.rows)
 
     @property
+    def steps(self) -> int:
+        """Those done so far."""
+        return self.done * self.stage.steps_each
+
+    @property
     def policy(self) -> NetworkPolicy:
         """The learner as a player. It changes as the learner does."""
         return NetworkPolicy(self._game, self.learner.network, self.learner.reading)
+
+    def finish(
+        self,
+        checkpoint: Checkpoint,
+        folder: Path,
+        advance: Callable[[float], None],
+        watch: Callable[[dict[str, float]], None] = lambda _: None,
+        out: Path | None = None,
+    ) -> None:
+        """Train to the stage's end from wherever `checkpoint` had got to, saving it in `folder`.
+
+        `advance` is given the steps as they are done. `watch` is called before the first iteration,
+        and with the diagnostics after each. `out` is the command's folder, if that is another.
+        """
+        stage, saved_at = self.stage, time.monotonic()
+
+        def save(stopping: bool) -> None:
+            nonlocal saved_at
+            checkpoint.current = self.snapshot()
+            checkpoint.save(folder)
+            saved_at = time.monotonic()
+            if stopping:
+                notify(_SAVED.format(out=out or folder))
+
+        def show(diagnostics: dict[str, float]) -> None:
+            try:
+                watch(diagnostics)
+            except InputError:
+                # A file that cannot be written is no reason to lose the learner, which is whole.
+                save(stopping=True)
+                raise
+
+        if stage.name in checkpoint.finished:
+            load_weights(self.learner, checkpoint.finished[stage.name])
+            advance(stage.steps)
+            return
+        if checkpoint.current:
+            self.restore(checkpoint.current)
+            advance(self.steps)
+        else:
+            show({})
+        with HeldSignals() as signals:
+            while self.done < stage.iterations:
+                show(self.iterate())
+                advance(stage.steps_each)
+                if signals.pending:
+                    save(stopping=True)
+                    signals.release()
+                elif time.monotonic() - saved_at >= self._settings.checkpoint_seconds:
+                    save(stopping=False)
+            checkpoint.finished[stage.name], checkpoint.current = save_weights(self.learner), {}
+            checkpoint.save(folder)
 
     def iterate(self) -> dict[str, float]:
         """Play and learn once. Returns the learner's diagnostics."""

@@ -1,28 +1,28 @@
 """A training run, top to bottom: plan the stages, run each, save the policies, measure them."""
 
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from ludometer.agents.learners.state import load_weights, save_weights
+from ludometer.agents.learners.state import save_weights
 from ludometer.agents.policies.files import write_policies
 from ludometer.agents.policies.network import NetworkPolicy
-from ludometer.agents.policies.players import load_policy
-from ludometer.agents.training.checkpoints import Checkpoint, HeldSignals
-from ludometer.agents.training.warm_start import EarlierRun, write_weights
+from ludometer.agents.policies.players import as_policy
+from ludometer.agents.training.checkpoints import Checkpoint
 from ludometer.agents.training.logger import Logger
 from ludometer.agents.training.machine import take_machine
 from ludometer.agents.training.plan import Stage, describe_plan, plan
 from ludometer.agents.training.results import measure
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
+from ludometer.agents.training.warm_start import WarmStart, write_weights
 from ludometer.envs.prepared import PreparedGame
-from ludometer.game import may_need_mixing, role_names
+from ludometer.game import may_need_mixing, player_of, role_names
 from ludometer.measure.curves import Baselines, Callback, Point
 from ludometer.measure.intervals import Rate
 from ludometer.measure.matches import play
@@ -32,13 +32,13 @@ from ludometer.policy import Policy, random_policy, substitute
 from ludometer.result import Result
 from ludometer.scale import scale_of
 from ludometer.storage.runs import POLICY_FILES, snapshot_file
+from ludometer.support.arrays import Snapshot
 from ludometer.support.errors import InputError
 from ludometer.support.seeding import generator
 from ludometer.support.terminal import notify, progress
 
 _LONGER = 4
 _RESCUE_FOLDER = "rescued"
-_SAVED = "Saved. To carry on, repeat the command with out={folder} (or, for a sweep, its own out=)."
 _CANNOT_MIX = (
     "A greedy policy cannot mix its moves, as good play with hidden information must, so it may "
     "stay easy to exploit however long it trains. Use agent=ppo."
@@ -52,8 +52,8 @@ _NO_EVIDENCE = (
     "it out."
 )
 _DISCARDED = (
-    "{stage} ended worse against its own opponents than it began, so the policy from {parent} "
-    "stands in for it everywhere but on that stage's curve."
+    "{stage} ended worse than it began, so the policy from {source} stands in for it everywhere "
+    "but on that stage's curve."
 )
 _RESCUED = (
     "What was learnt is saved in {folder}. If you edit the learner, train on from there: repeat "
@@ -74,16 +74,16 @@ def train(
     stages = plan(game, settings)
     notify(*describe_plan(stages, solo=len(game.roles) == 1))
     machine = take_machine(prepared.engine, settings, stages)
-    earlier = EarlierRun.load(prepared, settings, stages)
+    warm_start = WarmStart.load(prepared, settings, stages)
 
-    given = settings.opponents and load_policy(prepared, settings.opponents, device=settings.device)
+    given = settings.opponents and as_policy(prepared, settings.opponents, device=settings.device)
     for caveat in (caveats := _caveats(prepared, settings)):
         notify(f"Warning: {caveat}")
 
     keeps_selfplay = settings.protocol.keep_selfplay and any(s.kind == "selfplay" for s in stages)
     baselines = prepared.registration.baselines
     with Logger(folder, config, baselines, scale_of(game), callback, keeps_selfplay) as logger:
-        runner = _Runner(prepared, settings, folder, logger, earlier)
+        runner = _Runner(prepared, settings, folder, logger, warm_start)
         trained, others = runner.trained, given or random_policy
         with runner.rescuing():
             for stage in stages:
@@ -99,7 +99,7 @@ def train(
                 write_policies(folder / POLICY_FILES["response"], prepared, responses, agent)
                 kept = dict.fromkeys(responses, trained["selfplay"])
             write_policies(folder / POLICY_FILES[None], prepared, kept, agent)
-            write_weights(folder, settings, stages, runner.checkpoint.finished, earlier)
+            write_weights(folder, settings, stages, runner.weights, warm_start)
             result = measure(prepared, settings, trained, others, kept)
         logger.add_results(result)
     result["kept_stage"] = "selfplay" if keeps_selfplay else "response"
@@ -158,16 +158,17 @@ class _Runner:
         settings: TrainSettings,
         folder: Path,
         logger: Logger,
-        earlier: EarlierRun,
+        warm_start: WarmStart,
     ) -> None:
         self._prepared, self._settings, self._folder = prepared, settings, folder
-        self._earlier = earlier
+        self._warm_start = warm_start
         self.trained: dict[str, NetworkPolicy] = {}
+        self.weights: dict[str, Snapshot] = {}
         self.notes: list[str] = []
         self._ended: list[Stage] = []
         self._latest: StageRun | None = None
-        scripted = {name: load_policy(prepared, name) for name in prepared.registration.baselines}
-        against = load_policy(prepared, settings.curve_opponent(prepared), device=settings.device)
+        scripted = {name: as_policy(prepared, name) for name in prepared.registration.baselines}
+        against = as_policy(prepared, settings.curve_opponent(prepared), device=settings.device)
         self._baselines = Baselines(
             prepared, against, scripted, settings.curve.games, settings.seed
         )
@@ -181,38 +182,52 @@ class _Runner:
 
     def finish(self, stage: Stage, others: Policy) -> None:
         """Add a stage's policy to `trained`. `others` sit where the learner never does."""
-        finished, seats = self.checkpoint.finished, range(len(self._prepared.game.roles))
+        seats = range(len(self._prepared.game.roles))
         opponent = random_policy if stage.kind == "exploit" else others
         frozen = {p: opponent for p in seats if p not in stage.players or stage.kind == "response"}
-        start = finished[stage.parent.name] if stage.parent else None
-        settings = self._earlier.with_new_games(self._settings)
+        start = self.weights[stage.parent.name] if stage.parent else None
+        settings = self._warm_start.with_new_games(self._settings)
         run = StageRun(self._prepared.engine, settings, stage, frozen, self._teacher, start)
-        self._earlier.hand_over(stage, run.learner)
+        self._warm_start.hand_over(stage, run.learner)
         self._latest = run
-        if stage.name in finished:
-            load_weights(run.learner, finished[stage.name])
-        else:
-            self._train(run)
-        policy = run.policy.frozen()
-        if stage.kind == "response" and stage.parent:
-            before = self.trained[stage.parent.name]
-            if self._wins_less(policy, before, others, stage):
-                self.notes.append(_DISCARDED.format(stage=stage.name, parent=stage.parent.name))
-                policy = before
-        self.trained[stage.name] = policy
+        before, weights_before = run.policy.frozen(), save_weights(run.learner)
+        watch = partial(self._record, run, stage.milestones(settings.curve.points))
+        with progress(f"Training: {stage.name}", stage.steps) as advance:
+            run.finish(self.checkpoint, self._folder, advance, watch)
+
+        policy, weights = run.policy.frozen(), self.checkpoint.finished[stage.name]
+        source = self._warm_start.source_of(stage)
+        if source and stage.plotted and self._is_worse(policy, before, others, stage):
+            self.notes.append(_DISCARDED.format(stage=stage.name, source=source))
+            policy = self.trained[stage.parent.name] if stage.parent else before
+            weights = weights_before
+        self.trained[stage.name], self.weights[stage.name] = policy, weights
         self._ended.append(stage)
 
-    def _wins_less(self, response: Policy, before: Policy, others: Policy, stage: Stage) -> bool:
-        """Whether it credibly does, by counting games that no figure uses."""
-        prepared, settings, (player,) = self._prepared, self._settings, stage.players
+    def _is_worse(self, after: Policy, before: Policy, others: Policy, stage: Stage) -> bool:
+        """Whether it credibly is, by counting games that no figure uses."""
+        prepared, game, settings = self._prepared, self._prepared.game, self._settings
         rng = generator(settings.seed, stage.name, "check")
 
-        def rate(policy: Policy) -> Rate:
-            lineup = substitute([others] * len(prepared.game.roles), player, policy)
-            played = play(prepared, lineup, settings.curve.games, rng)
-            return Rate.counted(played.outcomes[:, player], scale_of(prepared.game))
+        def rate(guest: Policy, host: Policy) -> Rate:
+            """Over the stage's roles, each in turn among hosts."""
+            outcomes = []
+            for player in (player_of(game, role) for role in stage.plotted):
+                lineup = substitute([host] * len(game.roles), player, guest)
+                played = play(prepared, lineup, settings.curve.games, rng)
+                outcomes.append(played.outcomes[:, player])
+            return Rate.counted(np.concatenate(outcomes), scale_of(game))
 
-        return difference(rate(response), rate(before)).high < 0
+        def is_below(one: Rate, other: Rate) -> bool:
+            return difference(one, other).high < 0
+
+        if stage.kind == "response":
+            return is_below(rate(after, others), rate(before, others))
+        # Allies with a new convention do badly among the old, so that alone proves nothing.
+        return is_below(rate(after, before), rate(before, before)) and (
+            is_below(rate(after, after), rate(before, after))
+            or is_below(rate(after, after), rate(before, before))
+        )
 
     @contextmanager
     def rescuing(self) -> Iterator[None]:
@@ -227,14 +242,14 @@ class _Runner:
             raise
 
     def _rescue(self, run: StageRun) -> None:
-        stages, weights, trained = [*self._ended], {**self.checkpoint.finished}, {**self.trained}
+        stages, weights, trained = [*self._ended], {**self.weights}, {**self.trained}
         now = save_weights(run.learner)
         if (
             run.done
             and run.stage not in stages
             and not any(np.isnan(w).any() for w in now.values())
         ):
-            stages.append(replace(run.stage, asked_steps=run.done * run.stage.steps_each))
+            stages.append(replace(run.stage, asked_steps=run.steps))
             weights[run.stage.name], trained[run.stage.name] = now, run.policy
         if not stages:
             return
@@ -245,57 +260,23 @@ class _Runner:
         }
         agent = self._settings.agent.model_dump()
         write_policies(folder / POLICY_FILES[None], self._prepared, policies, agent)
-        write_weights(folder, self._settings, stages, weights, self._earlier)
+        write_weights(folder, self._settings, stages, weights, self._warm_start)
         notify(_RESCUED.format(folder=folder))
 
-    def _train(self, run: StageRun) -> None:
-        checkpoint, settings, stage = self.checkpoint, self._settings, run.stage
-        if checkpoint.current:
-            run.restore(checkpoint.current)
-        elif stage.parent is None:
-            self._record(run, {})
-
-        marks, saved_at = stage.milestones(settings.curve.points), time.monotonic()
-        with (
-            HeldSignals() as signals,
-            progress(f"Training: {stage.name}", stage.iterations, run.done) as advance,
-        ):
-            while run.done < stage.iterations:
-                diagnostics = run.iterate()
-                advance(1)
-                if run.done in marks:
-                    self._record(run, diagnostics)
-                if signals.pending or time.monotonic() - saved_at >= settings.checkpoint_seconds:
-                    self._save(run)
-                    saved_at = time.monotonic()
-                    if signals.pending:
-                        notify(_SAVED.format(folder=self._folder))
-                        signals.release()
-            checkpoint.finished[stage.name], checkpoint.current = save_weights(run.learner), {}
-            checkpoint.save(self._folder)
-
-    def _save(self, run: StageRun) -> None:
-        self.checkpoint.current = run.snapshot()
-        self.checkpoint.save(self._folder)
-
-    def _record(self, run: StageRun, diagnostics: dict[str, float]) -> None:
-        stage, policy = run.stage, run.policy.frozen()
-        steps = run.done * stage.steps_each
-        total = self._earlier.steps_before(stage) + steps
+    def _record(self, run: StageRun, milestones: set[int], diagnostics: dict[str, float]) -> None:
+        """Add to the curves at each milestone, and at the start where no stage came before."""
+        stage = run.stage
+        if run.done not in milestones and (run.done or stage.parent):
+            return
+        policy, total = run.policy.frozen(), self._warm_start.steps_before(stage) + run.steps
         points = [
             self._baselines.measure(policy, role, stage.name, total) for role in stage.plotted
         ]
-        self.checkpoint.diagnostics.append((stage.name, steps, diagnostics))
+        self.checkpoint.diagnostics.append((stage.name, run.steps, diagnostics))
         self.checkpoint.points += points
-        try:
-            if self._settings.snapshots and points:
-                file = snapshot_file(self._folder, stage.name, total)
-                everyone = dict.fromkeys(self._prepared.game.roles, policy)
-                write_policies(file, self._prepared, everyone, self._settings.agent.model_dump())
-            self._logger.add_diagnostics(stage.name, steps, diagnostics)
-            self._logger.add_points(points)
-        except InputError:
-            # A file that cannot be written is no reason to lose the learner, which is whole here.
-            self._save(run)
-            notify(_SAVED.format(folder=self._folder))
-            raise
+        if self._settings.snapshots and points:
+            file = snapshot_file(self._folder, stage.name, total)
+            everyone = dict.fromkeys(self._prepared.game.roles, policy)
+            write_policies(file, self._prepared, everyone, self._settings.agent.model_dump())
+        self._logger.add_diagnostics(stage.name, run.steps, diagnostics)
+        self._logger.add_points(points)

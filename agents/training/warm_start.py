@@ -24,7 +24,7 @@ _SHAPING_KEYS = "agent=, agent.hidden and agent.critic"
 
 
 class _Start(NamedTuple):
-    """What one stage takes from the earlier run."""
+    """What one stage takes from the finished run."""
 
     weights: Snapshot
     steps: int = 0
@@ -32,7 +32,7 @@ class _Start(NamedTuple):
 
 
 @dataclass(frozen=True)
-class EarlierRun:
+class WarmStart:
     """What the stages that have no parent start from. Without `start_from` it is empty."""
 
     name: str | None = None
@@ -79,6 +79,12 @@ class EarlierRun:
                 "that they were trained with."
             ) from error
 
+    def source_of(self, stage: Stage) -> str | None:
+        """The stage or the run whose weights it starts from, if any."""
+        if stage.parent:
+            return stage.parent.name
+        return self.name if stage.name in self.starts else None
+
     def steps_before(self, stage: Stage) -> int:
         """All that its weights had learnt from when the stage began, in any run."""
         if stage.parent:
@@ -112,12 +118,12 @@ def write_weights(
     settings: TrainSettings,
     stages: list[Stage],
     finished: Mapping[str, Snapshot],
-    earlier: EarlierRun,
+    warm_start: WarmStart,
 ) -> None:
     """Keep what the policies leave out, such as a critic, for a run that starts from this one."""
     arrays: Snapshot = {}
     for index, stage in enumerate(stages):
         arrays |= nest(str(index), finished[stage.name])
-    steps = {stage.name: earlier.steps_before(stage) + stage.steps for stage in stages}
+    steps = {stage.name: warm_start.steps_before(stage) + stage.steps for stage in stages}
     header = {"format": WEIGHTS_FORMAT, "learner": settings.agent.label, "steps": steps}
     write_arrays(folder / WEIGHTS_FILE, header, arrays)

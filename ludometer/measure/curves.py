@@ -14,7 +14,6 @@ from ludometer.measure.scores import difference, exploitability_figures, skill_s
 from ludometer.policy import Policy, random_policy, substitute
 from ludometer.scale import Scale, scale_of
 from ludometer.storage.files import write_csv
-from ludometer.storage.runs import CURVE_FILE
 from ludometer.support.seeding import generator
 
 # A row of curve.csv: role, stage and step, then NAME, NAME_low and NAME_high for each figure,
@@ -106,7 +105,7 @@ def best_possible(point: Point, scale: Scale) -> dict[str, float]:
     return {"edge": optimal - point["random"]} | ({"skill": skill.value} if skill else {})
 
 
-def write_curve(folder: Path, points: Sequence[Point]) -> None:
+def write_curve(path: Path, points: Sequence[Point]) -> None:
     """Write curve.csv. A run that an earlier release began has points that lack some figures."""
     columns = list(dict.fromkeys(name for point in points for name in point))
-    write_csv(folder / CURVE_FILE, columns, [list(map(point.get, columns)) for point in points])
+    write_csv(path, columns, [list(map(point.get, columns)) for point in points])

@@ -28,6 +28,7 @@ from ludometer.storage.runs import (
     POLICY_FILES,
     RUN_FILE,
     RUN_FORMAT,
+    SPARE_CURVE_FILE,
     flatten,
 )
 from ludometer.support.arrays import Floats
@@ -207,8 +208,9 @@ class Trace:
 
 def read_traces(folder: Path, roles: Sequence[str], keeps_selfplay: bool) -> dict[str, Trace]:
     """These roles' curves, up to the policy that the run keeps. A damaged file gives none."""
+    name = SPARE_CURVE_FILE if (folder / SPARE_CURVE_FILE).exists() else CURVE_FILE
     try:
-        with (folder / CURVE_FILE).open(encoding="utf-8-sig", newline="") as file:
+        with (folder / name).open(encoding="utf-8-sig", newline="") as file:
             rows = list(csv.DictReader(file))
         if keeps_selfplay and any(row["stage"] == "selfplay" for row in rows):
             rows = [row for row in rows if not is_response(row["stage"])]

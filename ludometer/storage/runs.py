@@ -27,6 +27,8 @@ from ludometer.support.user_code import refusing_exit
 RUN_FORMAT = 2
 RUN_FILE = "run.json"
 CURVE_FILE = "curve.csv"
+# It has the whole curve, and is there only while another program keeps curve.csv from changing.
+SPARE_CURVE_FILE = "curve.latest.csv"
 EVENTS_FOLDER = "tensorboard"
 WEIGHTS_FILE = "weights.safetensors"
 CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -37,7 +39,7 @@ POLICY_FILES = {
     "response": "response.safetensors",
 }
 # What other commands read of a `train` run.
-_TRAINED = (*POLICY_FILES.values(), WEIGHTS_FILE, CURVE_FILE)
+_TRAINED = (*POLICY_FILES.values(), WEIGHTS_FILE, CURVE_FILE, SPARE_CURVE_FILE)
 
 # These say where a run goes, on what, and what it records. So it may change them when it resumes.
 PLACEMENT_KEYS = ("out", "device", "threads", "checkpoint_seconds", "snapshots", "logger")
@@ -112,7 +114,7 @@ class _Record:
         names = (config.get(key) for key in config.get(PLAYER_VERSIONS, ()))
         self._players = [Path(str(name)).expanduser().resolve() for name in names]
         self._is_repeat = held.get("config") == config
-        # Each file's last two checksums, as a run may be killed between noting one and writing it.
+        # Each file's checksum before and after its last write, which may have failed.
         self.files: dict[str, list[str]] = {}
         if isinstance(files := held.get("files"), list):
             checksums = held.get("checksums") if isinstance(held.get("checksums"), dict) else None
@@ -168,7 +170,8 @@ class _Record:
         name, known = self._name(path), self.files.get(self._name(path))
         latest = [] if path.name == CHECKPOINT_FILE else [checksum(content).hex()]
         if known is None or known[-1:] != latest:
-            self.files[name] = [*(known or [])[-1:], *latest]
+            held = [checksum(path).hex()] if latest and path.is_file() else []
+            self.files[name] = [*held, *latest]
             self.save()
 
     def forget(self, path: Path) -> None:

@@ -52,7 +52,7 @@ def trained(
         for name, value in lines.items():
             line = measure(value)
             points[-1] |= {name: value, f"{name}_low": line.low, f"{name}_high": line.high}
-    write_curve(folder, points)
+    write_curve(folder / "curve.csv", points)
     config = _config(game, rules, agent=agent, seed=seed, **settings)
     return _finish(folder, "train", config, {"role0": figures}, sampled(5))
 

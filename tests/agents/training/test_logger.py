@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
@@ -7,8 +8,11 @@ from tensorboard.plugins.hparams.metadata import (
     parse_session_start_info_plugin_data,
 )
 
+from ludometer import train
 from ludometer.agents.training.logger import Logger
 from ludometer.agents.training.stage import StageRun
+from ludometer.measure.runs import read_traces
+from support.games import small_game
 from support.running import TINY, ludometer, main, read_events
 
 POINT = {"role": "player", "step": 5, "agent": 0.375, "optimal": 0.5, "random": 0.25}
@@ -63,3 +67,48 @@ def test_events_that_cannot_be_written_stop_the_run_and_lose_no_step(tmp_path, m
     ludometer("train", folder, *TINY)
     assert len(calls) == 8
     assert read_events(folder) == read_events(tmp_path / "whole")
+
+
+@pytest.fixture
+def open_in_excel(monkeypatch):
+    """Names of files that, as on Windows, can be neither replaced, renamed nor removed."""
+    names = set()
+
+    def guarded(method):
+        def unless_open(*paths, **options):
+            if any(path.name in names and path.exists() for path in paths):
+                raise PermissionError(13, "Access is denied")
+            return method(*paths, **options)
+
+        return unless_open
+
+    for method in ("replace", "rename", "unlink"):
+        monkeypatch.setattr(Path, method, guarded(getattr(Path, method)))
+    return names
+
+
+@pytest.mark.parametrize("closed_at", [4, None])
+def test_a_curve_that_is_open_elsewhere_ends_nothing(closed_at, open_in_excel, tmp_path):
+    def run(folder, callback=None):
+        brief = {"steps": 160, "games": 2, "curve": {"points": 5, "games": 2}}
+        args = {"envs": 4, "batch_size": 16}
+        train(small_game("blackjack"), args=args, out=folder, callback=callback, **brief)
+        return read_traces(folder, ["player"], False)["player"]
+
+    def open_and_close(point):
+        seen.append(point)
+        if len(seen) == 1:
+            open_in_excel.add("curve.csv")
+        if len(seen) == 2:
+            open_in_excel.add("curve.latest.csv")
+        if len(seen) == 3:
+            open_in_excel.remove("curve.latest.csv")
+        if len(seen) == closed_at:
+            open_in_excel.clear()
+
+    seen, whole = [], run(tmp_path / "whole")
+    watched = run(tmp_path / "watched", open_and_close)
+    assert len(whole.steps) == 6
+    assert watched.series["agent"].tolist() == whole.series["agent"].tolist()
+    files = {path.name for path in (tmp_path / "watched").glob("*.csv")}
+    assert files == {"curve.csv"} | (set() if closed_at else {"curve.latest.csv"})

@@ -2,6 +2,7 @@
 
 import pytest
 import torch
+from safetensors.numpy import load_file
 from torch import nn
 
 from ludometer import CHANCE, OVER, evaluate, train
@@ -92,6 +93,32 @@ def test_a_response_that_only_does_harm_is_discarded(tmp_path):
     assert result.roles["first"]["agent"].value == pytest.approx(2 / 3)
     assert evaluate(shootout(), f"{tmp_path}:response").roles["first"]["regret"].value == 0
     assert any(note.startswith("response_first ended worse") for note in result.notes)
+
+
+@pytest.mark.parametrize("opponents", [None, "random"])
+@pytest.mark.parametrize(("before", "after"), [(0, 1), (1, 0)])
+def test_training_on_from_a_run_keeps_the_better_policy(before, after, opponents, tmp_path):
+    """Action 0 is the better shot, and the game has no oracle to say so."""
+    game, start, more = Unlisted(shootout().graph), tmp_path / "start", tmp_path / "more"
+    settings = BRIEF | {"opponents": opponents}
+    train(game, Scripted, args={"first": before, "later": before}, out=start, **settings)
+    args = {"first": after, "later": after}
+    result = train(game, Scripted, args=args, start_from=start, out=more, **settings)
+    for name in ("policy.safetensors", "weights.safetensors"):
+        biases = [b for key, b in load_file(more / name).items() if key.endswith("bias")]
+        assert biases[0].argmax() == 0
+    assert any(f"the policy from {start}" in note for note in result.notes) == bool(after)
+
+
+@pytest.mark.parametrize(("reward", "kept"), [(1, 1), (0.2, 0)])
+def test_partners_keep_a_new_convention_only_if_it_pays(reward, kept, tmp_path):
+    """They score only by choosing alike: 0.6 for action 0, and `reward` for action 1."""
+    ends = {"old": (OVER, (0.6, 0.6)), "new": (OVER, (reward, reward)), "miss": (OVER, (0, 0))}
+    choices = {"call": (0, ["0", "1"]), "0": (1, ["old", "miss"]), "1": (1, ["miss", "new"])}
+    game, start = Unlisted(choices | ends), tmp_path / "start"
+    train(game, Scripted, args={"first": 0}, out=start, **BRIEF)
+    train(game, Scripted, args={"first": 1}, start_from=start, out=tmp_path / "more", **BRIEF)
+    assert load_file(tmp_path / "more" / "policy.safetensors")["0/0.bias"].argmax() == kept
 
 
 def test_with_no_oracle_the_objective_is_of_the_kept_policy_and_no_gain_proves_nothing(tmp_path):
