@@ -96,6 +96,7 @@ class OpenSpielGame:
                 self._views = views
             else:
                 self._notes = (_NO_MEMORY,)
+        self._has_no_memory = bool(self._notes)
         self._merges = settings.id in MERGED_BY_TEXT
         self._hides_turn = settings.id in _HIDES_TURN
         horizon = game.get_parameters().get("horizon") if self._merges else None

@@ -4,26 +4,28 @@ docs/reference/estimates.md gives the reasons. A change here needs `make calibra
 """
 
 from dataclasses import astuple, dataclass, field
-from math import hypot, sqrt
+from math import sqrt
 from statistics import mean
 from typing import Final, Literal
 
 import numpy as np
 
 from ludometer.figure import Figure
-from ludometer.measure.intervals import Rate
+from ludometer.measure.intervals import Rate, estimated, widened
 from ludometer.measure.scores import SETTLED_WITHIN, elo_span
 from ludometer.result import Figures
 from ludometer.scale import ROUNDING
 from ludometer.support.arrays import Floats
 
+# The learner of afterstate values, under its name in conf/estimate/ and in the evidence.
+TD: Final = "td"
 # The player that is uniform over the moves that a network can hardly tell apart.
 OVER_TIES: Final = "td over near ties"
 
 # These three are in units of the game's spread.
 # What every run may have missed alike, at effort 1.
 _MARGIN = 0.004
-# A doubt of this size counts double, and one of twice the size triple.
+# A convergence gap of this size counts double, and one of twice the size triple.
 _ALARMING = 0.04
 # A run that falls no further short of the champion is as good a witness.
 _COMPETENT = 0.02
@@ -98,26 +100,21 @@ class Evidence:
     searches: dict[str, Search] = field(default_factory=dict)
 
 
-def weigh(evidence: Evidence, effort: float) -> tuple[dict[str, Figures], bool | None, list[str]]:
+def weigh(
+    evidence: Evidence, effort: float, forgets: bool = False
+) -> tuple[dict[str, Figures], bool | None, list[str]]:
     """Each role's figures, whether they are settled, and why they are left open, if they are.
 
     `effort` is what was really spent. `settled` is None where there is no evidence either way.
+    With `forgets`, the networks and the search had less to go by than a player with a memory.
     """
-    scales = _Scales(evidence, effort)
-    roles = {role: scales.figures(role) for role in evidence.roles}
-    return roles, scales.settled, [reason] if (reason := scales.why_open()) else []
+    weighing = _Weighing(evidence, effort, forgets)
+    roles = {role: weighing.figures(role) for role in evidence.roles}
+    return roles, weighing.settled, [reason] if (reason := weighing.why_open()) else []
 
 
-def with_doubt_of(estimate: Figure, sampled: Figure) -> Figure:
-    """A seat's sampled result, widened by the reach of the estimate for another of its role."""
-    reach = max(estimate.value - estimate.low, estimate.high - estimate.value)
-    if (estimate.low, estimate.high) == (0, 1):  # both ends were cut off, which hides its reach
-        reach = 1
-    return _widened(sampled.value, sampled.low, sampled.high, reach, reach)
-
-
-class _Scales:
-    def __init__(self, evidence: Evidence, effort: float) -> None:
+class _Weighing:
+    def __init__(self, evidence: Evidence, effort: float, forgets: bool) -> None:
         self._kind, self._hidden, self._roles = evidence.kind, evidence.hidden, evidence.roles
         self._champion, self._allied = evidence.champion, evidence.allied
         self._level = {role: own.levels[self._champion] for role, own in self._roles.items()}
@@ -127,10 +124,11 @@ class _Scales:
         # 1 in an even game of wins. Points may use only a small part of their range.
         self._spread = max(2 * max(score.deviation for score in scores), ROUNDING)
         self._margin = _MARGIN * self._spread / sqrt(effort)
-        self._effort = effort
+        self._effort, self._forgets = effort, forgets
         self._searches = {role: evidence.searches.get(role, Search()) for role in self._roles}
         # Allies may gain together what none can gain alone, and each role searched alone.
-        self._searched = all(s.complete for s in self._searches.values()) and not self._allied
+        complete = all(search.complete for search in self._searches.values())
+        self._searched = complete and not self._allied and not forgets
 
     @property
     def settled(self) -> bool | None:
@@ -143,6 +141,11 @@ class _Scales:
         """Why nothing limits what better play may achieve, unless something does."""
         if self._searched:
             return None
+        if self._forgets:
+            return (
+                "The observation forgets some of what a player has seen or done, and networks have "
+                "no memory. Nothing shows what a player that has one could gain."
+            )
         partial = [search.gain for search in self._searches.values() if not search.complete]
         if max(partial, default=0) > SETTLED_WITHIN * self._spread:
             return "Search found good moves that every run had missed, and there may be more."
@@ -161,11 +164,11 @@ class _Scales:
         level, own = self._level[role], self._roles[role]
         optimal, random = self.optimal(role), self.random(role)
         if self.why_open():
-            optimal = _estimated(optimal.value, optimal.low if self._kind == "team" else 0, 1)
-            random = _estimated(random.value, 0, 1) if own.exploited else random
+            optimal = estimated(optimal.value, optimal.low if self._kind == "team" else 0, 1)
+            random = estimated(random.value, 0, 1) if own.exploited else random
         if not own.exploited:  # alone, a player can always do as well as at random
             ends = zip(astuple(optimal)[:3], astuple(random)[:3], strict=True)
-            optimal = _estimated(*map(max, ends))
+            optimal = estimated(*map(max, ends))
         return {
             "optimal": optimal,
             "best_found": Figure(level.value, level.low, level.high, "sampled"),
@@ -175,7 +178,7 @@ class _Scales:
 
     @property
     def _agreed(self) -> bool:
-        return max(map(self._doubt, self._roles)) <= SETTLED_WITHIN * self._spread
+        return max(map(self._convergence_gap, self._roles)) <= SETTLED_WITHIN * self._spread
 
     def optimal(self, role: str) -> Figure:
         level = self._level[role]
@@ -185,15 +188,15 @@ class _Scales:
             search = self._searches[role]
             found = level.value + search.gain, level.low + search.low
             value, low = max((best.value, best.low), found, key=lambda result: result[1])
-            return _estimated(value, low, level.high + self._reach)
+            return estimated(value, low, level.high + self._joint_regret_bound)
         if self._kind == "duel":
             # Where both seats have one role, the first seat's evidence stands for both.
             other = next((name for name in self._roles if name != role), role)
             low = level.value - (self._most(other) - self._level[other].value)
-            return _estimated(level.value, low, self._most(role))
+            return estimated(level.value, low, self._most(role))
         levels = [self._roles[role].levels[name] for name in self._witnesses()]
         low, high = min(s.low for s in levels), max(s.high for s in levels)
-        return _widened(level.value, low, high, self._reach, self._reach)
+        return widened(level.value, low, high, self._joint_regret_bound, self._joint_regret_bound)
 
     def random(self, role: str) -> Figure:
         own = self._roles[role]
@@ -203,26 +206,27 @@ class _Scales:
             return Figure(value, floors[0].low, floors[0].high, "sampled")
         # What the opponents may have missed moves the floor about in proportion to its height.
         share = min(value / max(self._level[role].value, ROUNDING), 1)
-        slack = self._margin + share * max(self._slack(name) - self._margin for name in self._roles)
+        largest = max(map(self._approximation_error, self._roles))
+        error = self._margin + share * (largest - self._margin)
         lowest = min(score.low for score in own.floors.values())
         exploited = min(lowest, *(score.low for score in own.exploited.values()))
         if self._hidden and self._kind == "duel":
-            low = self._hardest(own, lowest, exploited) - (self._margin + slack) / 2
-            high = max(score.high for score in floors) + slack
-            return _estimated((low + high) / 2, low, high)
+            low = self._hardest(own, lowest, exploited) - (self._margin + error) / 2
+            high = max(score.high for score in floors) + error
+            return estimated((low + high) / 2, low, high)
         # Ties that the network missed may move the floor as far again as those that it saw.
         ties = own.floors.get(OVER_TIES, own.floors[self._champion]).value
         high = max(score.high for score in floors) + max(ties - value, 0)
         low = lowest - _EXPLOITED * (lowest - exploited)
         # Better opponents lower the floor, but whatever an ally has missed may raise it in full.
-        above = self._reach if role in self._allied else self._margin
-        return _widened(ties if self._is_competent("td") else value, low, high, slack, above)
+        above = self._joint_regret_bound if role in self._allied else self._margin
+        return widened(ties if self._is_competent(TD) else value, low, high, error, above)
 
     @property
-    def _reach(self) -> float:
+    def _joint_regret_bound(self) -> float:
         """How far better play may move a level. Allies pull together, so their gains add up."""
-        rooms = list(map(self._room, self._roles))
-        return sum(rooms) if self._allied else max(rooms)
+        bounds = list(map(self._regret_bound, self._roles))
+        return sum(bounds) if self._allied else max(bounds)
 
     def _hardest(self, own: RoleEvidence, lowest: float, exploited: float) -> float:
         """No equilibrium is harder than the exploiters. Settled runs, once hardened, show more."""
@@ -246,7 +250,7 @@ class _Scales:
         roles = self._roles.items()
         return mean(self._level[role].value - own.rivals[name].value for role, own in roles)
 
-    def _doubt(self, role: str) -> float:
+    def _convergence_gap(self, role: str) -> float:
         """Training is done when nothing beats the champion, and another run has matched it."""
         runner_up = min(map(self._shortfall, self._roles[role].rivals))
         return self._gain(role) + max(runner_up, 0) / 2
@@ -257,17 +261,17 @@ class _Scales:
         beats = max(score.low for score in best) - floor.high > SETTLED_WITHIN * self._spread
         return beats or (self._searches[role].complete and role not in self._allied)
 
-    def _slack(self, role: str) -> float:
+    def _approximation_error(self, role: str) -> float:
         """What a true best response may gain beyond the best that was found."""
-        doubt = self._doubt(role)
-        return self._margin + doubt * (1 + doubt / (_ALARMING * self._spread))
+        gap = self._convergence_gap(role)
+        return self._margin + gap * (1 + gap / (_ALARMING * self._spread))
 
-    def _room(self, role: str) -> float:
+    def _regret_bound(self, role: str) -> float:
         """How far a true best response may be above the champion."""
-        return max(self._gain(role) + self._slack(role), self._searches[role].high)
+        return max(self._gain(role) + self._approximation_error(role), self._searches[role].high)
 
     def _most(self, role: str) -> float:
-        return self._level[role].high + self._room(role)
+        return self._level[role].high + self._regret_bound(role)
 
     def _is_competent(self, name: str) -> bool:
         ran = all(name in own.rivals for own in self._roles.values())
@@ -287,29 +291,19 @@ def _scores(optimal: Figure, random: Figure, settled: bool) -> Figures:
     # Small errors are seldom both at their worst, so they go round an ellipse. Large ones may be.
     angles = np.linspace(0, 2 * np.pi, 73)
     shares = np.array([np.cos(angles), np.sin(angles)])
-    floors, ceilings = map(_reaching, (random, optimal), shares if settled else np.sign(shares))
+    floors, ceilings = map(_along, (random, optimal), shares if settled else np.sign(shares))
     edges, skills = ceilings - floors, 1 - floors / ceilings.clip(min=ROUNDING)
     skill = None
     if optimal.value > ROUNDING or optimal.high > _NEXT_TO_NOTHING:
         value = 1 - random.value / (optimal.value or optimal.high)
-        skill = _estimated(value, skills.min(), skills.max())
+        skill = estimated(value, skills.min(), skills.max())
     return {
-        "edge": _estimated(optimal.value - random.value, edges.min(), edges.max()),
+        "edge": estimated(optimal.value - random.value, edges.min(), edges.max()),
         "skill": skill,
-        "elo_span": span and _estimated(span.value, span.low, span.high, at_most=np.inf),
+        "elo_span": span and estimated(span.value, span.low, span.high, at_most=np.inf),
     }
 
 
-def _widened(value: float, low: float, high: float, below: float, above: float) -> Figure:
-    """How runs differ is independent of what they all missed, so the two add in squares."""
-    return _estimated(value, value - hypot(value - low, below), value + hypot(high - value, above))
-
-
-def _reaching(figure: Figure, shares: Floats) -> Floats:
+def _along(figure: Figure, shares: Floats) -> Floats:
     """A share of −1 is the low end of the interval, 0 the value, and 1 the high end."""
     return np.interp(shares, (-1, 0, 1), (figure.low, figure.value, figure.high))
-
-
-def _estimated(value: float, low: float, high: float, at_most: float = 1) -> Figure:
-    value, low, high = np.clip([value, min(low, value), max(high, value)], 0, at_most).tolist()
-    return Figure(value, low, high, "estimated")

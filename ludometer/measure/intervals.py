@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from math import hypot
 
 import numpy as np
 from scipy.special import betaincinv, ndtri
@@ -106,6 +107,17 @@ class Rate:
     @classmethod
     def _of_points(cls, samples: Floats, method: Method) -> "Rate":
         return cls(bounded_mean(samples, method), _bounded_quantiles(samples, _QUANTILES))
+
+
+def estimated(value: float, low: float, high: float, at_most: float = 1) -> Figure:
+    """A forecast whose range holds its value, cut off at 0 and `at_most`."""
+    value, low, high = np.clip([value, min(low, value), max(high, value)], 0, at_most).tolist()
+    return Figure(value, low, high, "estimated")
+
+
+def widened(value: float, low: float, high: float, below: float, above: float) -> Figure:
+    """An interval with a further error at each end. That is independent, so they add in squares."""
+    return estimated(value, value - hypot(value - low, below), value + hypot(high - value, above))
 
 
 def derive(formula: Callable[[Floats, Floats], Floats], first: Rate, second: Rate) -> Figure:

@@ -4,10 +4,9 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ludometer.estimate.weighing import with_doubt_of
 from ludometer.figure import Figure
 from ludometer.game import Game, player_of
-from ludometer.measure.intervals import Rate
+from ludometer.measure.intervals import Rate, widened
 from ludometer.measure.play_statistics.watching import Games
 from ludometer.scale import scale_of
 from ludometer.support.arrays import Bools, Floats, Ints
@@ -43,11 +42,19 @@ def estimated_seats(
         _share_out(values, free, games.outcomes[:, firsts], ~games.capped, np.bincount(sides))
     moved = list(map(_moved, figures, values.tolist()))
     return [
-        with_doubt_of(doubt, moved[side])
-        if free[side] and (doubt := optimal.get(role))
+        _with_error_of(estimate, moved[side])
+        if free[side] and (estimate := optimal.get(role))
         else moved[side]
         for role, side in zip(game.roles, sides.tolist(), strict=True)
     ]
+
+
+def _with_error_of(estimate: Figure, sampled: Figure) -> Figure:
+    """A seat's sampled result, widened by the error of the estimate for another of its role."""
+    error = max(estimate.value - estimate.low, estimate.high - estimate.value)
+    if (estimate.low, estimate.high) == (0, 1):  # both ends were cut off, which hides its error
+        error = 1
+    return widened(sampled.value, sampled.low, sampled.high, error, error)
 
 
 def _share_out(values: Floats, free: Bools, outcomes: Floats, finished: Bools, sizes: Ints) -> None:
