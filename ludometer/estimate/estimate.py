@@ -6,10 +6,10 @@ from typing import Any
 
 import torch
 
+from ludometer.agents.policies.value_network import Guide
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.budget import Budget, make_budget
 from ludometer.estimate.evidence import Investigation
-from ludometer.estimate.guide import Guide
 from ludometer.estimate.journal import Journal
 from ludometer.estimate.parallel import worker_count
 from ludometer.estimate.weighing import weigh

@@ -11,6 +11,7 @@ import torch
 from scipy.special import expit
 
 from ludometer.agents.policies.network import NetworkPolicy, afterstate_scores
+from ludometer.agents.policies.value_network import Guide
 from ludometer.agents.search.networks import with_lookahead
 from ludometer.agents.training.plan import plan
 from ludometer.envs.engines.chance import is_worth_redrawing
@@ -24,7 +25,6 @@ from ludometer.estimate.budget import (
     Budget,
     settings_for,
 )
-from ludometer.estimate.guide import Guide
 from ludometer.estimate.journal import Journal
 from ludometer.estimate.matches import Sampling
 from ludometer.estimate.parallel import Task, run_all

@@ -6,10 +6,10 @@ from itertools import count
 
 import numpy as np
 
+from ludometer.agents.policies.value_network import Guide
 from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.envs.engines.chance import tally
-from ludometer.estimate.guide import Guide
 from ludometer.estimate.weighing import Score
 from ludometer.game import CHANCE, OVER
 from ludometer.measure.intervals import Rate

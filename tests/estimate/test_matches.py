@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ludometer import OVER, prepare
-from ludometer.estimate.guide import Guide
+from ludometer.agents.policies.value_network import Guide
 from ludometer.estimate.matches import Sampling
 from ludometer.policy import random_policy
 from support.games import Drawn, engine_of, small_game
