@@ -14,7 +14,7 @@ from torch import nn
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.custom import make_learner
 from ludometer.agents.policies.devices import pick_device
-from ludometer.agents.policies.layers import Layer, build_layers, describe_layers, relu_layers
+from ludometer.agents.policies.layers import Layer, build_layers, describe_layers
 from ludometer.agents.policies.network import (
     ActionSelection,
     NetworkPolicy,
@@ -25,9 +25,10 @@ from ludometer.agents.policies.network import (
 )
 from ludometer.envs.adapters.seating import Seating
 from ludometer.envs.prepared import PreparedGame, prepare
-from ludometer.envs.registry import Identity, former_version, make_game
+from ludometer.envs.registry import Identity, make_game
 from ludometer.policy import Decisions, Policy, codes_in, combine, decisions_at, random_policy
 from ludometer.storage.array_files import read_arrays, write_arrays
+from ludometer.storage.migrations import former_rules_digest, upgrade_policy
 from ludometer.support.arrays import Snapshot, nest, part
 from ludometer.support.errors import InputError
 from ludometer.support.terminal import notify
@@ -75,7 +76,7 @@ def load_policies(path: Path, prepared: PreparedGame, device: str, learner: str 
         policies = []
         for index, reading in enumerate(header["readings"]):
             weights = part(str(index), arrays)
-            if layers := _layers(header, index, weights):
+            if layers := header["layers"][index]:
                 network: nn.Module = build_layers(layers, weights)
             else:
                 network = _learners_network(path, prepared, header["agent"], learner)
@@ -125,12 +126,8 @@ def read_networks(path: Path, prepared: PreparedGame) -> dict[str, StoredNetwork
         networks = {}
         for role, index in zip(prepared.game.roles, seated, strict=True):
             weights = part(str(index), arrays)
-            networks[role] = StoredNetwork(weights, _layers(header, index, weights))
+            networks[role] = StoredNetwork(weights, header["layers"][index])
         return networks
-
-
-def _layers(header: Mapping[str, Any], index: int, weights: Snapshot) -> list[Layer] | None:
-    return header["layers"][index] if header["format"] > 1 else relu_layers(weights)
 
 
 @contextmanager
@@ -142,6 +139,7 @@ def _opened(
     with _explained(path, prepared):
         saved = Identity(**header["game"])
         _require_same_game(path, saved, prepared)
+        header = upgrade_policy(header, arrays)
         yield header, arrays, [header["roles"][role] for role in _seats(saved, prepared)]
 
 
@@ -194,7 +192,7 @@ def _require_same_game(path: Path, saved: Identity, prepared: PreparedGame) -> N
             f"{path} reads version {saved.layout_version} of {saved.name}'s observations and "
             f"actions, and this game has version {wanted.layout_version}."
         )
-    if saved.rules_version in (wanted.rules_version, former_version(prepared.game)):
+    if saved.rules_version in (wanted.rules_version, former_rules_digest(prepared.game)):
         return
     if "rules_version" in wanted.settings:
         notify(

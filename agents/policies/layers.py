@@ -36,16 +36,6 @@ def describe_layers(network: nn.Module) -> list[Layer] | None:
     return layers
 
 
-def relu_layers(weights: Snapshot) -> list[Layer]:
-    """The layers that format 1 implies: linear ones, with ReLU between them."""
-    layers: list[Layer] = []
-    for index in range(0, len(weights), 2):
-        outputs, inputs = weights[f"{index}.weight"].shape
-        layers.append({"kind": "Linear", "in_features": inputs, "out_features": outputs})
-        layers.append({"kind": "ReLU", "inplace": True})
-    return layers[:-1]
-
-
 def build_layers(layers: Sequence[Layer], weights: Snapshot) -> nn.Sequential:
     """The inverse of `describe_layers`, with its weights."""
     # On no device, a layer takes no memory and draws nothing from the global generator.
