@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from math import atanh, sqrt, tanh
+from math import atanh, hypot, sqrt, tanh
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from scipy.special import bdtr, stdtrit
 
 from ludometer.figure import TAILS, Z95, Figure
 from ludometer.glossary import limits
+from ludometer.measure.logits import ELO_PER_LOGIT, logit
 from ludometer.measure.runs import Run
 from ludometer.scale import ROUNDING, WINS, Scale
 from ludometer.support.arrays import Floats
@@ -96,10 +97,10 @@ def interquartile_band(
     # range, so with three seeds they would cover the truth only three times in four.
     resampled = _resampling_weights(count) @ ordered
     error = resampled.std(axis=0) * sqrt(count / (count - 1))
-    reach = stdtrit(count - 1, TAILS[1]) * error
+    margin = stdtrit(count - 1, TAILS[1]) * error
     # Seeds that agree by chance do not make sampling error go away.
-    below = np.maximum(reach, (values - lows).mean(axis=0) / sqrt(count))
-    above = np.maximum(reach, (highs - values).mean(axis=0) / sqrt(count))
+    below = np.maximum(margin, (values - lows).mean(axis=0) / sqrt(count))
+    above = np.maximum(margin, (highs - values).mean(axis=0) / sqrt(count))
     # Student's t knows nothing of skew, as when some seeds fail outright. The percentiles do, and
     # the sign test's interval for the median assumes no shape: with few seeds it holds them all.
     outside = max(int(np.sum(bdtr(np.arange(count), count, 0.5) <= TAILS[0])) - 1, 0)
@@ -144,6 +145,16 @@ def _resampling_weights(count: int) -> Floats:
     return np.array([np.bincount(resample, minlength=count) for resample in kept.T]) / len(kept)
 
 
+def elo_gap(floor: Figure, ceiling: Figure) -> Figure:
+    """The Elo points between two win rates that were sampled apart, and are neither 0 nor 1."""
+    (low, bottom, above_bottom), (below_top, top, high) = (
+        ELO_PER_LOGIT * logit(np.array([f.low, f.value, f.high])) for f in (floor, ceiling)
+    )
+    # The two rates are independent, so their errors add in quadrature.
+    down, up = hypot(top - below_top, above_bottom - bottom), hypot(high - top, bottom - low)
+    return Figure(top - bottom, top - bottom - down, top - bottom + up, "sampled")
+
+
 def rank_correlation(first: Sequence[float], second: Sequence[float]) -> Figure | None:
     """Spearman's, with Bonett and Wright's interval. None for too few pairs or no variation."""
     count = len(first)
@@ -155,5 +166,5 @@ def rank_correlation(first: Sequence[float], second: Sequence[float]) -> Figure 
     # Perfect agreement among a few games is not certainty: go halfway to one swapped pair.
     nearest = 1 - 6 / (count**3 - count)
     centre = atanh(np.clip(rho, -nearest, nearest))
-    reach = Z95 * sqrt((1 + rho**2 / 2) / (count - 3))
-    return Figure(rho, min(tanh(centre - reach), rho), max(tanh(centre + reach), rho), "sampled")
+    margin = Z95 * sqrt((1 + rho**2 / 2) / (count - 3))
+    return Figure(rho, min(tanh(centre - margin), rho), max(tanh(centre + margin), rho), "sampled")

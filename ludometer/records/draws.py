@@ -9,7 +9,7 @@ from operator import eq
 import numpy as np
 
 from ludometer.records.tables import Names, Table
-from ludometer.records.tables.ambiguities import Doubt, ticks
+from ludometer.records.tables.ambiguities import Ambiguity, ticks
 from ludometer.records.tables.cells import (
     SCORE,
     CellError,
@@ -87,7 +87,7 @@ def read_draws(table: Table, names: Names, *, decisive: bool) -> Bools:
     return drawn
 
 
-def unread_draws(table: Table, won: Bools) -> list[Doubt]:
+def unread_draws(table: Table, won: Bools) -> list[Ambiguity]:
     """How a column may show a draw in one of the rows that were read as `won`."""
     # A file that has shown no draw so far may do so under any name.
     drawless = won.all() and "game" not in table.roles
@@ -113,8 +113,8 @@ def unread_draws(table: Table, won: Bools) -> list[Doubt]:
         return bool((said & won).any()) and not elsewhere
 
     return [
-        Doubt("say that some of the winners did not win", [], denies_wins),
-        Doubt("mark draws among games that were read as won", ["draw"], marks_draws),
+        Ambiguity("say that some of the winners did not win", [], denies_wins),
+        Ambiguity("mark draws among games that were read as won", ["draw"], marks_draws),
     ]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ludometer.records.draws import is_draw
 from ludometer.records.tables import BAD, Field, Form, Names, Table
-from ludometer.records.tables.ambiguities import Doubt, ticks
+from ludometer.records.tables.ambiguities import Ambiguity, ticks
 from ludometer.records.tables.cells import (
     UNPLAYED,
     CellError,
@@ -139,7 +139,7 @@ def adds_players(players: Field, game: Ints, at: int) -> bool:
     return bool(plain) and names_outsiders(players, game, game >= 0, at)
 
 
-def doubts(players: Field, game: Ints, won: Bools) -> list[Doubt]:
+def ambiguities(players: Field, game: Ints, won: Bools) -> list[Ambiguity]:
     """What a spare column may say of who played and who won, against those read as having `won`."""
     table, by_player = players.table, "game" in players.table.roles
     by_score = {"won", "winner"}.isdisjoint(table.roles)
@@ -159,14 +159,14 @@ def doubts(players: Field, game: Ints, won: Bools) -> list[Doubt]:
     placed = sum(role.startswith("place_") for role in table.roles)
     more = [f"place_{placed + 1}"] if placed else []
     found = [
-        Doubt("name more of the players", more, partial(adds_players, players, game)),
-        Doubt("say who won", ["won" if by_player else "winner"], names_other_winners),
-        Doubt("say that the lowest score wins some games", [], reverses),
+        Ambiguity("name more of the players", more, partial(adds_players, players, game)),
+        Ambiguity("say who won", ["won" if by_player else "winner"], names_other_winners),
+        Ambiguity("say that the lowest score wins some games", [], reverses),
     ]
-    return found + _doubts_of_labels(players, game) if by_player else found
+    return found + _ambiguous_labels(players, game) if by_player else found
 
 
-def _doubts_of_labels(players: Field, game: Ints) -> list[Doubt]:
+def _ambiguous_labels(players: Field, game: Ints) -> list[Ambiguity]:
     """With a player a row, two games or two people may go by one label."""
     table = players.table
 
@@ -181,8 +181,8 @@ def _doubts_of_labels(players: Field, game: Ints) -> list[Doubt]:
         return (person != person[firsts(numbered(players.codes))]).any()
 
     return [
-        Doubt("tell apart games that have one label, or teams", ["table", "team"], splits),
-        Doubt("tell apart players who have one name", ["player"], tells_namesakes),
+        Ambiguity("tell apart games that have one label, or teams", ["table", "team"], splits),
+        Ambiguity("tell apart players who have one name", ["player"], tells_namesakes),
     ]
 
 

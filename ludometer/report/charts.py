@@ -102,8 +102,8 @@ class Columns:
 
 def thinned(ticks: Sequence[str]) -> list[str]:
     """The labels of an axis, with as many left blank as it takes to fit a phone."""
-    room = max(_AXIS_LETTERS // (min(max(map(len, ticks)), _LONGEST_TICK) + 2), 1)
-    every = ceil(len(ticks) / room)
+    fitting = max(_AXIS_LETTERS // (min(max(map(len, ticks)), _LONGEST_TICK) + 2), 1)
+    every = ceil(len(ticks) / fitting)
     return ["" if place % every else tick for place, tick in enumerate(ticks)]
 
 
@@ -154,13 +154,13 @@ def lines(
     labels: Sequence[str],
     series: Mapping[str, Sequence[Figure | None]],
     write: Writer = percent,
-    reach: float = 0,
+    top: float = 0,
 ) -> Lines:
     """A line for each series, which has a figure or None for each label, evenly spaced.
 
-    The vertical axis holds 0, `reach` and every interval.
+    The vertical axis holds 0, `top` and every interval.
     """
-    levels = _round_levels(*extent(filter(None, (f for s in series.values() for f in s)), reach))
+    levels = _round_levels(*extent(filter(None, (f for s in series.values() for f in s)), top))
     across = [round(100 * (place + 0.5) / len(labels), 2) for place in range(len(labels))]
 
     def up(value: float) -> float:

@@ -28,37 +28,6 @@ _EXPECTED_FROM = {
 }
 
 
-def show_grades(grades: Grades) -> None:
-    """Each table, and its remark."""
-    for section in sections(grades):
-        show_table(section.title, section.header, section.rows)
-        if section.remark:
-            say(*textwrap.wrap(section.remark, _REMARK_WIDTH), "")
-
-
-def write_grades_page(grades: Grades, log_name: str, path: Path) -> None:
-    """A page that needs no other file."""
-    ranking, *details = sections(grades)
-    write_page(
-        path,
-        "grades.html.j2",
-        title=f"Grades: {log_name}",
-        chart=_chart(grades),
-        ranking=ranking,
-        details=details,
-        notes=grades.notes,
-    )
-
-
-def _chart(grades: Grades) -> Bars:
-    graded = {name: player.grade for name, player in grades.players.items() if player.grade}
-    busiest = set(sorted(graded, key=lambda name: -grades.players[name].games)[:_MOST_CHARTED])
-    rows = [Row(name, figure) for name, figure in graded.items() if name in busiest]
-    some = f", for the {len(rows)} players with the most games" * (len(rows) < len(graded))
-    axis = extent((row.figure for row in rows), 1)
-    return bars(f"Wins over expected wins{some}", rows, "{:.2f}".format, axis, mark=1)
-
-
 def ranks(grades: Grades) -> Iterator[int | None]:
     """Each player's place. Equal grades share one, and no grade has none."""
     places: dict[float, int] = {}
@@ -157,3 +126,34 @@ def _log_loss(loss: "LogLoss") -> Section:
         [[name, f"{figure:.3f}"] for name, figure in figures.items()],
         verdict,
     )
+
+
+def show_grades(grades: Grades) -> None:
+    """Each table, and its remark."""
+    for section in sections(grades):
+        show_table(section.title, section.header, section.rows)
+        if section.remark:
+            say(*textwrap.wrap(section.remark, _REMARK_WIDTH), "")
+
+
+def write_grades_page(grades: Grades, log_name: str, path: Path) -> None:
+    """A page that needs no other file."""
+    ranking, *details = sections(grades)
+    write_page(
+        path,
+        "grades.html.j2",
+        title=f"Grades: {log_name}",
+        chart=_chart(grades),
+        ranking=ranking,
+        details=details,
+        notes=grades.notes,
+    )
+
+
+def _chart(grades: Grades) -> Bars:
+    graded = {name: player.grade for name, player in grades.players.items() if player.grade}
+    busiest = set(sorted(graded, key=lambda name: -grades.players[name].games)[:_MOST_CHARTED])
+    rows = [Row(name, figure) for name, figure in graded.items() if name in busiest]
+    some = f", for the {len(rows)} players with the most games" * (len(rows) < len(graded))
+    axis = extent((row.figure for row in rows), 1)
+    return bars(f"Wins over expected wins{some}", rows, "{:.2f}".format, axis, mark=1)

@@ -61,7 +61,7 @@ def test_a_report_is_in_points(runs, tmp_path):
     assert "win rate" not in page
     assert not re.search(r"\d%</text>", page)
     (standing,) = compile_report([runs]).standings
-    assert standing.readings["edge"].figure.value == pytest.approx(0.75)
+    assert standing.measurements["edge"].figure.value == pytest.approx(0.75)
     with (tmp_path / "page.groups.csv").open() as file:
         (agent,) = (row for row in csv.DictReader(file) if row["figure"] == "agent")
     assert 1 <= float(agent["low"]) <= float(agent["iqm"]) <= float(agent["high"]) <= 6

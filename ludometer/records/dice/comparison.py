@@ -137,9 +137,9 @@ def _closest(matched: Curve, difficulties: Ints, chances: Floats) -> Curve:
     """The curve whose largest gap is smallest. That gap has corners, so no gradient is used."""
 
     def moved(change: Floats) -> Curve:
-        stretch, shift = change.tolist()
+        log_scale, shift = change.tolist()
         centre = matched.centre + shift / matched.slope
-        return _measured(matched.slope * exp(stretch), centre, difficulties, chances)
+        return _measured(matched.slope * exp(log_scale), centre, difficulties, chances)
 
     change = np.zeros(2)
     # The simplex can collapse on a ridge, so it is opened again from where it stopped.

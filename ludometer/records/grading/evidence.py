@@ -38,13 +38,13 @@ def log_bayes_factors(player: Ints, chances: Floats, wins: Floats) -> Floats:
     """
     precision = SKILL_SPREAD**-2
 
-    def stretch(shift: Floats) -> Floats:
+    def normaliser(shift: Floats) -> Floats:
         """What divides p × exp(shift) to make it a chance again."""
         return 1 + chances * np.expm1(shift)[player]
 
     peak = np.zeros(len(wins))
     for _ in range(_MODE_STEPS):
-        shifted = chances * np.exp(peak)[player] / stretch(peak)
+        shifted = chances * np.exp(peak)[player] / normaliser(peak)
         curvature = np.bincount(player, shifted * (1 - shifted)) + precision
         step = (wins - np.bincount(player, shifted) - precision * peak) / curvature
         peak += np.clip(step, -1, 1)
@@ -55,7 +55,7 @@ def log_bayes_factors(player: Ints, chances: Floats, wins: Floats) -> Floats:
     terms = []
     for node, weight in zip(*hermegauss(_NODES), strict=True):
         shift = peak + width * node
-        log_ratio = wins * shift - np.bincount(player, np.log(stretch(shift)))
+        log_ratio = wins * shift - np.bincount(player, np.log(normaliser(shift)))
         terms.append(log_ratio - precision * shift**2 / 2 + node**2 / 2 + np.log(weight))
     factors: Floats = logsumexp(terms, axis=0) + np.log(width / SKILL_SPREAD / np.sqrt(2 * np.pi))
     return factors

@@ -9,7 +9,7 @@ import numpy as np
 from ludometer.envs.bang.cards import SHERIFF
 from ludometer.records.draws import is_draw, unread_draws
 from ludometer.records.grading import bang
-from ludometer.records.player_rows import doubts
+from ludometer.records.player_rows import ambiguities
 from ludometer.records.tables import BAD, EMPTY, Field, Table
 from ludometer.records.tables.ambiguities import ask
 from ludometer.records.tables.cells import fold
@@ -142,7 +142,7 @@ class Entries:
         self.seat.refuse_repeats(self.game, "seat {} is taken twice")
         best = self.won.codes == 1
         decided = np.bincount(row, self.in_games_with(best), len(table)) > 0
-        rest = *unread_draws(table, decided), *doubts(self.player, self.game, best)
+        rest = *unread_draws(table, decided), *ambiguities(self.player, self.game, best)
         ask(table, np.ones(len(table), np.bool_), *rest)
         kept = table.settle(self.game if "game" in table.roles else None)[row]
         game, won, side = numbered(self.game[kept]), self.won.codes[kept] == 1, self.sides()[kept]

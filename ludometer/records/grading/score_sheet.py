@@ -11,7 +11,7 @@ from ludometer.records.grading.log import Entries, unknown_winners
 from ludometer.records.grading.score_rows import is_bare_score, is_result, members, side_of
 from ludometer.records.player_rows import parse_finish, split_names
 from ludometer.records.tables import BAD, Field, Form, Names, Table
-from ludometer.records.tables.ambiguities import Doubt, ask, refuse_summaries
+from ludometer.records.tables.ambiguities import Ambiguity, ask, refuse_summaries
 from ludometer.records.tables.cells import (
     SCORE,
     fold,
@@ -118,7 +118,7 @@ def read_score_sheet(table: Table, any_winners: bool) -> Entries:
     numbers = sound.any() and not ticks
     odd = _odd_numbers(table, places, grid[sound], won[sound] == 1) if numbers else []
     table.roles["places" if by_place else "scores"] = [at for at in places if at not in odd]
-    ask(table, sound, *_doubts(table, places))
+    ask(table, sound, *_ambiguities(table, places))
     row, nth = np.nonzero(~np.isnan(grid))
     player = Field(table, row, np.array(places)[nth], codes[nth], names)
     column = np.full(len(row), table.roles.get("winner", places)[0])
@@ -181,7 +181,7 @@ def _odd_numbers(table: Table, places: list[int], grid: Floats, won: Bools) -> l
     return doubtful
 
 
-def _doubts(table: Table, places: list[int]) -> list[Doubt]:
+def _ambiguities(table: Table, places: list[int]) -> list[Ambiguity]:
     def may_be_a_player(at: int) -> bool:
         among = min(places) < at < max(places) and not table.marks(at, bool).all()
         named = not is_bookkeeping(table.titles[at]) and bool(at or table.titles[at])
@@ -194,6 +194,6 @@ def _doubts(table: Table, places: list[int]) -> list[Doubt]:
         return at in texts and shared > 1 and len(texts) >= 2 * len(places)
 
     return [
-        Doubt("hold a player's scores", ["scores"], may_be_a_player),
-        Doubt("name the players", [], shares_names),
+        Ambiguity("hold a player's scores", ["scores"], may_be_a_player),
+        Ambiguity("name the players", [], shares_names),
     ]

@@ -129,12 +129,12 @@ def _in_order(each: Field, kept: Bools) -> tuple[list[str], list[int], Ints]:
 
 def _read_people(table: Table) -> Answers:
     _check_size(table, len(table), len(table.header) // 2)
-    items, doubts = find_items(table)
+    items, ambiguities = find_items(table)
     table.roles["items"] = items
     _check_size(table, len(table), len(items))
     name_people(table)
     answered = np.any([table.marks(at, bool) for at in items], axis=0)
-    ask(table, answered, *doubts)
+    ask(table, answered, *ambiguities)
     if len(items) < 2:
         columns = listed([table.label(at) for at in range(len(table.header))])
         raise InputError(

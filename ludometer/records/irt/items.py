@@ -8,7 +8,7 @@ from itertools import islice, pairwise
 import numpy as np
 
 from ludometer.records.tables import EMPTY, Table
-from ludometer.records.tables.ambiguities import Doubt
+from ludometer.records.tables.ambiguities import Ambiguity
 from ludometer.records.tables.cells import (
     CellError,
     fold,
@@ -88,8 +88,8 @@ def marker(table: Table, at: int, texts: Iterable[str]) -> Parser:
     return mark
 
 
-def find_items(table: Table) -> tuple[list[int], list[Doubt]]:
-    """The columns that are items for certain, and what is in doubt about the others."""
+def find_items(table: Table) -> tuple[list[int], list[Ambiguity]]:
+    """The columns that are items for certain, and what the others may be."""
     candidates, family = _candidates(table)
     earned = {at: {*map(points, table.typed(at))} - {None} for at in candidates}
     numbered = {" ".join(words(table.header[at])) for at in candidates if "#" in _shape(table, at)}
@@ -127,8 +127,10 @@ def find_items(table: Table) -> tuple[list[int], list[Doubt]]:
         return earned[at] == {1} or (0 in earned[at] and (among or len(earned[at]) <= 3))
 
     return sorted({*table.chosen.intersection(table.spare()), *items} - derived), [
-        Doubt("hold an item, though the others' total decides it", ["item"], derived.__contains__),
-        Doubt("hold an item", ["item"], may_be_item),
+        Ambiguity(
+            "hold an item, though the others' total decides it", ["item"], derived.__contains__
+        ),
+        Ambiguity("hold an item", ["item"], may_be_item),
     ]
 
 

@@ -14,7 +14,7 @@ from ludometer.records.draws import speaks_of_draws, unread_draws
 from ludometer.records.rating.layouts import FORMS, OPPONENT, PARTNERS, SIDES, side_won
 from ludometer.records.rating.standings import read_standings
 from ludometer.records.tables import EMPTY, Field, Names, Source, Table, read_form, read_names
-from ludometer.records.tables.ambiguities import Doubt, ask
+from ludometer.records.tables.ambiguities import Ambiguity, ask
 from ludometer.records.tables.cells import (
     count,
     fold,
@@ -143,7 +143,7 @@ def _ask_about_the_rest(players: Field, game: Ints, standing: Floats) -> None:
     )
     # Scores speak for themselves.
     won &= {"score_a", "wins_a", "finish_a", "points", "place"}.isdisjoint(table.roles)
-    doubts = [*unread_draws(table, won), *player_rows.doubts(players, game, best)]
+    ambiguities = [*unread_draws(table, won), *player_rows.ambiguities(players, game, best)]
 
     def says_a_loser_won(at: int) -> bool:
         own = [f"player_{side}" for side in SIDES if re.fullmatch(side_won(side), table.word(at))]
@@ -157,10 +157,10 @@ def _ask_about_the_rest(players: Field, game: Ints, standing: Floats) -> None:
         return (unknown or speaks_of_draws(table.titles[at])) and bool(counts)
 
     if "wins_a" in table.roles:
-        doubts.append(Doubt("count drawn games", ["draws"], counts_draws))
+        ambiguities.append(Ambiguity("count drawn games", ["draws"], counts_draws))
     if "score_a" in table.roles:
-        doubts.append(Doubt("overrule the scores", ["a_won"], says_a_loser_won))
-    ask(table, played, *doubts)
+        ambiguities.append(Ambiguity("overrule the scores", ["a_won"], says_a_loser_won))
+    ask(table, played, *ambiguities)
 
 
 def _is_several(name: str, names: Names) -> bool:

@@ -24,7 +24,7 @@ _SUMMARY = re.compile(
 )
 
 
-class Doubt(NamedTuple):
+class Ambiguity(NamedTuple):
     """What a column may be, the roles that would say so, and whether the one at a place may."""
 
     what: str
@@ -32,8 +32,8 @@ class Doubt(NamedTuple):
     applies: Callable[[int], object]
 
 
-def ask(table: Table, counted: Bools, *doubts: Doubt) -> None:
-    """Stop at every spare column that is in doubt. `counted` are the rows that have a result."""
+def ask(table: Table, counted: Bools, *ambiguities: Ambiguity) -> None:
+    """Stop at every ambiguous spare column. `counted` are the rows that have a result."""
 
     def voids(at: int) -> bool:
         return bool((table.marks(at, lambda text: is_void(table.word(at), text)) & counted).any())
@@ -45,12 +45,15 @@ def ask(table: Table, counted: Bools, *doubts: Doubt) -> None:
         return bool(numbers - {1, None}) and numbers != set(range(1, len(table) + 1))
 
     times = ["count"] if re.fullmatch(table.others, "count") else []
-    doubts += (
-        Doubt("mark rows that should not count", ["void"], voids),
-        Doubt("say how many times each row happened", times, repeats),
+    ambiguities += (
+        Ambiguity("mark rows that should not count", ["void"], voids),
+        Ambiguity("say how many times each row happened", times, repeats),
     )
-    found = ((at, next((d for d in doubts if d.applies(at)), None)) for at in table.spare())
-    if questions := [table.question(at, doubt.what, *doubt.roles) for at, doubt in found if doubt]:
+    questions = []
+    for at in table.spare():
+        if found := next((each for each in ambiguities if each.applies(at)), None):
+            questions.append(table.question(at, found.what, *found.roles))
+    if questions:
         raise InputError(*map(str, questions), table.read_as)
 
 

@@ -316,8 +316,8 @@ def show_analysis(analysis: Analysis, page: Path) -> None:
     name, settings = title(analysis)
     game = f"{name} ({settings})." if settings else f"{name}."
     verdicts = [f"FINDING: {found.headline}." for found in analysis.findings]
-    if doubts := undecided(analysis):
-        verdicts += ["COULD NOT TELL.", *doubts]
+    if reasons := undecided(analysis):
+        verdicts += ["COULD NOT TELL.", *reasons]
     lines = [
         " ".join(filter(None, [game, scores(analysis), basis(analysis), unsettled(analysis)])),
         " ".join(verdicts) or "No flaw found.",

@@ -85,8 +85,8 @@ def _axis(analysis: Analysis, rows: list[Row]) -> tuple[float, float]:
     if not analysis.scale.in_points:
         return (0, 1)
     low, high = extent(row.figure for row in rows)
-    room = max(analysis.play.spread - (high - low), 0)
-    return (low - room / 2, high + room / 2) if low < 0 else (low, high + room)
+    padding = max(analysis.play.spread - (high - low), 0)
+    return (low - padding / 2, high + padding / 2) if low < 0 else (low, high + padding)
 
 
 def _gains(analysis: Analysis) -> Bars:
@@ -178,7 +178,7 @@ def _leader(analysis: Analysis) -> Lines | None:
     labels = [percent(stage.played) for stage in suspense.stages]
     chances = {"": [stage.leader_wins for stage in suspense.stages]}
     return lines(
-        f"How often {what}", "How much of the game has been played", labels, chances, reach=1
+        f"How often {what}", "How much of the game has been played", labels, chances, top=1
     )
 
 

@@ -16,7 +16,7 @@ from matplotlib.ticker import EngFormatter, PercentFormatter
 
 from ludometer.measure.curves import SHORTFALLS
 from ludometer.measure.skill_curve.records import Curve
-from ludometer.report.overview.games import MEASURES, Kind, Reading, Standing
+from ludometer.report.overview.games import MEASURES, Kind, Measurement, Standing
 from ludometer.report.overview.groups import gather
 from ludometer.report.overview.learning import Band, Race
 from ludometer.report.overview.popularity import Popularity
@@ -139,7 +139,7 @@ def draw_games(chart: Chart, standings: Sequence[Standing], measures: Sequence[s
     panels = chart.subplots(1, len(measures), squeeze=False)[0]
     for measure, axes in zip(measures, panels, strict=True):
         rows = [(s.comparable.get(measure), row) for row, s in enumerate(standings)]
-        _mark(axes, [(reading, row) for reading, row in rows if reading])
+        _mark(axes, [(measurement, row) for measurement, row in rows if measurement])
         for row in range(0, len(standings), 2):
             axes.axhspan(row - 0.5, row + 0.5, color=GREY, alpha=0.07, linewidth=0)
         axes.set(title=MEASURES[measure], yticks=[], ylim=(len(standings) - 0.5, -0.5))
@@ -200,23 +200,25 @@ def draw_popularity(chart: Chart, popularity: Popularity) -> None:
     _legend_of_marks(chart, [point.skill for point in points])
 
 
-def _marked(reading: Reading) -> tuple[float, ...]:
+def _marked(measurement: Measurement) -> tuple[float, ...]:
     """Where its marks go: at its value, or at both ends if it has none."""
-    figure = reading.figure
-    return (figure.low, figure.high) if reading.kind == "range" else (figure.value,)
+    figure = measurement.figure
+    return (figure.low, figure.high) if measurement.kind == "range" else (figure.value,)
 
 
-def _mark(axes: Axes, placed: Sequence[tuple[Reading, float]]) -> None:
+def _mark(axes: Axes, placed: Sequence[tuple[Measurement, float]]) -> None:
     for kind, own in gather(placed, lambda pair: pair[0].kind).items():
         style: dict[str, Any] = _MARKS[kind][1] | {"linestyle": ""}
         heights, lows, highs = zip(*((y, r.figure.low, r.figure.high) for r, y in own), strict=True)
         axes.hlines(heights, lows, highs, color=style["color"], linewidth=1.2)
-        across, up = zip(*((x, y) for reading, y in own for x in _marked(reading)), strict=True)
+        across, up = zip(
+            *((x, y) for measurement, y in own for x in _marked(measurement)), strict=True
+        )
         axes.plot(across, up, markersize=5, **style)
 
 
-def _legend_of_marks(chart: Chart, readings: Sequence[Reading]) -> None:
-    present = [_MARKS[kind] for kind in _MARKS if any(r.kind == kind for r in readings)]
+def _legend_of_marks(chart: Chart, measurements: Sequence[Measurement]) -> None:
+    present = [_MARKS[kind] for kind in _MARKS if any(r.kind == kind for r in measurements)]
     styles: list[dict[str, Any]] = [{"linestyle": "", "markersize": 5} | s for _, s in present]
     if present:
         _legend(chart, [Line2D([], [], **s) for s in styles], [label for label, _ in present])

@@ -8,7 +8,7 @@ from ludometer.measure.runs import Run, find_runs
 from ludometer.measure.skill_curve.records import Curve, SkillCurves
 from ludometer.report.overview.games import Standing, skill_curves, standings
 from ludometer.report.overview.groups import Group, group_runs
-from ludometer.report.overview.popularity import Popularity, Ratings, relate
+from ludometer.report.overview.popularity import Popularity, PopularityFile, relate
 from ludometer.report.overview.variants import Sweep, find_sweeps
 
 
@@ -32,10 +32,12 @@ class Report:
 
 
 def compile_report(
-    folders: Sequence[Path], ratings: Ratings | None = None, pairs: Sequence[str] = ()
+    folders: Sequence[Path],
+    popularity_file: PopularityFile | None = None,
+    pairs: Sequence[str] = (),
 ) -> Report:
     """Read and sum up every run in or below these folders."""
     groups, runs = group_runs(find_runs(folders))
     games = standings(groups)
-    popularity = relate(ratings, games, pairs) if ratings else None
+    popularity = relate(popularity_file, games, pairs) if popularity_file else None
     return Report(runs, groups, games, skill_curves(groups), popularity, find_sweeps(groups))

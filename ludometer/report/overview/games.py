@@ -3,12 +3,10 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from math import hypot
 from typing import Literal
 
-from ludometer.analysis.logistic import convert
 from ludometer.figure import Figure
-from ludometer.measure.aggregates import summarise
+from ludometer.measure.aggregates import elo_gap, summarise
 from ludometer.measure.skill_curve.records import SkillCurves
 from ludometer.report.overview.groups import Group, Typed, game_of, gather, typed_settings
 from ludometer.scale import Scale
@@ -37,13 +35,13 @@ _BY_AGENTS = {
 }
 
 
-# What a reading says of the game, from most to least. What `agents` show is a fact about them,
+# What a measurement says of the game, from most to least. What `agents` show is a fact about them,
 # however exactly it was measured, and a `range` has no value to show.
 Kind = Literal["exact", "estimate", "agents", "range"]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Measurement:
     figure: Figure
     kind: Kind
 
@@ -54,21 +52,21 @@ class Reading:
 
 @dataclass(frozen=True)
 class Standing:
-    """One role of one game, with a reading for each of `MEASURES` that is known and defined."""
+    """One role of one game, with a measurement for each of `MEASURES` that is known and defined."""
 
     game: str
     role: str
-    readings: dict[str, Reading]
+    measurements: dict[str, Measurement]
     source: str
     # The game's title and all its own settings, by which a user may name it.
     identity: tuple[str, Typed]
     scale: Scale
 
     @property
-    def comparable(self) -> dict[str, Reading]:
-        """The readings that can share an axis with other games', as points cannot."""
+    def comparable(self) -> dict[str, Measurement]:
+        """The measurements that can share an axis with other games', as points cannot."""
         own_units = ("edge", "floor", "ceiling") if self.scale.in_points else ()
-        return {name: reading for name, reading in self.readings.items() if name not in own_units}
+        return {name: found for name, found in self.measurements.items() if name not in own_units}
 
 
 def by_game(groups: Sequence[Group]) -> dict[str, list[Group]]:
@@ -101,33 +99,33 @@ def _standing(groups: list[Group], role: str) -> Standing | None:
     solved = having("skill") or ([] if witness else having("optimal"))
     if solved:
         exact, effort = trust(best := max(solved, key=trust))
-        readings = _readings(best, role, BY_ORACLE, "exact" if exact else "estimate")
-        if "best_found" in readings:
-            readings["best_found"] = Reading(readings["best_found"].figure, "agents")
+        measurements = _measurements(best, role, BY_ORACLE, "exact" if exact else "estimate")
+        if "best_found" in measurements:
+            measurements["best_found"] = Measurement(measurements["best_found"].figure, "agents")
         if not exact:
-            source = f"analyse effort={effort:g}{_doubt(best)}"
-        elif any(reading.kind == "range" for reading in readings.values()):
+            source = f"analyse effort={effort:g}{_caveat(best)}"
+        elif any(measurement.kind == "range" for measurement in measurements.values()):
             source = "solver, in part"
         else:
             source = "oracle"
     elif witness:
-        readings = _readings(witness, role, _BY_AGENTS, "agents") | _elo_span(witness, role)
-        source = f"{witness.label}, {counted(len(witness.runs), 'run')}{_doubt(witness)}"
+        measurements = _measurements(witness, role, _BY_AGENTS, "agents") | _elo_span(witness, role)
+        source = f"{witness.label}, {counted(len(witness.runs), 'run')}{_caveat(witness)}"
     else:
         return None
     timed = max(filter(_times_best_play, groups), key=trust, default=witness)
-    readings |= _length(timed) if timed else {}
+    measurements |= _length(timed) if timed else {}
     return Standing(
         groups[0].game,
         role,
-        readings,
+        measurements,
         source,
         game_of(typed_settings(groups[0].runs[0])),
         groups[0].scale,
     )
 
 
-def _doubt(group: Group) -> str:
+def _caveat(group: Group) -> str:
     return ", not settled" if any(run.settled is False for run in group.runs) else ""
 
 
@@ -153,16 +151,18 @@ def _effort(group: Group) -> tuple[bool, int, int]:
     return self_play, steps if isinstance(steps, int) else 0, len(group.runs)
 
 
-def _readings(group: Group, role: str, names: dict[str, str], kind: Kind) -> dict[str, Reading]:
+def _measurements(
+    group: Group, role: str, names: dict[str, str], kind: Kind
+) -> dict[str, Measurement]:
     summaries = {measure: group.roles[role].get(name) for measure, name in names.items()}
     return {
-        measure: Reading(found.iqm, kind if found.known else "range")
+        measure: Measurement(found.iqm, kind if found.known else "range")
         for measure, found in summaries.items()
         if found
     }
 
 
-def _length(group: Group) -> dict[str, Reading]:
+def _length(group: Group) -> dict[str, Measurement]:
     lengths = [run.record.game_length for run in group.runs if run.record.game_length]
     if not lengths:
         return {}
@@ -170,11 +170,11 @@ def _length(group: Group) -> dict[str, Reading]:
     # Where the optimum is not known, neither is the length of its games.
     optima = [found for own in group.roles.values() if (found := own.get("optimal"))]
     if not (_times_best_play(group) and all(found.known for found in optima)):
-        return {"length": Reading(length, "agents")}
-    return {"length": Reading(length, "exact" if length.method == "exact" else "estimate")}
+        return {"length": Measurement(length, "agents")}
+    return {"length": Measurement(length, "exact" if length.method == "exact" else "estimate")}
 
 
-def _elo_span(group: Group, role: str) -> dict[str, Reading]:
+def _elo_span(group: Group, role: str) -> dict[str, Measurement]:
     if group.scale.in_points:
         return {}
     spans = []
@@ -184,13 +184,8 @@ def _elo_span(group: Group, role: str) -> dict[str, Reading]:
         # One infinite span would be among the largest, so the rest cannot stand for the group.
         if not (floor and ceiling and all(0 < f.low <= f.high < 1 for f in (floor, ceiling))):
             return {}
-        (low, bottom, above_bottom), (below_top, top, high) = (
-            convert([f.low, f.value, f.high], "probability", "elo") for f in (floor, ceiling)
-        )
-        # The two rates are independent, so their errors add in quadrature.
-        down, up = hypot(top - below_top, above_bottom - bottom), hypot(high - top, bottom - low)
-        spans.append(Figure(top - bottom, top - bottom - down, top - bottom + up, "sampled"))
-    return {"elo_span": Reading(summarise("elo_span", spans).iqm, "agents")}
+        spans.append(elo_gap(floor, ceiling))
+    return {"elo_span": Measurement(summarise("elo_span", spans).iqm, "agents")}
 
 
 def skill_curves(groups: Sequence[Group]) -> dict[str, SkillCurves]:

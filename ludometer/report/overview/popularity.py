@@ -6,17 +6,16 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
-from statistics import fmean
 from typing import get_args
 
 import numpy as np
 
 from ludometer.envs.registry import GAMES
 from ludometer.figure import Figure
-from ludometer.measure.aggregates import FEWEST_TO_CORRELATE, rank_correlation
+from ludometer.measure.aggregates import FEWEST_TO_CORRELATE, averaged, rank_correlation
 from ludometer.records.tables import Form, Source, Table, read_form, read_names
 from ludometer.records.tables.cells import fold, is_empty, keyword, readings, tidy
-from ludometer.report.overview.games import Kind, Reading, Standing
+from ludometer.report.overview.games import Kind, Measurement, Standing
 from ludometer.report.overview.groups import Typed, gather
 from ludometer.support.errors import InputError
 from ludometer.support.text import listed, quoted
@@ -36,17 +35,17 @@ Games = Mapping[str, tuple[str, Typed]]
 
 
 @dataclass(frozen=True)
-class Ratings:
+class PopularityFile:
     """`name` is the column's, and `figures` has each game as the user wrote it, by row number."""
 
-    file: str
+    label: str
     name: str
     figures: dict[int, tuple[str, float]]
     read_as: str
     notes: list[str]
 
 
-def read_ratings(source: Source) -> Ratings:
+def read_ratings(source: Source) -> PopularityFile:
     """The games that have a figure."""
     table = read_form(source, [_FORM])
     others = table.roles.setdefault("popularity", [at for at in table.unused() if table.header[at]])
@@ -59,7 +58,9 @@ def read_ratings(source: Source) -> Ratings:
     figures = {row: (tidy(game), n) for row, game, n, kept in rows if kept and n is not None}
     if not figures:
         raise table.column_error("popularity", "it has no numbers.")
-    return Ratings(source.path.name, table.header[others[0]], figures, table.read_as, table.notes)
+    return PopularityFile(
+        source.path.name, table.header[others[0]], figures, table.read_as, table.notes
+    )
 
 
 def _numbers(table: Table) -> tuple[float | None, ...]:
@@ -68,7 +69,7 @@ def _numbers(table: Table) -> tuple[float | None, ...]:
     # The unit is the same all down the column, and cannot change the ranks.
     bare = ("".join(c for c in cell if unicodedata.category(c) != "Sc") for cell in cells)
     point, comma = zip(*(readings(text.strip("% ")) for text in bare), strict=True)
-    numbers = min(point, comma, key=lambda reading: reading.count(None))
+    numbers = min(point, comma, key=lambda parsed: parsed.count(None))
     ranks = {tuple(np.unique_inverse(np.array(each, float))[1]) for each in (point, comma)}
     undecided = point.count(None) == comma.count(None) and len(ranks) > 1
     for index, cell in enumerate(cells):
@@ -85,7 +86,7 @@ class Point:
     """A game has one point, as its roles share one popularity: the mean of their scores."""
 
     game: str
-    skill: Reading
+    skill: Measurement
     figure: float
 
 
@@ -104,56 +105,54 @@ class Popularity:
         return f"{start}: undefined. It needs {FEWEST_TO_CORRELATE} games that differ in both."
 
 
-def relate(ratings: Ratings, standings: Sequence[Standing], chosen: Sequence[str]) -> Popularity:
-    """Pair the file's games with those of the runs. `chosen` settles doubts, as GAME=ROW."""
+def relate(
+    file: PopularityFile, standings: Sequence[Standing], chosen: Sequence[str]
+) -> Popularity:
+    """Pair the file's games with those of the runs. `chosen` overrides that, as GAME=ROW."""
     games = gather(standings, lambda standing: standing.game)
-    rows = pair_rows(ratings, {game: roles[0].identity for game, roles in games.items()}, chosen)
-    figures = {game: ratings.figures[row][1] for game, row in rows.items()}
+    rows = pair_rows(file, {game: roles[0].identity for game, roles in games.items()}, chosen)
+    figures = {game: file.figures[row][1] for game, row in rows.items()}
     strangers = [
         quoted(text) + "".join(f" (is it {g}?)" for g in get_close_matches(text.lower(), games, 1))
-        for row, (text, _) in ratings.figures.items()
+        for row, (text, _) in file.figures.items()
         if row not in rows.values()
     ]
     scores = {game: _score(roles) for game, roles in games.items() if game in figures}
     points = [Point(game, score, figures[game]) for game, score in scores.items() if score]
     left_out = {
-        f"In {ratings.file} but not in the runs": strangers,
-        f"Without a figure in {ratings.file}": [game for game in games if game not in figures],
+        f"In {file.label} but not in the runs": strangers,
+        f"Without a figure in {file.label}": [game for game in games if game not in figures],
         "Without a known skill score for each role": [game for game in scores if not scores[game]],
     }
-    notes = [f"Paired {game} with {describe_row(ratings, row)}." for game, row in rows.items()]
+    notes = [f"Paired {game} with {describe_row(file, row)}." for game, row in rows.items()]
     notes += [f"{why}, so left out: {listed(names)}." for why, names in left_out.items() if names]
     if in_points := [point.game for point in points if games[point.game][0].scale.in_points]:
         notes.append(f"In points, so the score moves with the lowest outcome: {listed(in_points)}.")
     # Rounding error must not break a tie.
     skills = [round(point.skill.figure.value, 9) for point in points]
     correlation = rank_correlation(skills, [point.figure for point in points])
-    return Popularity(ratings.name, points, correlation, ratings.read_as, ratings.notes + notes)
+    return Popularity(file.name, points, correlation, file.read_as, file.notes + notes)
 
 
-def _score(roles: list[Standing]) -> Reading | None:
-    readings = [role.readings["skill"] for role in roles if "skill" in role.readings]
-    if len(readings) < len(roles) or any(reading.kind == "range" for reading in readings):
+def _score(roles: list[Standing]) -> Measurement | None:
+    skills = [role.measurements["skill"] for role in roles if "skill" in role.measurements]
+    if len(skills) < len(roles) or any(skill.kind == "range" for skill in skills):
         return None
+    kind = max((skill.kind for skill in skills), key=get_args(Kind).index)
     # The roles' errors may go together, so they are not taken to cancel.
-    value, low, high = (
-        fmean(getattr(reading.figure, end) for reading in readings)
-        for end in ("value", "low", "high")
-    )
-    kind = max((reading.kind for reading in readings), key=get_args(Kind).index)
-    return Reading(Figure(value, low, high, "exact" if kind == "exact" else "sampled"), kind)
+    return Measurement(averaged([skill.figure for skill in skills]), kind)
 
 
-def pair_rows(ratings: Ratings, games: Games, chosen: Sequence[str]) -> dict[str, int]:
+def pair_rows(file: PopularityFile, games: Games, chosen: Sequence[str]) -> dict[str, int]:
     """Each game's row. Where several could be meant, the user must have `chosen` one."""
-    settled = dict(_choice(each, ratings, games) for each in chosen)
+    settled = dict(_choice(each, file, games) for each in chosen)
     candidates = defaultdict(list, {game: [row] for game, row in settled.items()})
-    for row, (text, _) in ratings.figures.items():
+    for row, (text, _) in file.figures.items():
         matches = [] if row in settled.values() else _matches(text, games)
         matches = [game for game in matches if game not in settled]
         if len(matches) > 1:
             raise InputError(
-                f"in {ratings.file}, {quoted(text)} could be any of {listed(matches)}. Write one "
+                f"in {file.label}, {quoted(text)} could be any of {listed(matches)}. Write one "
                 f'of those, or add --pair "{matches[0]}={row}".'
             )
         for game in matches:
@@ -162,32 +161,32 @@ def pair_rows(ratings: Ratings, games: Games, chosen: Sequence[str]) -> dict[str
         if len(rows) > 1:
             flags = " or ".join(f'--pair "{game}={row}"' for row in rows)
             raise InputError(
-                f"in {ratings.file}, {listed([describe_row(ratings, row) for row in rows])} "
+                f"in {file.label}, {listed([describe_row(file, row) for row in rows])} "
                 f"could be {game}. Which is it? Add {flags}."
             )
     if not candidates:
         raise InputError(
-            f"{ratings.file} names none of the games in these runs: {listed(list(games))}. "
+            f"{file.label} names none of the games in these runs: {listed(list(games))}. "
             "If one is there under another name, add --pair GAME=ROW."
         )
     return {game: row for game, (row,) in candidates.items()}
 
 
-def describe_row(ratings: Ratings, row: int) -> str:
+def describe_row(file: PopularityFile, row: int) -> str:
     """`row 3 ("Ur")`."""
-    return f"row {row} ({quoted(ratings.figures[row][0])})"
+    return f"row {row} ({quoted(file.figures[row][0])})"
 
 
-def _choice(pair: str, ratings: Ratings, games: Games) -> tuple[str, int]:
+def _choice(pair: str, file: PopularityFile, games: Games) -> tuple[str, int]:
     """GAME=ROW, where the row is given by its number or its name. A game's label may hold `=`."""
     game = max((game for game in games if pair.startswith(f"{game}=")), key=len, default=None)
     if game is None:
         raise InputError(f"--pair needs GAME=ROW, with one of the games {listed(list(games))}.")
     wanted = fold(pair[len(game) + 1 :])
-    rows = [row for row, (text, _) in ratings.figures.items() if wanted in (str(row), fold(text))]
+    rows = [row for row, (text, _) in file.figures.items() if wanted in (str(row), fold(text))]
     if len(rows) != 1:
         raise InputError(
-            f"--pair {quoted(pair)} fits {len(rows)} of the rows with a figure in {ratings.file}. "
+            f"--pair {quoted(pair)} fits {len(rows)} of the rows with a figure in {file.label}. "
             "Give one row's number, or its name."
         )
     return game, rows[0]

@@ -9,7 +9,7 @@ from ludometer.measure.curves import SHORTFALLS
 from ludometer.measure.runs import Run
 from ludometer.report.html import Section
 from ludometer.report.overview.contents import Report
-from ludometer.report.overview.games import BY_ORACLE, MEASURES, Reading, Standing, by_game
+from ludometer.report.overview.games import BY_ORACLE, MEASURES, Measurement, Standing, by_game
 from ludometer.report.overview.groups import Group, as_typed, typed_settings
 from ludometer.report.overview.learning import best_first, headline, knows_optimum
 from ludometer.report.overview.popularity import Popularity
@@ -157,7 +157,7 @@ def games_table(standings: Sequence[Standing]) -> Section:
     """Every role of every game. If any is in points, each also has its edge."""
     in_points = any(standing.scale.in_points for standing in standings)
     measures = {"edge": "edge"} | MEASURES if in_points else MEASURES
-    if any("best_found" in standing.readings for standing in standings):
+    if any("best_found" in standing.measurements for standing in standings):
         measures = measures | {"best_found": "best found"}
     rows = [
         [
@@ -168,7 +168,9 @@ def games_table(standings: Sequence[Standing]) -> Section:
         for standing in standings
     ]
     remark = "~ marks an estimate. A dash is undefined, or not in these runs."
-    kinds = {reading.kind for standing in standings for reading in standing.readings.values()}
+    kinds = {
+        measurement.kind for standing in standings for measurement in standing.measurements.values()
+    }
     remark += "".join(f" {key}" for kind, key in _KEYS.items() if kind in kinds)
     if in_points:
         remark += (
@@ -179,24 +181,24 @@ def games_table(standings: Sequence[Standing]) -> Section:
 
 
 def _standing_cell(standing: Standing, measure: str) -> str:
-    cell, scale = _reading_cell(standing.readings.get(measure), measure), standing.scale
+    cell, scale = _measurement_cell(standing.measurements.get(measure), measure), standing.scale
     return cell + scale.origin if measure == "skill" else cell
 
 
-def _reading_cell(reading: Reading | None, measure: str) -> str:
-    if reading is None:
+def _measurement_cell(measurement: Measurement | None, measure: str) -> str:
+    if measurement is None:
         return "-"
-    figure, term = reading.figure, FIGURES[BY_ORACLE.get(measure, "game_length")]
-    if reading.kind == "range":
+    figure, term = measurement.figure, FIGURES[BY_ORACLE.get(measure, "game_length")]
+    if measurement.kind == "range":
         return term.show(figure, known=False)
     text = format(figure if figure.low < figure.high else figure.value, f".{term.decimals}f")
-    return _MARKS.get(reading.kind, "") + text
+    return _MARKS.get(measurement.kind, "") + text
 
 
 def popularity_table(popularity: Popularity) -> Section:
     """The points behind the correlation."""
     rows = [
-        [point.game, _reading_cell(point.skill, "skill"), f"{point.figure:,.12g}"]
+        [point.game, _measurement_cell(point.skill, "skill"), f"{point.figure:,.12g}"]
         for point in popularity.points
     ]
     header = ["game", "skill score", popularity.name]

@@ -143,11 +143,11 @@ def variants_table(sweep: Sweep) -> Section:
 def _verdict(variant: Variant) -> str:
     flaws = dict.fromkeys(FLAWS[found.kind] for one in variant.analyses for found in one.findings)
     states = {one.settled for one in variant.analyses}
-    doubt = (
+    caveat = (
         " (not settled)" if False in states else " (not known to have settled)" * (None in states)
     )
     nothing = "none" if all(map(all_clear, variant.analyses)) else "could not tell"
-    return (", ".join(flaws) or nothing) + doubt
+    return (", ".join(flaws) or nothing) + caveat
 
 
 def variant_charts(sweep: Sweep) -> list[Lines]:
@@ -166,21 +166,21 @@ def variant_charts(sweep: Sweep) -> list[Lines]:
         ("Does it stay open?", _suspense, percent, 1),
         ("Lead changes in a game", _lead_changes, number, 0),
     ]
-    drawn = [(title, sweep.series(read), write, reach) for title, read, write, reach in charts]
+    drawn = [(title, sweep.series(read), write, top) for title, read, write, top in charts]
     for name, means in list(sweep.series(_measures).items())[:_MOST_MEASURES]:
         drawn.append((f"Mean of {name}", {"": means}, number, 0))
     return [
-        _lines(title, sweep, _most_changed(series), write, reach)
-        for title, series, write, reach in drawn
+        _lines(title, sweep, _most_changed(series), write, top)
+        for title, series, write, top in drawn
         if any(figure and figure.value for course in series.values() for figure in course)
     ]
 
 
 def _lines(
-    title: str, sweep: Sweep, series: dict[str, list[Figure | None]], write: Writer, reach: float
+    title: str, sweep: Sweep, series: dict[str, list[Figure | None]], write: Writer, top: float
 ) -> Lines:
     values = [variant.value for variant in sweep.variants]
-    chart = lines(title, sweep.setting, values, series, write, reach)
+    chart = lines(title, sweep.setting, values, series, write, top)
 
     def points(name: str) -> Iterator[Point]:
         present = [(v, f) for v, f in zip(sweep.variants, series[name], strict=True) if f]

@@ -115,12 +115,12 @@ def test_a_game_stands_on_its_oracle_or_else_on_its_longest_training(tmp_path):
     trained(tmp_path / "a", 0.25)
     trained(tmp_path / "b", 0.8, game="bang", oracle=False)
     trained(tmp_path / "c", 0.5, game="bang", oracle=False, steps=9000)
-    bang, blackjack = (standing.readings for standing in compile_report([tmp_path]).standings)
+    bang, blackjack = (standing.measurements for standing in compile_report([tmp_path]).standings)
     assert (blackjack["skill"].figure.value, blackjack["skill"].exact) == (0.5, True)
     assert not blackjack["length"].exact
     assert bang["skill"].figure.value == pytest.approx(0.6)
     assert bang["elo_span"].figure.value == pytest.approx(400 * log10(4))
-    assert not any(reading.exact for reading in bang.values())
+    assert not any(measurement.exact for measurement in bang.values())
 
 
 def test_an_exactly_measured_agent_still_only_estimates_the_game(tmp_path):
@@ -129,8 +129,8 @@ def test_an_exactly_measured_agent_still_only_estimates_the_game(tmp_path):
     del result["roles"]["role0"]["skill"]
     file.write_text(json.dumps(result))
     (standing,) = compile_report([tmp_path]).standings
-    assert standing.readings["skill"].figure.value == pytest.approx(0.2)
-    assert not standing.readings["skill"].exact
+    assert standing.measurements["skill"].figure.value == pytest.approx(0.2)
+    assert not standing.measurements["skill"].exact
 
 
 def ratings(tmp_path, text):

@@ -81,7 +81,7 @@ def test_an_estimate_is_marked_and_seeds_do_not_narrow_it(result, tmp_path):
     for seed in range(4):
         store(tmp_path, result, skill=0.5, config={"seed": seed})
     standing = compile_report([tmp_path]).standings[0]
-    skill = standing.readings["skill"]
+    skill = standing.measurements["skill"]
     assert (skill.exact, standing.source) == (False, "analyse effort=0.02")
     assert (skill.figure.low, skill.figure.high) == pytest.approx((0.4, 0.6))
     assert outline(tmp_path) == []
