@@ -11,9 +11,9 @@ from torch import Tensor, nn
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.protocol import Learner, breach
 from ludometer.agents.learners.state import load_state, save_state
-from ludometer.agents.policies.crashes import blaming, described
 from ludometer.agents.policies.network import ActionSelection, set_weights, weights_of
 from ludometer.support.errors import InputError
+from ludometer.support.user_code import blaming, crash
 
 _METHODS = {"learn": ["progress"], "state_dict": [], "load_state_dict": ["state"]}
 
@@ -58,7 +58,7 @@ def _require_player(learner: Learner, arena: Arena) -> None:
     try:
         scores = deepcopy(network).eval()(torch.zeros(given, device=arena.device))
     except Exception as error:
-        problem = f"fails on inputs of {given}: {described(error, type(learner))}"
+        problem = f"fails on inputs of {given}: {crash(error, type(learner))}"
         raise breach(learner, "network", problem) from error
     if not isinstance(scores, Tensor) or scores.shape != wanted:
         raise breach(learner, "network", f"should turn inputs of {given} into a tensor of {wanted}")
@@ -75,7 +75,7 @@ def _require_resumable(learner: Learner, arena: Arena) -> None:
         with torch.random.fork_rng(devices=[]):
             load_state(copy, state)
     except Exception as error:
-        cause = described(error.__cause__ or error, type(learner))
+        cause = crash(error.__cause__ or error, type(learner))
         problem = f"fails on what `state_dict` returned: {cause}"
         raise breach(learner, "load_state_dict", problem) from error
 

@@ -9,9 +9,9 @@ import torch
 from torch import nn
 
 from ludometer.agents.learners.protocol import Learner, breach
-from ludometer.agents.policies.crashes import blaming
 from ludometer.agents.policies.network import set_weights, weights_of
 from ludometer.support.arrays import Snapshot, nest, part
+from ludometer.support.user_code import blaming
 
 _LAYOUT = "layout"
 

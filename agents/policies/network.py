@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 from torch import nn
 
-from ludometer.agents.policies.crashes import blaming
 from ludometer.agents.policies.precision import run
 from ludometer.engine import Engine
 from ludometer.game import Game, role_names
 from ludometer.policy import Decisions, afterstates, positions
 from ludometer.support.arrays import Codes, Ints, Observations, Snapshot
 from ludometer.support.errors import InputError
+from ludometer.support.user_code import blaming
 
 # A learner's `reading`: greedy and softmax networks score actions, and an afterstate network
 # scores where they lead.

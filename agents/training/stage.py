@@ -13,7 +13,6 @@ from ludometer.agents.learners.custom import Audit
 from ludometer.agents.learners.imitation import ImitationLearner
 from ludometer.agents.learners.protocol import Learner, checked_diagnostics
 from ludometer.agents.learners.state import load_state, load_weights, save_state, save_weights
-from ludometer.agents.policies.crashes import blaming
 from ludometer.agents.policies.network import NetworkPolicy, set_weights, weights_of
 from ludometer.agents.training.checkpoints import Checkpoint, HeldSignals
 from ludometer.agents.training.machine import training_device
@@ -27,6 +26,7 @@ from ludometer.support.arrays import Snapshot, nest, part
 from ludometer.support.errors import InputError
 from ludometer.support.seeding import generator
 from ludometer.support.terminal import notify
+from ludometer.support.user_code import blaming
 
 # A game in which the learner never chooses teaches nothing, so it is dealt again.
 _REDEALS = 8

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from traceback import extract_tb, walk_tb
-from types import CodeType, FunctionType, ModuleType
+from traceback import walk_tb
+from types import CodeType, FrameType, FunctionType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -187,9 +187,44 @@ def refusing_exit() -> Iterator[None]:
         raise InputError(f"the work was cut short by a call of exit: {crash(error)}.") from error
 
 
-def crash(error: BaseException) -> str:
-    """An exception from a user's code in one line, with where it was raised."""
-    frames = [] if isinstance(error, SyntaxError) else extract_tb(error.__traceback__)
-    # The first frame is ours, and is the only one if the call itself was refused.
-    place = f" ({frames[-1].filename}, line {frames[-1].lineno})" if len(frames) > 1 else ""
+@contextmanager
+def blaming(owner: type, doing: str) -> Iterator[None]:
+    """Turn what the user's code raises, `sys.exit` included, into an `InputError`.
+
+    `owner` is the class that is called. An error that meets none of their code is our own bug.
+    """
+    try:
+        yield
+    except InputError:
+        raise
+    except (Exception, SystemExit) as error:
+        if not _users_frames(error, owner):
+            raise
+        raise InputError(f"{doing} failed: {crash(error, owner)}.") from error
+
+
+def crash(error: BaseException, owner: type | None = None) -> str:
+    """An exception from a user's code in one line, with where it was raised.
+
+    Given the class that was called, that is the user's last line on the way, and not torch's.
+    """
+    if owner:
+        frames = _users_frames(error, owner)
+    else:
+        # The first frame is ours, and is the only one if the call itself was refused.
+        frames = [] if isinstance(error, SyntaxError) else list(walk_tb(error.__traceback__))[1:]
+    place = "".join(f" ({frame.f_code.co_filename}, line {line})" for frame, line in frames[-1:])
     return f"{type(error).__name__}: {error}{place}"
+
+
+def _users_frames(error: BaseException, owner: type) -> list[tuple[FrameType, int]]:
+    return [place for place in walk_tb(error.__traceback__) if _is_users(place[0], owner)]
+
+
+def _is_users(frame: FrameType, owner: type) -> bool:
+    """A learner's own package is the user's, even if it is installed."""
+    module, file = str(frame.f_globals.get("__name__")), frame.f_globals.get("__file__")
+    package, owners = module.partition(".")[0], owner.__module__.partition(".")[0]
+    if package in ("ludometer", "torch"):
+        return False
+    return package == owners or not is_library(module, file)

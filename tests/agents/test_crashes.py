@@ -3,8 +3,8 @@
 import pytest
 
 from ludometer import evaluate
-from ludometer.agents.policies.crashes import blaming
 from ludometer.scale import Scale
+from ludometer.support.user_code import blaming
 from support.running import ludometer, main, read_curve
 
 LEARNER = """
