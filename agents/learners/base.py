@@ -1,5 +1,6 @@
 """What the shipped learners share."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -9,8 +10,10 @@ from numpy.typing import NDArray
 from torch import nn
 
 from ludometer.agents.learners.arena import Arena
+from ludometer.agents.learners.protocol import Learner
 from ludometer.agents.learners.soap import SOAP
-from ludometer.agents.policies.network import set_weights, weights_of
+from ludometer.agents.policies.network import Reading, set_weights, weights_of
+from ludometer.policy import Policy
 from ludometer.support.arrays import Snapshot, nest, part
 
 OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
@@ -29,12 +32,12 @@ class GradientLearner:
         self.arena = arena
         self.module = module
         self.optimizer = optimizer
-        self._first_lr = lr * arena.lr_scale
+        self.lr = lr
         # For a learner that cannot share the global generator.
         self._shuffler: torch.Generator | None = None
 
     def lr_at(self, progress: float) -> float:
-        return self._first_lr * (1 - progress)
+        return self.lr * self.arena.lr_scale * (1 - progress)
 
     def state_dict(self) -> Snapshot:
         state = nest("module", weights_of(self.module))
@@ -68,6 +71,30 @@ class GradientLearner:
             loss.backward()  # type: ignore[no-untyped-call]
             self.optimizer.step()
         return {"loss": loss.item(), "learning_rate": lr}
+
+
+class Pupil(GradientLearner, ABC):
+    """A learner that can take a head start by copying a player."""
+
+    network: nn.Module
+    reading: Reading
+
+    @abstractmethod
+    def imitate(self, teacher: Policy, progress: float) -> dict[str, float]:
+        """As `learn`, but the teacher plays. The actor learns its moves, and the critic results."""
+
+
+class ImitationLearner(GradientLearner):
+    """Behaviour cloning: a pupil's weights and optimiser, for a stage in which it only imitates."""
+
+    def __init__(self, pupil: Learner, teacher: Policy) -> None:
+        assert isinstance(pupil, Pupil), "only a pupil's settings let it imitate"
+        super().__init__(pupil.arena, pupil.module, pupil.optimizer, pupil.lr)
+        self.network, self.reading = pupil.network, pupil.reading
+        self._pupil, self._teacher = pupil, teacher
+
+    def learn(self, progress: float) -> dict[str, float]:
+        return self._pupil.imitate(self._teacher, progress)
 
 
 def clipped_gain(ratio: torch.Tensor, advantage: torch.Tensor, clip: float) -> torch.Tensor:

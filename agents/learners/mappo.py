@@ -16,7 +16,7 @@ import torch
 from torch import Tensor, nn
 
 from ludometer.agents.learners.arena import Arena
-from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal, clipped_gain
+from ludometer.agents.learners.base import OPTIMIZERS, Pupil, anneal, clipped_gain
 from ludometer.agents.learners.masking import LegalActions, list_legal, sample_softmax
 from ludometer.agents.learners.settings import MAPPOSettings
 from ludometer.agents.policies.design import design_for
@@ -63,7 +63,7 @@ class _Move(NamedTuple):
 _Part = tuple[list[_Move], list[Floats]]
 
 
-class MAPPO(GradientLearner):
+class MAPPO(Pupil):
     """A step is any player's move, since the critic learns from each."""
 
     module: nn.ModuleList

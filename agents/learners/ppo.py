@@ -12,7 +12,7 @@ from torch import Tensor, nn
 from torch.nn.functional import mse_loss
 
 from ludometer.agents.learners.arena import Arena
-from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
+from ludometer.agents.learners.base import OPTIMIZERS, Pupil, anneal
 from ludometer.agents.learners.masking import masked, sample_softmax
 from ludometer.agents.learners.reward_scaling import UNSCALED
 from ludometer.agents.learners.settings import PPOSettings
@@ -73,7 +73,7 @@ class ActorCritic(MaskableActorCriticPolicy):
         return masked(logits, legal)
 
 
-class PPO(GradientLearner):
+class PPO(Pupil):
     def __init__(self, arena: Arena, settings: PPOSettings) -> None:
         if arena.steps % settings.batch_size == 1:
             raise InputError(

@@ -9,8 +9,8 @@ import torch
 from numpy.typing import ArrayLike
 
 from ludometer.agents.learners.arena import Arena
+from ludometer.agents.learners.base import ImitationLearner
 from ludometer.agents.learners.custom import Audit
-from ludometer.agents.learners.imitation import ImitationLearner
 from ludometer.agents.learners.protocol import Learner, checked_diagnostics
 from ludometer.agents.learners.state import load_state, load_weights, save_state, save_weights
 from ludometer.agents.policies.network import NetworkPolicy, set_weights, weights_of
