@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ludometer.engine import Engine
-from ludometer.game import OVER, State, horizon_of, move_cap
+from ludometer.game import OVER, Game, State, horizon_of, move_cap
 from ludometer.policy import Decisions, Memories
 from ludometer.scale import scale_of
 from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot, nest, part
@@ -15,6 +15,15 @@ from ludometer.support.seeding import restore_generator, save_generator
 
 # Ends games that have no cap of their own but whose players never finish them.
 SAFETY_CAP = 100_000
+# A game is stopped after this many usual games' moves, and a few more. A cap ends it in any case.
+_USUAL_GAMES, _USUAL_GAMES_IF_CAPPED, _SPARE_MOVES = 20, 100, 100
+
+
+def move_limit(game: Game, usual: float = 100) -> int:
+    """The moves after which to stop a game that seems to stall, if games take about `usual`."""
+    cap = move_cap(game)
+    patience = round(usual * (_USUAL_GAMES_IF_CAPPED if cap else _USUAL_GAMES)) + _SPARE_MOVES
+    return min(patience, cap or SAFETY_CAP)
 
 
 class Batch:
@@ -23,12 +32,26 @@ class Batch:
     Chance is played automatically, so each game either awaits a player or is over. `movers`,
     `masks`, `lengths` (moves by players, forced ones included) and `capped` hold a row per game,
     are updated in place, and are for reading only. `rows` is an array of distinct row numbers.
+
+    A game that reaches `longest` moves is capped, as one that reaches its own `max_moves` is.
     """
 
-    def __init__(self, engine: Engine, size: int, rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        engine: Engine,
+        size: int,
+        rng: np.random.Generator,
+        longest: int | None = None,
+        starts: Codes | None = None,
+        moves_made: int = 0,
+    ) -> None:
+        """With `starts`, the games go on from those states, which `moves_made` moves reached."""
         self._engine = engine
         self._rng = rng
-        self._cap = move_cap(engine.game) or SAFETY_CAP
+        cap = move_cap(engine.game)
+        self._cap = min(cap or SAFETY_CAP, longest) if longest else cap or SAFETY_CAP
+        # A listed game's states count their own moves, and leave no action once those run out.
+        self._may_run_out = bool(cap) and starts is not None
         self._horizon = horizon_of(engine.game)
         self._codes = engine.start(size)
         self.movers: Ints = np.zeros(size, np.int64)
@@ -36,7 +59,11 @@ class Batch:
         self.lengths: Ints = np.zeros(size, np.int64)
         self.capped: Bools = np.zeros(size, np.bool_)
         self._memories = Memories(size, len(engine.game.roles))
-        self.reset(np.arange(size))
+        if starts is None:
+            self.reset(np.arange(size))
+        else:
+            self.lengths[:] = moves_made
+            self._settle(np.arange(size), starts)
 
     def __len__(self) -> int:
         return len(self.movers)
@@ -47,6 +74,12 @@ class Batch:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state, _codes=state["_engine"].unpack(state["_codes"]))
+
+    @property
+    def stopped(self) -> Bools:
+        """Not public: the capped games that their own rules would have let go on."""
+        stopped: Bools = self.capped & (self.lengths >= self._cap)
+        return stopped & (self._cap != move_cap(self._engine.game))
 
     def reset(self, rows: Ints) -> None:
         """Deal new games. One may be over at once, with no move made."""
@@ -121,6 +154,8 @@ class Batch:
             drawn = self.lengths[rows] >= self._horizon.moves
             movers[drawn], masks[drawn] = OVER, False
         capped = (self.lengths[rows] >= self._cap) & (movers != OVER)
+        if self._may_run_out:
+            capped |= ~masks.any(axis=1) & (movers != OVER)
         if capped.any():
             movers[capped], masks[capped] = OVER, False
         self._codes[rows] = codes

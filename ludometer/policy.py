@@ -148,6 +148,12 @@ def memory_for(
     return memories.of(policy, shape), (rows, decisions.players)
 
 
+def game_rows(decisions: Decisions) -> Ints:
+    """The row of each decision's game, in the batch that it came from."""
+    assert decisions._memories
+    return decisions._memories[1]
+
+
 def codes_in(engine: Engine, decisions: Decisions) -> Codes:
     """The states behind decisions in `engine`'s encoding, whichever engine dealt them.
 

@@ -8,7 +8,7 @@ from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.vec_env import VecNormalize
 
 from ludometer.agents.sb3.internals import latest_observations
-from ludometer.batch import Batch
+from ludometer.batch import Batch, move_limit
 from ludometer.envs.prepared import PreparedGame
 from ludometer.playout import play_out
 from ludometer.policy import choose, random_policy
@@ -56,12 +56,12 @@ def _seems_normalised(prepared: PreparedGame, model: BaseAlgorithm) -> bool:
 
 def _numbers_shown(prepared: PreparedGame) -> set[float]:
     rng, shown = np.random.default_rng(0), set[float]()
-    batch = Batch(prepared.engine, _GAMES_TO_COMPARE, rng)
+    batch = Batch(prepared.engine, _GAMES_TO_COMPARE, rng, move_limit(prepared.game))
 
     def decide(rows: Ints) -> Ints:
         decisions = batch.decisions(rows)
         shown.update(np.unique(decisions.observations))
         return choose(random_policy, decisions, rng)
 
-    play_out(batch, decide, pause=lambda rows: batch.lengths[rows] > 1000)
+    play_out(batch, decide)
     return shown

@@ -12,15 +12,15 @@ from typing import NamedTuple
 import numpy as np
 
 from ludometer.agents.search.states import require_perfect_information
+from ludometer.batch import Batch, move_limit
 from ludometer.engine import Engine
-from ludometer.game import Game, move_cap
+from ludometer.game import Game
+from ludometer.playout import play_out
 from ludometer.policy import Decisions, generator_for, positions, sample, uniform
 from ludometer.support.arrays import Bools, Codes, Floats, Ints
 from ludometer.support.errors import InputError
 
 _EXPLORATION = 1.0
-# A playout that is this long scores as a game that `max_moves` ended.
-_LONGEST_PLAYOUT = 2000
 # The trees that grow together stay within this, and so must one tree.
 _BYTES = 2**28
 _BYTES_PER_ACTION, _BYTES_PER_NODE, _BYTES_PER_LOOPED_NODE = 16, 256, 4096
@@ -86,7 +86,7 @@ class _Forest:
             path: list[_Edges] = []
             descents = range(min(wave, self._simulations - done))
             leaves = np.concatenate([self._descend(index * trees, path) for index in descents])
-            results = _play_out(self._engine, leaves, self._rng)
+            results = self._play_at_random(leaves)
             simulations, nodes, actions, players = map(np.concatenate, zip(*path, strict=True))
             np.add.at(self._won, (nodes, actions), results[simulations, players])
         return self._won[:trees]
@@ -116,7 +116,7 @@ class _Forest:
         bonus = np.sqrt(np.log1p(visits.sum(axis=1, keepdims=True)) / tries)
         bounds = np.where(visits, self._won[nodes] / tries + _EXPLORATION * bonus, np.inf)
         bounds[~masks] = -np.inf
-        return _any_of(bounds == bounds.max(axis=1, keepdims=True), self._rng)
+        return self._any_of(bounds == bounds.max(axis=1, keepdims=True))
 
     def _follow(self, nodes: Ints, actions: Ints, after: Codes) -> tuple[Ints, Bools]:
         """The child for each state that an action led to, and whether it was there already."""
@@ -126,21 +126,10 @@ class _Forest:
         found = np.array([children.setdefault(edge, roots + len(children)) for edge in edges])
         return found, found < first_new
 
+    def _play_at_random(self, codes: Codes) -> Floats:
+        batch = Batch(self._engine, len(codes), self._rng, move_limit(self._engine.game), codes)
+        play_out(batch, lambda rows: self._any_of(batch.masks[rows]))
+        return batch.scaled_outcomes(np.arange(len(batch)))
 
-def _play_out(engine: Engine, codes: Codes, rng: np.random.Generator) -> Floats:
-    """The results of random play from these states, which it overwrites."""
-    rows, live = np.arange(len(codes)), codes
-    for _ in range(min(move_cap(engine.game) or _LONGEST_PLAYOUT, _LONGEST_PLAYOUT)):
-        masks = engine.masks(live)
-        if not (going := masks.any(axis=1)).all():
-            codes[rows[~going]] = live[~going]
-            rows, live, masks = rows[going], live[going], masks[going]
-        if not len(rows):
-            break
-        live = engine.settle(engine.step(live, _any_of(masks, rng)), rng)
-    codes[rows] = live
-    return engine.outcomes(codes)
-
-
-def _any_of(allowed: Bools, rng: np.random.Generator) -> Ints:
-    return sample(allowed.astype(np.float64), rng)
+    def _any_of(self, allowed: Bools) -> Ints:
+        return sample(allowed.astype(np.float64), self._rng)

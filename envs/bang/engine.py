@@ -21,6 +21,9 @@ DEALS = 2**63
 class BangEngine(Engine):
     """Steps games of `Bang` in compiled code. `Bang` itself runs on this, a state at a time."""
 
+    # The deal seeds every later shuffle.
+    chance_follows_moves = False
+
     def __init__(self, game: Game) -> None:
         # The base class would ask the game for an observation, and the game would ask us.
         self.game = game

@@ -1,6 +1,7 @@
 """Playing many games between policies."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 
 import numpy as np
@@ -11,16 +12,18 @@ from ludometer.envs.prepared import PreparedGame
 from ludometer.game import OVER
 from ludometer.measure.circles import never_end
 from ludometer.oracle.base import Oracle
-from ludometer.playout import play_out, unless_forced
+from ludometer.playout import Pause, play_out
 from ludometer.policy import (
     Decisions,
     Lineup,
+    Policy,
     afterstates,
+    choose,
     codes_in,
     combine,
     decisions_at_once,
+    game_rows,
     probabilities,
-    sample,
 )
 from ludometer.support.arrays import Bools, Floats, Ints
 from ludometer.support.terminal import progress
@@ -29,6 +32,9 @@ GAME_LIMIT = 10_000_000
 GAMES_AT_ONCE = 8192
 # Only long games are asked whether they can still end, each time that their length has doubled.
 _MOVES_AT_LOOKS = frozenset(500 * 2**doublings for doublings in range(8))
+
+# Told of each move before it is made: the games' rows, their decisions and the actions chosen.
+Watch = Callable[[Ints, Decisions, Ints], None]
 
 
 @dataclass(frozen=True)
@@ -41,8 +47,18 @@ class Playouts:
     outcomes: Floats
     lengths: Ints
     capped: Bools
+    # The capped games that the rules would have let go on.
+    stopped: Bools
     # Outcomes with the luck taken out: the start's value plus what each choice changed.
     adjusted: Floats | None = None
+
+    def __len__(self) -> int:
+        return len(self.lengths)
+
+    @staticmethod
+    def join(parts: Sequence["Playouts"]) -> "Playouts":
+        columns = zip(*(vars(part).values() for part in parts), strict=True)
+        return Playouts(*(np.concatenate(column) for column in columns if column[0] is not None))
 
 
 def play(
@@ -59,40 +75,60 @@ def play(
     compiled = prepared.registration.playouts if oracle is None else None
     if compiled and (played := resolve_name(compiled)(prepared.game, lineup, games, rng)):
         outcomes, lengths = played
-        return Playouts(outcomes, lengths, np.zeros(games, np.bool_))
+        return Playouts(outcomes, lengths, *np.zeros((2, games), np.bool_))
     parts, at_once = [], min(GAMES_AT_ONCE, decisions_at_once(prepared.game))
     with progress("Playing", games) as advance:
         for first in range(0, games, at_once):
-            batch = Batch(prepared.engine, min(at_once, games - first), rng)
-            parts.append(_play_batch(prepared.engine, batch, lineup, rng, oracle))
-            advance(len(batch))
-    outcomes, lengths, capped, changes = map(np.concatenate, zip(*parts, strict=True))
-    return Playouts(outcomes, lengths, capped, oracle.optimal() + changes if oracle else None)
+            size = min(at_once, games - first)
+            parts.append(_play_lineup(prepared.engine, lineup, size, rng, oracle))
+            advance(size)
+    return Playouts.join(parts)
 
 
-def _play_batch(
-    engine: Engine, batch: Batch, lineup: Lineup, rng: np.random.Generator, oracle: Oracle | None
-) -> tuple[Floats, Ints, Bools, Floats]:
-    policy, changes = combine(lineup), np.zeros((len(batch), len(lineup)))
-    fallible = np.array([seated is not oracle for seated in lineup])
+def play_batch(
+    batch: Batch,
+    policy: Policy,
+    rng: np.random.Generator,
+    watch: Watch | None = None,
+    give_up: Pause | None = None,
+) -> Playouts:
+    """Play every game of a batch to its end. Those that are given up are recorded as capped."""
 
     def decide(rows: Ints) -> Ints:
         decisions = batch.decisions(rows)
-        answer = probabilities(policy, decisions)
-        if oracle:
-            judged = fallible[decisions.players]
-            changes[rows[judged]] += _value_change(oracle, decisions[judged], answer[judged])
-        return sample(answer, rng)
+        actions = choose(policy, decisions, rng)
+        if watch:
+            watch(rows, decisions, actions)
+        return actions
+
+    play_out(batch, decide, pause=give_up)
+    outcomes, endless = batch.scaled_outcomes(np.arange(len(batch))), batch.movers != OVER
+    lengths = np.where(endless, SAFETY_CAP, batch.lengths)
+    return Playouts(outcomes, lengths, batch.capped | endless, batch.stopped | endless)
+
+
+def _play_lineup(
+    engine: Engine, lineup: Lineup, games: int, rng: np.random.Generator, oracle: Oracle | None
+) -> Playouts:
+    batch, policy = Batch(engine, games, rng), combine(lineup)
 
     def hopeless(rows: Ints) -> Bools:
         moves = int(batch.lengths[rows[0]]) + 1
         stuck = moves in _MOVES_AT_LOOKS and never_end(engine, batch.decisions(rows), policy, moves)
         return np.full(len(rows), stuck)
 
-    play_out(batch, unless_forced(batch, decide), pause=hopeless)
-    endless = batch.movers != OVER
-    lengths, capped = np.where(endless, SAFETY_CAP, batch.lengths), batch.capped | endless
-    return batch.scaled_outcomes(np.arange(len(batch))), lengths, capped, changes
+    if oracle is None:
+        return play_batch(batch, policy, rng, give_up=hopeless)
+    fallible = np.array([seated is not oracle for seated in lineup])
+    changes = np.zeros((games, len(lineup)))
+
+    def judged(decisions: Decisions) -> Floats:
+        answer, own = probabilities(policy, decisions), fallible[decisions.players]
+        changes[game_rows(decisions)[own]] += _value_change(oracle, decisions[own], answer[own])
+        return answer
+
+    played = play_batch(batch, judged, rng, give_up=hopeless)
+    return replace(played, adjusted=oracle.optimal() + changes)
 
 
 def _value_change(oracle: Oracle, decisions: Decisions, answer: Floats) -> Floats:

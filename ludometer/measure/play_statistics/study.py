@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ludometer.batch import SAFETY_CAP
+from ludometer.batch import SAFETY_CAP, move_limit
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.validation.commentary import checked_stats
 from ludometer.figure import Figure, exact
@@ -31,7 +31,13 @@ from ludometer.measure.play_statistics.records import (
 )
 from ludometer.measure.play_statistics.seats import estimated_seats, seat_names
 from ludometer.measure.play_statistics.standings import Sides, first_place, suspense
-from ludometer.measure.play_statistics.watching import Choices, Games, Guide, Table
+from ludometer.measure.play_statistics.watching import (
+    USUAL_SOLVED_MOVES,
+    Choices,
+    Games,
+    Guide,
+    Table,
+)
 from ludometer.measure.scores import difference
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Policy, random_policy, with_noise
@@ -41,8 +47,8 @@ from ludometer.support.seeding import generator
 from ludometer.support.terminal import progress
 
 _PILOT_GAMES, _FEWEST_REPLAYS, _MOST_REPLAYS = 16, 20, 1000
-# Short of any cap of its own, a game is stopped after this many moves, or this many usual games'.
-_PATIENCE, _GAMES_TO_STOP = 1000, 20
+# In deciding when to stop a game, a usual one is taken to have at least this many moves.
+_USUAL_MOVES = 50
 # Naming actions is plain Python. A listed game's are all named if they are few, and up to the
 # larger number if the games watched leave an action's worth in doubt.
 _FEW_OFFERS, _MOST_OFFERS = 200_000, 5_000_000
@@ -81,9 +87,9 @@ class _Study:
         table = Table(engine, move_cap(self._game) or SAFETY_CAP, rng, advance)
         self._random = self._watch(table, random_policy, None, 0)
         length = self._length.value if self._length else 0
-        patience = _PATIENCE * (_GAMES_TO_STOP if self._oracle else 1)
-        usual = max(patience, round(_GAMES_TO_STOP * max(self._random.lengths.mean(), length)))
-        self._table = replace(table, longest=min(table.longest, usual))
+        least = USUAL_SOLVED_MOVES if self._oracle else _USUAL_MOVES
+        usual = max(least, self._random.lengths.mean(), length)
+        self._table = replace(table, longest=move_limit(self._game, usual))
         self._games = self._watch(self._table, best, guide, length)
 
         count = min(budget.games_of(self._games.lengths.mean(), SIDE_SHARE), len(self._games))
@@ -180,10 +186,11 @@ class _Study:
             both = np.column_stack([outcomes[:, 0], self._games.outcomes[games, 0]])
             rate = share(first_place(both)[:, 0])
         # Perfect play ends, so a game that was too long to watch might have gone either way.
-        stopped = self._games.capped & (self._games.lengths != move_cap(self._game))
-        if not (self._oracle and (doubt := float(stopped.mean())) > rate.high - rate.low):
+        stopped = float(self._games.stopped.mean())
+        if not (self._oracle and stopped > rate.high - rate.low):
             return rate
-        return Figure(rate.value, max(rate.low - doubt, 0), min(rate.high + doubt, 1), "estimated")
+        low, high = max(rate.low - stopped, 0), min(rate.high + stopped, 1)
+        return Figure(rate.value, low, high, "estimated")
 
     def _even(self) -> Figure:
         """The upset rate of a player who is no weaker. Among equal sides that needs no games."""

@@ -8,10 +8,12 @@ import numpy as np
 
 from ludometer.batch import Batch
 from ludometer.engine import Engine
-from ludometer.game import OVER
-from ludometer.playout import following, play_out
-from ludometer.policy import Decisions, Policy, choose, codes_in, has_choice
-from ludometer.support.arrays import Bools, Codes, Floats, Ints, nest
+from ludometer.measure.matches import Playouts, play_batch
+from ludometer.policy import Decisions, Policy, codes_in, game_rows, has_choice, probabilities
+from ludometer.support.arrays import Codes, Floats, Ints
+
+# The usual length to give `move_limit` for a solved game, whose moves are cheap to wait for.
+USUAL_SOLVED_MOVES = 1000
 
 
 class Guide(Protocol):
@@ -50,24 +52,18 @@ class Choices:
         )
 
 
-@dataclass(frozen=True)
-class Games:
-    """A row for each game. `offers` counts the legal actions of all their real choices.
+@dataclass(frozen=True, kw_only=True)
+class Games(Playouts):
+    """Games that were watched. `offers` counts the legal actions of all their real choices.
 
     `values` has, game after game, a row before each move and one for the outcome.
     """
 
-    outcomes: Floats
-    lengths: Ints
     choices: Ints
-    capped: Bools
     endings: Codes
     offers: int
     sample: Choices
     values: Floats
-
-    def __len__(self) -> int:
-        return len(self.lengths)
 
     @property
     def starts(self) -> Ints:
@@ -93,62 +89,64 @@ class Table:
         self, policy: Policy, games: int, *, keep: float = 0, guide: Guide | None = None
     ) -> Games:
         """Play games, keeping each choice with probability `keep`, and the guide's values."""
-        batch, choices, offers = Batch(self.engine, games, self.rng), np.zeros(games, np.int64), 0
+        batch = Batch(self.engine, games, self.rng, self.longest)
+        choices, offers = np.zeros(games, np.int64), 0
         everyone, nobody = np.arange(games), np.empty(0, np.int64)
         kept = [(nobody, nobody, self._codes(batch, nobody), nobody)]
         valued: list[tuple[Ints, Floats]] = []
 
-        def decide(rows: Ints) -> Ints:
+        def record(rows: Ints, decisions: Decisions, actions: Ints) -> None:
             nonlocal offers
-            decisions = batch.decisions(rows)
+            self.advance(len(rows))
             codes, real = codes_in(self.engine, decisions), has_choice(decisions.masks)
-            actions = choose(policy, decisions, self.rng)
             choices[rows] += real
             offers += int(decisions.masks[real].sum())
             some = real & (self.rng.random(len(rows)) < keep)
             kept.append((rows[some], batch.lengths[rows[some]], codes[some], actions[some]))
             if guide:
                 valued.append((rows, guide.values(codes)))
-            return actions
 
-        outcomes, lengths = self._finish(batch, decide), batch.lengths
+        played = play_batch(batch, policy, self.rng, record)
+        outcomes, lengths = played.outcomes, played.lengths
         starts = _starts(lengths)
         values = np.zeros(((lengths + 1).sum() if guide else 0, outcomes.shape[1]))
         for move, (rows, worth) in enumerate(valued):
             values[starts[rows] + move] = worth
         if guide:
             values[starts + lengths] = outcomes
-        capped = batch.capped | (batch.movers != OVER)
-        endings = self._codes(batch, everyone[~capped])
+        endings = self._codes(batch, everyone[~played.capped])
         sample = Choices(*map(np.concatenate, zip(*kept, strict=True)))
-        return Games(outcomes, lengths, choices, capped, endings, offers, sample, values)
+        return Games(
+            **vars(played),
+            choices=choices,
+            endings=endings,
+            offers=offers,
+            sample=sample,
+            values=values,
+        )
 
     def handicap(self, policy: Policy, weaker: Policy, seats: Ints) -> Floats:
         """The outcomes of games in each of which `weaker` takes the matching seat."""
-        batch = Batch(self.engine, len(seats), self.rng)
 
-        def decide(rows: Ints) -> Ints:
-            actions, weak = np.zeros(len(rows), np.int64), batch.movers[rows] == seats[rows]
+        def seated(decisions: Decisions) -> Floats:
+            answer = np.zeros(decisions.masks.shape)
+            weak = decisions.players == seats[game_rows(decisions)]
             for player, own in ((weaker, weak), (policy, ~weak)):
-                actions[own] = choose(player, batch.decisions(rows[own]), self.rng)
-            return actions
+                if own.any():
+                    answer[own] = probabilities(player, decisions[own])
+            return answer
 
-        return self._finish(batch, decide)
+        return self._outcomes(Batch(self.engine, len(seats), self.rng, self.longest), seated)
 
     def replay(self, policy: Policy, codes: Codes, moves: int) -> Floats:
         """The outcomes of games that go on from these states, which that many moves reached."""
-        batch = Batch(self.engine, len(codes), self.rng)
-        games = nest("games", self.engine.pack(self.engine.settle(codes, self.rng)))
-        batch.restore(batch.snapshot() | games | {"lengths": np.full(len(codes), moves)})
-        return self._finish(batch, following(policy, batch, self.rng))
+        batch = Batch(self.engine, len(codes), self.rng, self.longest, codes, moves)
+        return self._outcomes(batch, policy)
 
-    def _finish(self, batch: Batch, decide: Callable[[Ints], Ints]) -> Floats:
-        def too_long(rows: Ints) -> Bools:
-            self.advance(len(rows))
-            return batch.lengths[rows] >= self.longest
-
-        play_out(batch, decide, pause=too_long)
-        return batch.scaled_outcomes(np.arange(len(batch)))
+    def _outcomes(self, batch: Batch, policy: Policy) -> Floats:
+        outcomes = play_batch(batch, policy, self.rng).outcomes
+        self.advance(int(batch.lengths.sum()))
+        return outcomes
 
     def _codes(self, batch: Batch, rows: Ints) -> Codes:
         return codes_in(self.engine, batch.decisions(rows))

@@ -5,11 +5,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ludometer.batch import SAFETY_CAP
+from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.envs.validation.commentary import ask_each
 from ludometer.game import describe
-from ludometer.measure.play_statistics.watching import Table
+from ludometer.measure.matches import play_batch
 from ludometer.measure.regret.ledger import Ledger
 from ludometer.oracle.base import Oracle
 from ludometer.scale import ROUNDING, Scale
@@ -28,8 +28,8 @@ def phase_cuts(oracle: Oracle) -> Ints:
     """How many moves precede each later phase: thirds of a perfect game, whatever the seed."""
     length = oracle.game_length()
     if length is None:
-        table = Table(oracle.engine, SAFETY_CAP, np.random.default_rng(0))
-        length = float(table.watch(oracle, _GAMES_FOR_LENGTH).lengths.mean())
+        batch = Batch(oracle.engine, _GAMES_FOR_LENGTH, rng := np.random.default_rng(0))
+        length = float(play_batch(batch, oracle, rng).lengths.mean())
     return max(round(length / len(_PHASES)), 1) * np.arange(1, len(_PHASES))
 
 

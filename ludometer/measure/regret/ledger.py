@@ -9,19 +9,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ludometer.batch import SAFETY_CAP
+from ludometer.batch import move_limit
 from ludometer.figure import Figure, exact
-from ludometer.game import move_cap
 from ludometer.measure.intervals import bounded_mean
-from ludometer.measure.play_statistics.watching import Table
+from ludometer.measure.play_statistics.watching import USUAL_SOLVED_MOVES, Table
 from ludometer.oracle.base import MoveCounts, Oracle
 from ludometer.policy import Lineup, combine, decisions_at
 from ludometer.support.arrays import Bools, Codes, Floats, Ints
 
 _VALUES_PER_CALL = 2**20
 _PILOT_GAMES, _MOST_MOVES = 16, 1_500_000
-# A sampled game is given up after this many moves, or this many perfect games' worth.
-_PATIENCE, _GAMES_OF_PATIENCE = 2000, 50
 
 
 class Sample(NamedTuple):
@@ -78,13 +75,13 @@ def sampled_ledger(
 ) -> Ledger | None:
     """From up to `games` games. None if one of them shows no sign of ending."""
     engine, policy = oracle.engine, combine(lineup)
-    patience = min(max(_PATIENCE, _GAMES_OF_PATIENCE * int(cuts[0] + cuts[-1])), SAFETY_CAP)
-    cap = move_cap(engine.game)
-    table = Table(engine, cap or patience, rng)
-    length = table.watch(policy, min(games, _PILOT_GAMES)).lengths.mean()
-    games = min(games, max(int(_MOST_MOVES / max(length, 1)), _PILOT_GAMES))
-    played = table.watch(policy, games, keep=1)
-    if played.capped.any() and not cap:
+    usual = max(USUAL_SOLVED_MOVES, int(cuts[0] + cuts[-1]))
+    table = Table(engine, move_limit(engine.game, usual), rng)
+    played = table.watch(policy, min(games, _PILOT_GAMES))
+    if not played.stopped.any():
+        games = min(games, max(int(_MOST_MOVES / max(played.lengths.mean(), 1)), _PILOT_GAMES))
+        played = table.watch(policy, games, keep=1)
+    if played.stopped.any():
         return None
     own = played.sample[np.flatnonzero(engine.movers(played.sample.codes) == player)]
     phases, rates = cuts.searchsorted(own.moves, side="right"), np.full(len(own), 1 / games)
@@ -101,7 +98,9 @@ def _judge(
     endless: float = 0,
 ) -> Ledger:
     """Price each move, and keep those that are worse than a tie."""
-    codes, places = np.unique(codes, return_inverse=True)
+    numbers = oracle.engine.numbers(codes)
+    _, firsts, places = np.unique(numbers, return_index=True, return_inverse=True)
+    codes = codes[firsts]
     best, standings = np.zeros(len(codes), np.int64), np.zeros(len(codes))
     costs = np.zeros(len(actions))
     step = max(_VALUES_PER_CALL // oracle.engine.game.num_actions, 1)

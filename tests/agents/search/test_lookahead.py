@@ -44,7 +44,7 @@ def expectimax(game, state, depth, reach=1.0):
 @pytest.mark.parametrize("depth", [0, 1, 2])
 @pytest.mark.parametrize("game", [pig(8), Race(), UR], ids=["pig", "race", "ur"])
 def test_it_agrees_with_brute_force(game, depth, make_engine, monkeypatch):
-    monkeypatch.setattr(lookahead, "_CHUNK", 7)
+    monkeypatch.setattr(lookahead, "_LARGEST_CHUNK", 7)
     engine = make_engine(game)
     decisions = choices(engine, 8)[::-2][:6]
     expected = np.full(decisions.masks.shape, -np.inf)
@@ -84,7 +84,7 @@ def test_it_sees_that_max_moves_ends_a_listed_game(depth):
 
 
 def test_no_call_of_the_value_function_outgrows_a_chunk(monkeypatch):
-    monkeypatch.setattr(lookahead, "_CHUNK", 50)
+    monkeypatch.setattr(lookahead, "_LARGEST_CHUNK", 50)
     engine, sizes = engine_of(UR), []
 
     def value(codes, players):

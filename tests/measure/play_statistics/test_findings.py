@@ -199,9 +199,10 @@ class Ladder:
 
 @pytest.mark.parametrize("too_long_to_watch", [False, True])
 def test_a_long_win_is_not_an_unfinished_game(too_long_to_watch, monkeypatch):
-    monkeypatch.setattr("ludometer.measure.play_statistics.study._PATIENCE", 1)
+    monkeypatch.setattr("ludometer.measure.play_statistics.study.USUAL_SOLVED_MOVES", 1)
+    monkeypatch.setattr("ludometer.batch._SPARE_MOVES", 0)
     if too_long_to_watch:
-        monkeypatch.setattr("ludometer.measure.play_statistics.study.SAFETY_CAP", 50)
+        monkeypatch.setattr("ludometer.batch.SAFETY_CAP", 50)
     oracle = oracle_of(game := Ladder())
     play = play_statistics(oracle, oracle, {}, 0.001, seed=0)
     assert (play.capped.high, play.moves.mean.low) == (0, 60)
