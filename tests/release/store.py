@@ -22,8 +22,11 @@ from importlib import import_module
 from pathlib import Path
 from unittest.mock import patch
 
+import numpy as np
+
 import ludometer
 from ludometer.cli.main import COMMANDS, main
+from ludometer.envs import make_batch
 
 STORED = Path(__file__).resolve().parent / "stored"
 PUBLIC = ("ludometer", "ludometer.envs", "ludometer.analysis.logistic")
@@ -110,6 +113,24 @@ def store_design(name, manifest):
         manifest["unfinished"][name] = {"command": line, "points": points(finished)}
 
 
+def store_bang_moves():
+    """Bang! has no exact figures, so keep some decisions, and each stored policy's moves there."""
+    game = ludometer.make_game("bang", players=4)
+    batch, scripted = make_batch(game, 10, seed=0), ludometer.load_policy(game, "scripted")
+    seen = []
+    for _ in range(30):
+        decisions = batch.decisions(rows := np.flatnonzero(batch.movers != ludometer.OVER))
+        roles = [game.roles[player] for player in decisions.players]
+        seen += zip(decisions.observations, decisions.masks, roles, strict=True)
+        batch.step(rows, scripted(decisions))
+    seen = [decision for decision in seen if decision[1].sum() > 1]
+    arrays = dict(zip(("observations", "masks", "roles"), zip(*seen, strict=True), strict=True))
+    for folder in STORED.glob("*/finished/bang"):
+        act = ludometer.load_policy(game, folder).act
+        arrays[folder.parents[1].name] = [act(view, mask, role=role) for view, mask, role in seen]
+    np.savez_compressed("bang_moves.npz", **arrays)
+
+
 def offered():
     """Each public name with its parameters, and each command with its flags and settings."""
     names, commands = {}, {}
@@ -149,6 +170,7 @@ def store(scratch):
         roles = run(line, tempfile.mkdtemp(dir=scratch))["roles"]
         agents = {role: figures["agent"] for role, figures in roles.items()}
         manifest["policies"][name] = {"command": line, "agent": agents}
+    store_bang_moves()
     Path("manifest.json").write_text(json.dumps(manifest, indent=1) + "\n")
 
     # Event files are named after the machine, and nothing reads the rest back.

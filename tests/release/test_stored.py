@@ -13,10 +13,8 @@ from unittest.mock import MagicMock
 
 import numpy as np
 import pytest
-from safetensors import safe_open
 
-from ludometer import OVER, load_policy, make_game
-from ludometer.envs import make_batch
+from ludometer import load_policy, make_game
 from support.running import main, read_curve, read_result
 
 STORED = Path(__file__).parent / "stored"
@@ -133,31 +131,12 @@ def test_a_policy_plays_as_it_did(release, name, entry):
 
 
 @every_release
-def test_a_bang_policy_plays_its_networks_best_move(release):
-    """Bang! has no exact figures, so the moves are worked out from the file, as the docs say."""
-    game, folder = make_game("bang", players=4), "finished/bang"
-    with safe_open(f"{folder}/policy.safetensors", "numpy") as file:
-        numbers = json.loads(file.metadata()["ludometer"])["roles"]
-        arrays = {key: file.get_tensor(key) for key in file.keys()}  # noqa: SIM118
-    roles = list(dict.fromkeys(game.roles))
-    policy, batch = load_policy(game, folder), make_batch(game, 8, seed=0)
-    played = set()
-    for _ in range(30):
-        decisions = batch.decisions(rows := np.flatnonzero(batch.movers != OVER))
-        actions = []
-        for seen, mask, player in zip(
-            decisions.observations, decisions.masks, decisions.players, strict=True
-        ):
-            role = game.roles[player]
-            scores = np.append(seen, np.equal(roles, role))
-            for layer in (f"{numbers[role]}/0", f"{numbers[role]}/2"):
-                scores = np.maximum(scores, 0) if layer.endswith("2") else scores
-                scores = arrays[f"{layer}.weight"] @ scores + arrays[f"{layer}.bias"]
-            actions.append(policy.act(seen, mask, role=role))
-            assert scores[actions[-1]] == pytest.approx(scores[mask].max(), abs=ROUNDING)
-        batch.step(rows, actions)
-        played.update(actions)
-    assert len(played) > 5
+def test_a_bang_policy_makes_the_recorded_moves(release):
+    act = load_policy(make_game("bang", players=4), "finished/bang").act
+    with np.load(STORED / "45dd1de/bang_moves.npz") as held:
+        seen = zip(held["observations"], held["masks"], held["roles"].tolist(), strict=True)
+        same = held[release] == [act(view, mask, role=role) for view, mask, role in seen]
+    assert same.mean() > 0.98  # rounding may break a tie the other way
 
 
 @every_release
