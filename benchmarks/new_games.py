@@ -1,6 +1,6 @@
 """How much of the gap from random to optimal default training closes, on games not tuned on.
 
-Name games to run only those.
+The figures are of each role's response stage. Name games to run only those.
 """
 
 import sys
@@ -33,7 +33,7 @@ GAMES = {
 
 def measure(name: str) -> list[list[str]]:
     started = time.process_time()
-    train([*GAMES[name], f"out={RUNS / name}"])
+    train([*GAMES[name], "protocol.keep_selfplay=false", f"out={RUNS / name}"])
     seconds, rows = time.process_time() - started, []
     for role, figures in read_document(RUNS / name / RESULT_FILE, RESULT_FORMAT)["roles"].items():
         levels = [figures[key]["value"] for key in ("random", "vs_optimal", "optimal")]

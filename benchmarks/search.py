@@ -49,6 +49,6 @@ if __name__ == "__main__":
         with tempfile.TemporaryDirectory() as run:
             ludometer.train(game, agent="td", steps=20_000, games=100, threads=1, out=run)
             for name, games in PLAYERS.items():
-                policy = ludometer.load_policy(game, name.replace("RUN", run))
+                policy = ludometer.load_policy(game, name.replace("RUN", f"{run}:response"))
                 regret, seconds = measure(game, policy, games)
                 print(f"{title}, {name}: regret {regret}, {seconds * 1e3:.3f} ms", flush=True)

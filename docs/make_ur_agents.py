@@ -64,9 +64,9 @@ def train_and_measure(name: str) -> None:
         raise SystemExit(status)
     minutes = (time.process_time() - started) / 60
     run = next((FOLDER / name).rglob(RESULT_FILE)).parent
-    readings = ["", ":lookahead1"] if name.startswith("td") else [""]
+    suffixes = ["", ":lookahead1"] if name.startswith("td") else [""]
     is_first = name.endswith(str(SEEDS[0]))
-    wins = {reading: strength(f"{run}{reading}", is_first) for reading in readings}
+    wins = {suffix: strength(f"{run}:response{suffix}", is_first) for suffix in suffixes}
     write_text(FOLDER / f"{name}.json", to_json({"minutes": minutes, "wins": wins}), ours=True)
 
 
@@ -75,14 +75,14 @@ def draw(measured: dict[str, dict]) -> None:
         axes = chart.subplots()
         for name, record in measured.items():
             label, colour = LINES[name.partition("-")[0]]
-            for reading, figures in record["wins"].items():
+            for suffix, figures in record["wins"].items():
                 axes.plot(
                     record["minutes"],
                     100 * figures["adjusted"]["value"],
-                    "^" if reading else "o",
+                    "^" if suffix else "o",
                     color=colour,
                     alpha=0.8,
-                    label=f"{label}{reading.replace(':', ', with ')}",
+                    label=f"{label}{suffix.replace(':', ', with ')}",
                 )
         levels = {f"fitted to the table, {n:,} weights": rate for n, rate in SUPERVISED.items()}
         for label, level in (levels | {"perfect play": 50}).items():
@@ -104,9 +104,9 @@ def main(names: list[str]) -> None:
     files = {name: FOLDER / f"{name}.json" for name in RUNS}
     measured = {name: json.loads(f.read_text("utf-8")) for name, f in files.items() if f.exists()}
     rows = [
-        [f"{name}{reading}", f"{record['minutes']:.1f}", kind, f"{Figure(**figure):.2%}"]
+        [f"{name}{suffix}", f"{record['minutes']:.1f}", kind, f"{Figure(**figure):.2%}"]
         for name, record in measured.items()
-        for reading, figures in record["wins"].items()
+        for suffix, figures in record["wins"].items()
         for kind, figure in figures.items()
     ]
     show_table("Wins against perfect play", ["player", "CPU minutes", "method", "wins"], rows)
