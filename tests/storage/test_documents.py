@@ -6,7 +6,7 @@ import pytest
 from ludometer import InputError
 from ludometer.storage.documents import read_result
 
-STORED = Path(__file__).parents[1] / "release/stored/finished/greedy/result.json"
+STORED = Path(__file__).parents[1] / "release/stored/2210310/finished/greedy/result.json"
 BACKWARDS = {"value": 0.5, "low": 0.9, "high": 0.1, "method": "sampled"}
 
 
