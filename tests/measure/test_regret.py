@@ -8,7 +8,7 @@ from ludometer import CHANCE, OVER, evaluate, make_game, prepare
 from ludometer.api import evaluate as skill
 from ludometer.envs.prepared import PreparedGame
 from ludometer.envs.ur.game import Ur
-from ludometer.measure.regret import kinds
+from ludometer.measure.regret import breakdown
 from ludometer.measure.regret.ledger import listed_ledger
 from ludometer.oracle.graph_oracle import GraphOracle
 from ludometer.policy import random_policy
@@ -241,7 +241,7 @@ def test_urs_sampled_parts_agree_with_its_listed_game():
     game = Ur(pieces=2)
     result = evaluate(game, {"first": "random"}, games=40_000)
     found, oracle = result["regret_parts"]["first"], GraphOracle(PreparedGame(game).listed())
-    cuts = kinds.phase_cuts(prepare(game).oracle)
+    cuts = breakdown.phase_cuts(prepare(game).oracle)
     ledger = listed_ledger(oracle, oracle.move_counts([random_policy, oracle], 0, cuts))
     assert ledger.regret(ledger.costs > 0).value == pytest.approx(0.518573 - 0.277858, abs=2e-6)
     for phase, part in enumerate(found["by_phase"]):

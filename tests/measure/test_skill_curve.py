@@ -8,8 +8,7 @@ from ludometer import CHANCE, OVER, make_game
 from ludometer.cli.main import main
 from ludometer.envs.prepared import PreparedGame
 from ludometer.measure.intervals import Rate
-from ludometer.measure.skill_curve.curves import skill_curves
-from ludometer.measure.skill_curve.fit import fit_curve
+from ludometer.measure.skill_curve.curves import fit_curve, skill_curves
 from ludometer.measure.skill_curve.records import ABILITIES
 from ludometer.oracle.graph_oracle import GraphOracle
 from ludometer.policy import with_noise

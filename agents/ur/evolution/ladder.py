@@ -8,8 +8,7 @@ import numpy as np
 from pydantic import Field
 from scipy.special import logit
 
-from ludometer.agents.ur.evolution.genomes import HELED_CHAMPION, Genome, name_of
-from ludometer.agents.ur.evolution.pool import Pool
+from ludometer.agents.ur.evolution.genomes import HELED_CHAMPION, Genome, Pool, name_of
 from ludometer.agents.ur.principles import Filter
 from ludometer.envs.prepared import PreparedGame
 from ludometer.figure import Figure

@@ -13,13 +13,11 @@ from ludometer.envs.validation.commentary import checked_stats
 from ludometer.figure import Figure, exact
 from ludometer.game import move_cap
 from ludometer.measure.intervals import Rate
-from ludometer.measure.play_statistics import mistakes
 from ludometer.measure.play_statistics.actions import action_statistics
-from ludometer.measure.play_statistics.budget import ACCURACIES, SIDE_SHARE, Budget, make_budget
 from ludometer.measure.play_statistics.census import Census
 from ludometer.measure.play_statistics.distributions import distribution, share
 from ludometer.measure.play_statistics.findings import DECIDED, EARLY
-from ludometer.measure.play_statistics.judging import Judged, judge
+from ludometer.measure.play_statistics.judging import SHOWN, Judged, costliest, judge
 from ludometer.measure.play_statistics.records import (
     Action,
     Distribution,
@@ -29,14 +27,23 @@ from ludometer.measure.play_statistics.records import (
     Suspense,
     Upset,
 )
-from ludometer.measure.play_statistics.seats import estimated_seats, seat_names
-from ludometer.measure.play_statistics.standings import Sides, first_place, suspense
+from ludometer.measure.play_statistics.standings import (
+    Sides,
+    estimated_seats,
+    first_place,
+    seat_names,
+    suspense,
+)
 from ludometer.measure.play_statistics.watching import (
+    ACCURACIES,
+    SIDE_SHARE,
     USUAL_SOLVED_MOVES,
+    Budget,
     Choices,
     Games,
     Guide,
     Table,
+    make_budget,
 )
 from ludometer.measure.scores import difference
 from ludometer.oracle.base import Oracle
@@ -135,7 +142,7 @@ class _Study:
             upsets=list(map(Upset, ACCURACIES, map(self._upset_rate, self._handicapped))),
             even=self._even(),
             actions=self._actions(judged),
-            mistakes=mistakes.costliest(engine, judged, seat_names(self._game), price),
+            mistakes=costliest(engine, judged, seat_names(self._game), price),
             suspense=self._suspense(),
             stats={name: distribution(values) for name, values in stats.items()},
         )
@@ -228,7 +235,7 @@ class _Study:
     def _replayed_price(self, judged: Judged, row: int, right: int, wrong: int) -> Figure:
         """The largest of many noisy gaps is mostly noise, so both actions are played out afresh."""
         engine, choice = self._guide.engine, judged.choices[np.array([row])]
-        affordable = SIDE_SHARE * len(self._games) / mistakes.SHOWN
+        affordable = SIDE_SHARE * len(self._games) / SHOWN
         count = round(np.clip(affordable, _FEWEST_REPLAYS, _MOST_REPLAYS))
 
         def after(action: int) -> Rate:

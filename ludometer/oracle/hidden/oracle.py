@@ -12,8 +12,13 @@ from numpy.typing import NDArray
 from ludometer.figure import Figure, exact
 from ludometer.game import OVER
 from ludometer.oracle.base import Floor, Oracle, ranged
-from ludometer.oracle.hidden.cooperation import best_convention
-from ludometer.oracle.hidden.equilibrium import EXACT_GAP, TREMBLE, Equilibrium, find_equilibrium
+from ludometer.oracle.hidden.equilibrium import (
+    EXACT_GAP,
+    TREMBLE,
+    Equilibrium,
+    best_convention,
+    find_equilibrium,
+)
 from ludometer.oracle.hidden.information import information_sets
 from ludometer.oracle.hidden.linear_program import UnsolvedError
 from ludometer.oracle.hidden.normal_form import NormalForm, has_few_strategies

@@ -9,9 +9,8 @@ from typing import Final, Literal
 from ludometer.envs.ur.game import Ur
 from ludometer.oracle.ur import solver
 from ludometer.oracle.ur.layout import layout_of
-from ludometer.oracle.ur.records import FORMAT, read_record, write_record
 from ludometer.oracle.ur.stage import LEAD, RIVAL
-from ludometer.oracle.ur.table import ValueTable
+from ludometer.oracle.ur.table import FORMAT, ValueTable, read_record, write_record
 from ludometer.storage.files import cache_folder
 from ludometer.storage.locks import locked
 from ludometer.support.terminal import notify

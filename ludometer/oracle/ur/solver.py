@@ -1,16 +1,18 @@
 """Value iteration for Ur, stage by stage from the end of the game."""
 
+import shutil
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from math import inf
+from pathlib import Path
 from typing import Final, NamedTuple
 
 import numba
 
-from ludometer.oracle.ur.resources import require_disk, require_memory
 from ludometer.oracle.ur.stage import LEAD, RIVAL, SIDES, Stage, memory_needed
 from ludometer.oracle.ur.table import ValueTable
-from ludometer.support.resources import usable_cpus
+from ludometer.support.errors import InputError
+from ludometer.support.resources import available_memory, usable_cpus
 from ludometer.support.terminal import progress
 
 # A stage is finished when a sweep changes no value by more: a few units of float32's last place.
@@ -113,3 +115,27 @@ def _set_exits(stage: Stage, side: int, table: ValueTable, contest: Contest) -> 
         stage.set_won(side, contest.prizes[side])
     else:
         stage.set_waiting(side, table.sheet(1 - side, their_off, my_off), borne_off=True)
+
+
+def require_memory(needed: int) -> None:
+    """Refuse work that needs more bytes of memory than this process can get."""
+    free = available_memory()
+    if needed > free:
+        raise InputError(
+            f"solving this game needs about {_size(needed)} of memory, and {_size(free)} is free. "
+            "Free some, or solve a game with fewer pieces."
+        )
+
+
+def require_disk(folder: Path, needed: int) -> None:
+    """Refuse work that would write more bytes than `folder` has room for."""
+    free = shutil.disk_usage(folder).free
+    if needed > free:
+        raise InputError(
+            f"solving this game needs {_size(needed)} of disk in {folder}, and {_size(free)} is "
+            "free. Free some, or set LUDOMETER_CACHE to a folder with more room."
+        )
+
+
+def _size(count: int) -> str:
+    return f"{max(count, 0) / 1e6:,.1f} MB"

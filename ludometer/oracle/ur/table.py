@@ -5,23 +5,27 @@ point, by a kill or otherwise, is still good up to its last whole stage. So is a
 the first stage whose checksum fails.
 """
 
+import json
 import os
 import zlib
 from contextlib import suppress
 from itertools import product
 from pathlib import Path
+from typing import Any, Final
 
 import numpy as np
 
 from ludometer.oracle.ur.layout import Layout
-from ludometer.oracle.ur.records import read_record, write_record
 from ludometer.oracle.ur.stage import LEAD, SIDES, Counts, Sheet, Stage
-from ludometer.storage.files import writing
+from ludometer.storage.files import write_text, writing
 from ludometer.support.errors import InputError
 from ludometer.support.terminal import notify
 
 _VALUE = np.dtype("<f4")
 _CHUNK_BYTES = 1 << 20
+
+# Raise it with any change to the numbering of positions, or that an earlier release would misread.
+FORMAT: Final = 1
 
 
 class ValueTable:
@@ -154,3 +158,26 @@ class ValueTable:
 
     def _bytes_written(self) -> int:
         return self.path.stat().st_size if self.path.is_file() else 0
+
+
+def write_record(path: Path, **lists: list[Any]) -> None:
+    """Write a record atomically."""
+    record = {"format": FORMAT, **lists}
+    write_text(path, json.dumps(record | {"checksum": _checksum(record)}) + "\n", ours=True)
+
+
+def read_record(path: Path, rates: str) -> dict[str, Any]:
+    """A record, whose list of `rates` is empty if the file is missing or damaged."""
+    try:
+        record = dict(json.loads(path.read_bytes()))
+        stored = record.pop("checksum", None)  # the first release wrote none
+        in_range = all(0 <= rate <= 1 for rate in record[rates])
+        if record["format"] == FORMAT and in_range and stored in (None, _checksum(record)):
+            return record
+    except (OSError, ValueError, KeyError, TypeError):
+        pass
+    return {rates: []}
+
+
+def _checksum(record: dict[str, Any]) -> int:
+    return zlib.crc32(json.dumps(record).encode())

@@ -14,8 +14,7 @@ from ludometer import InputError
 from ludometer.envs.ur.game import Ur, UrBlitz
 from ludometer.oracle.ur import solver, stage
 from ludometer.oracle.ur.cache import OPPONENTS, Cache
-from ludometer.oracle.ur.records import write_record
-from ludometer.oracle.ur.table import ValueTable
+from ludometer.oracle.ur.table import ValueTable, write_record
 from support.games import ROOT
 from support.ur import every_rule_set
 

@@ -4,9 +4,8 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from ludometer.agents.ur.evolution.genomes import all_genomes, mutate, random_genome
+from ludometer.agents.ur.evolution.genomes import Pool, all_genomes, mutate, random_genome
 from ludometer.agents.ur.evolution.ladder import choose_rungs
-from ludometer.agents.ur.evolution.pool import Pool
 from ludometer.measure.intervals import win_rate
 
 GENOMES = set(all_genomes())

@@ -1,7 +1,6 @@
 import numpy as np
 
-from ludometer.agents.ur.evolution.exhaustive import rank_of
-from ludometer.agents.ur.evolution.race import run_race
+from ludometer.agents.ur.evolution.exhaustive import rank_of, run_race
 
 
 def trials_of(strengths, seed):
