@@ -12,7 +12,6 @@ from typing import Any, TypeVar, cast
 import numba
 from numba.core import event
 from numba.core.registry import cpu_target
-from platformdirs import user_cache_path
 
 from ludometer.storage.files import cache_folder, writable_folder
 from ludometer.support.errors import InputError
@@ -51,8 +50,8 @@ def compiler(*sources: str, **options: Any) -> Callable[[Function], Function]:
 @cache
 def _cache_root() -> Path | None:
     """The first place that takes files. Numba would fail, or use one that ignores `sources`."""
-    usual = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("ludometer") / "kernels"
-    for root in (Path(usual).expanduser(), cache_folder() / "kernels"):
+    ours = cache_folder() / "kernels"
+    for root in (Path(os.environ.get("NUMBA_CACHE_DIR") or ours).expanduser(), ours):
         with suppress(InputError):
             return writable_folder(root / _machine())
     return None
