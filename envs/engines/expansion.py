@@ -95,6 +95,9 @@ class Expander:
         self._latest: dict[int, tuple[_Rule, Any, Menu]] = {}
         self._checked_outcome = lru_cache(_MOST_OUTCOMES)(self._check_outcome)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Expander, (self.game,)
+
     def expand(self, first: int, keys: Sequence[Key], immutable: bool = False) -> Expansion:
         """Expand the nodes from `first` on: all of `keys`, or fewer if they have many edges."""
         generators = _global_generators()

@@ -93,6 +93,11 @@ def unpack(data: bytes | bytearray) -> list[State]:
     return states
 
 
+def rehashed(parcel: Parcel) -> Parcel:
+    """A parcel from another process, where text and classes have other hashes."""
+    return parcel._replace(hashes=_hashes(unpack(parcel.data)))
+
+
 def _hashes(states: Sequence[State]) -> Hashes:
     return np.fromiter(map(hash, states), np.int64, len(states)).view(np.uint64) * np.uint64(
         _GOLDEN

@@ -1,11 +1,13 @@
 """Listing every state of a game, once, as a graph."""
 
 import gc
+import pickle
 from array import array
 from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from concurrent.futures import Future
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
@@ -25,18 +27,25 @@ from ludometer.envs.engines.stores import (
     Parcel,
     UnpackableError,
     pack,
+    rehashed,
     unpack,
 )
-from ludometer.envs.engines.workers import Workers
+from ludometer.envs.registry import identify
 from ludometer.envs.validation.contract import FAULTS, rules_error
-from ludometer.envs.validation.stalls import watch_for_stalls
+from ludometer.envs.validation.stalls import patience, watch_for_stalls
 from ludometer.game import OVER, Game, State
 from ludometer.support.arrays import Floats, Ints
 from ludometer.support.errors import NoOracleError
+from ludometer.support.pool import Pool
+from ludometer.support.resources import cpu_share
 from ludometer.support.terminal import activity, notify
 
-# Work is counted in states and edges. From this much, states are packed, and listed by workers.
+# Work is counted in states and edges. From this much, states are packed.
 _LARGE = 2**17
+# Workers take a second or two to start. They are started at this much, and used from twice as much.
+_WORTH_WORKERS = 2**19
+# Past this many, they would wait for the parent to take their answers.
+_MOST_WORKERS, _RUNS_PER_WORKER = 8, 2
 _WORTH_A_NOTICE = 10**6
 # The game's size is estimated after this much work, and each time that it has grown fourfold.
 _FIRST_ESTIMATE = 2**16
@@ -132,7 +141,7 @@ def tabulate(
     walk = _Walk(game)
     forecasts = [share * limit for share in _FORECASTS] if optional else []
     next_check, next_estimate, runs_to_dive = _CHECK_EVERY, _FIRST_ESTIMATE, _RUNS_BEFORE_DIVING
-    with _no_garbage_collection(), walk.workers, activity() as show:
+    with _no_garbage_collection(), closing(walk), activity() as show:
         while len(walk.movers) < len(walk.keys):
             walk.advance()
             found, edges = len(walk.keys), len(walk.targets)
@@ -160,19 +169,20 @@ class _Walk:
     """A breadth-first search, in compact arrays that grow.
 
     Workers expand runs of nodes ahead of it, and it takes their answers in order. So nodes are
-    numbered alike however many workers there are.
+    numbered alike however many workers there are. They only save time: when one fails in any way
+    they all stop, and the failure is met again here, where it can be reported.
     """
 
     def __init__(self, game: Game) -> None:
         self._game, self._expander = game, Expander(game)
         self._comparer, start = Comparer(game), game.start()
         self.keys: HeldStates | PackedStates = HeldStates([(start, 0) if self._capped else start])
-        self.workers = Workers(self._expand_packed)
-        self._may_pack = True
+        self._pool: Pool | None = None
+        self._may_pack = self._may_start_workers = True
         # At each look ahead: the states, the share of play that they cover, and those that wait.
         self._looks: list[tuple[int, float, int]] = []
-        # Where each run that the workers have ends.
-        self._ends: deque[int] = deque()
+        # Each run that the workers have: where it ends, and its pickled `Expansion`.
+        self._runs: deque[tuple[int, Future[bytes]]] = deque()
         self.movers, self._offsets, self._outcomes = array("h"), array("q", [0]), array("d")
         self.targets, self._moves, self._weights = array("i"), array("h"), array("d")
 
@@ -190,19 +200,31 @@ class _Walk:
             self._may_pack = False
             with suppress(UnpackableError):
                 self.keys = PackedStates(list(self.keys))
-                self.workers.start()
-        self._delegate()
-        if not self._ends:
-            self._expand_here(min(len(self.keys), len(self.movers) + self._run_length()))
-            return
-        end, expansion = self._ends.popleft(), self.workers.collect()
-        if expansion:
-            self._delegate(end)
-            self._absorb(expansion)
-        if not self.workers:
-            self._ends.clear()
-        while len(self.movers) < end:  # the run failed, or had too many edges to finish
+        expansion = None
+        end = min(len(self.keys), len(self.movers) + self._run_length())
+        try:
+            self._delegate()
+            if self._runs:
+                end, answer = self._runs.popleft()
+                expansion = pickle.loads(answer.result(min(patience(), 3600)))
+                expansion.reached = rehashed(expansion.reached)
+                self._delegate(end)
+        except Exception:  # noqa: BLE001
+            expansion = None
+            self.close()
+        if not expansion:
             self._expand_here(end)
+            return
+        self._absorb(expansion)
+        while len(self.movers) < end:  # the run had too many edges to finish
+            self._expand_here(end)
+
+    def close(self) -> None:
+        """End the workers, and forget their runs."""
+        if self._pool:
+            self._pool.close()
+        self._pool = None
+        self._runs.clear()
 
     def require_an_end(self) -> None:
         """Refuse a game that grows for ever beyond the states that wait."""
@@ -251,19 +273,29 @@ class _Walk:
         return max(1, int(_EDGES_PER_JOB / max(degree, 2)))
 
     def _delegate(self, collected: int = 0) -> None:
-        """Share the nodes that wait, beyond those just `collected`, among the idle workers."""
-        while self.workers.idle and isinstance(self.keys, PackedStates):
-            first = self._ends[-1] if self._ends else max(collected, len(self.movers))
-            share = (len(self.keys) - first) // len(self.workers.idle)
-            if share < _FEWEST_NODES_PER_JOB:
+        """Share the nodes that wait, beyond those just `collected`, among the workers."""
+        if not isinstance(keys := self.keys, PackedStates):
+            return
+        if self._may_start_workers and self.work >= _WORTH_WORKERS:
+            self._may_start_workers = False
+            self._start_workers()
+        if not self._pool or self.work < 2 * _WORTH_WORKERS:
+            return
+        while wanted := _RUNS_PER_WORKER * self._pool.size - len(self._runs):
+            first = self._runs[-1][0] if self._runs else max(collected, len(self.movers))
+            if (share := (len(keys) - first) // wanted) < _FEWEST_NODES_PER_JOB:
                 return
-            self._ends.append(end := first + min(share, self._run_length()))
-            self.workers.submit(first, self.keys.run(first, end), self.keys.immutable)
+            end = first + min(share, self._run_length())
+            job = self._expander, first, keys.run(first, end), keys.immutable
+            self._runs.append((end, self._pool.submit(_expand_packed, *job)))
 
-    def _expand_packed(self, first: int, data: bytes, immutable: bool) -> Expansion:
-        expansion = self._expander.expand(first, unpack(data), immutable)
-        expansion.reached = pack(expansion.reached)
-        return expansion
+    def _start_workers(self) -> None:
+        game, identity, size = self._game, identify(self._game), min(cpu_share(), _MOST_WORKERS)
+        pool = Pool(self._expander, size=size, is_true_copy=lambda: identify(game) == identity)
+        if pool.size > 1:
+            self._pool = pool
+            for _ in range(pool.size):
+                pool.submit(int)  # to have it load the game meanwhile
 
     def _expand_here(self, end: int) -> None:
         first, keys = len(self.movers), self.keys
@@ -320,6 +352,14 @@ class _Walk:
                 return self.keys.add(reached if isinstance(reached, Parcel) else pack(reached))
             self.keys = HeldStates(self.keys)
         return self.keys.add(unpack(reached.data) if isinstance(reached, Parcel) else reached)
+
+
+def _expand_packed(expander: Expander, first: int, data: bytes, immutable: bool) -> bytes:
+    """By plain pickle, so that states come back in the parent's own classes and not in copies."""
+    with _no_garbage_collection():
+        expansion = expander.expand(first, unpack(data), immutable)
+        expansion.reached = pack(expansion.reached)
+        return pickle.dumps(expansion)
 
 
 @dataclass(frozen=True)

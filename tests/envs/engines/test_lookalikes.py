@@ -72,7 +72,6 @@ class Carry:
 @pytest.mark.parametrize("things", PAIRS, ids=repr)
 def test_equal_states_must_play_out_alike(things, detour, packed, monkeypatch):
     monkeypatch.setattr(tabulation, "_LARGE", 4 if packed else 10**6)
-    monkeypatch.setattr("ludometer.envs.engines.workers._cpus", lambda: 1)
     with pytest.raises(RulesError, match=r"equals the state .* outcome\(\) tells them apart after"):
         solve(Carry(things, (0, 1), detour))
     harmless = solve(Carry(things, (1, 1), detour))

@@ -1,20 +1,18 @@
 import multiprocessing
 import os
-import signal
-import subprocess
 import sys
-import time
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from enum import Enum
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
-import psutil
 import pytest
 
 from ludometer import CHANCE, OVER, Batch, InputError, make_game, prepare, solve
 from ludometer.envs import prepared
-from ludometer.envs.engines import expansion, limits, tabulation, workers
+from ludometer.envs.engines import expansion, limits, tabulation
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.engines.loop import LoopEngine
 from ludometer.envs.engines.stores import PackedStates
@@ -22,16 +20,28 @@ from ludometer.envs.engines.tabulation import tabulate
 from support.games import PIG
 
 
-@pytest.fixture(params=[1, 3], ids=["alone", "with workers"])
-def as_if_large(request, monkeypatch):
+class Threads(ThreadPoolExecutor):
+    """Stands in for the pool, whose processes take seconds to start."""
+
+    def __init__(self, *shared, size, is_true_copy):
+        super().__init__(1)
+        self.size, self.close = size, self.shutdown
+
+
+@pytest.fixture
+def small_runs(monkeypatch):
     monkeypatch.setattr(tabulation, "_LARGE", 20)
+    monkeypatch.setattr(tabulation, "_WORTH_WORKERS", 10)
     monkeypatch.setattr(tabulation, "_EDGES_PER_JOB", 40)
     monkeypatch.setattr(tabulation, "_FEWEST_NODES_PER_JOB", 2)
+    monkeypatch.setattr(tabulation, "cpu_share", lambda: 2)
+
+
+@pytest.fixture(params=[1, 3], ids=["alone", "with workers"])
+def as_if_large(request, small_runs, monkeypatch):
     monkeypatch.setattr(expansion, "_MOST_EDGES", 25)
-    monkeypatch.setattr(workers, "_cpus", lambda: request.param)
-    before = psutil.Process().children()
-    yield
-    assert psutil.Process().children() == before
+    monkeypatch.setattr(tabulation, "cpu_share", lambda: request.param)
+    monkeypatch.setattr(tabulation, "Pool", Threads)
 
 
 class Grid:
@@ -170,39 +180,73 @@ def test_a_bug_that_a_worker_meets_is_named_with_its_moves(fault, message, as_if
     assert f"after the moves {route}, in state (9, 9)" in str(refusal.value)
 
 
-def test_workers_do_the_work_and_one_that_is_killed_costs_only_time(as_if_large, tmp_path):
-    parent = os.getpid()
+WORDS = """
+import os
+from pathlib import Path
+from typing import NamedTuple
 
-    class Deadly(Grid):
-        def actions(self, state):
-            if os.getpid() != parent:
-                (tmp_path / "killed").touch()
-                os.kill(os.getpid(), signal.SIGKILL)
-            return [1, 0]
+LENGTH = 9
 
-    assert tabulate(Deadly()).digest == tabulate(Grid()).digest
-    assert (tmp_path / "killed").exists() == (workers._cpus() > 1)
+class Word(NamedTuple):
+    letters: str
+    last: object = None
+
+class Words:
+    roles, num_actions, perfect_information = ("speller",), 3, True
+
+    def __init__(self, folder, parent, deadly=False):
+        self.folder, self.parent, self.deadly = folder, parent, deadly
+
+    def start(self): return Word("")
+    def mover(self, state): return 0 if len(state.letters) < LENGTH else -2
+    def chances(self, state): return []
+    def outcome(self, state): return [state.letters.count("a") / 20]
+    def observe(self, state, player): return [len(state.letters)]
+    def actions(self, state): return [0, 1, 2]
+
+    def step(self, state, move):
+        if state.letters == "bbbbcccc" and os.getpid() != self.parent:
+            Path(self.folder, "worked").touch()
+            if self.deadly:
+                os._exit(9)
+        # A word may also shrink, and so meet those that were listed before workers began.
+        letters = "".join(sorted(state.letters + "abc"[move]))
+        return Word("a" if letters == "aaabbb" else letters)
+""".replace("-2", str(OVER))
 
 
-@pytest.mark.slow
-def test_workers_die_with_their_parent():
-    program = """
-import time
-from ludometer.envs.engines import workers
-workers._cpus = lambda: 2
-pool = workers.Workers(lambda: print(flush=True) or time.sleep(60))
-pool.start()
-pool.submit()
-time.sleep(60)
-"""
-    with subprocess.Popen([sys.executable, "-c", program], stdout=subprocess.PIPE) as parent:
-        parent.stdout.readline()
-        assert len(psutil.Process(parent.pid).children()) == 2
-        parent.kill()
-        started = time.monotonic()
-        # The pipe closes when the last process that holds it has gone.
-        assert parent.stdout.read() == b""
-        assert time.monotonic() - started < 50
+def words_in(place, tmp_path, monkeypatch, **settings):
+    settings |= {"folder": str(tmp_path), "parent": os.getpid()}
+    (tmp_path / "spelling.py").write_text(WORDS)
+    if place == "path":
+        return make_game("custom", path=f"{tmp_path}/spelling.py:Words", args=settings)
+    module = ModuleType("__main__" if place == "notebook" else "spelling")
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    monkeypatch.syspath_prepend(tmp_path)
+    exec(WORDS, vars(module))
+    return module.Words(**settings)
+
+
+@pytest.mark.parametrize(
+    ("place", "deadly"), [("path", False), ("notebook", False), ("path", True)]
+)
+def test_spawned_workers_list_alike_and_a_dead_one_costs_only_time(
+    place, deadly, small_runs, tmp_path, monkeypatch
+):
+    game = words_in(place, tmp_path, monkeypatch, deadly=deadly)
+    monkeypatch.setenv("LUDOMETER_RULE_SECONDS", "600")
+    monkeypatch.setattr(tabulation, "_FEWEST_NODES_PER_JOB", 1)
+    graph, (states, edges) = tabulate(game), by_plain_search(game)
+    assert list(graph.states) == states
+    assert graph.targets.tolist() == [edge[-1] for edge in edges]
+    assert (tmp_path / "worked").exists()
+    assert not multiprocessing.active_children()
+
+
+def test_workers_whose_module_differs_from_ours_are_not_used(small_runs, tmp_path, monkeypatch):
+    game = words_in("module", tmp_path, monkeypatch)
+    sys.modules["spelling"].LENGTH = 10
+    assert list(tabulate(game).states) == by_plain_search(game)[0]
 
 
 def test_a_batch_that_was_looped_resumes_on_the_graph():
@@ -234,7 +278,7 @@ def test_listing_stops_while_there_is_still_memory(monkeypatch):
 
 
 def digest_with_workers():
-    tabulation._LARGE, tabulation._FEWEST_NODES_PER_JOB, workers._cpus = 20, 2, lambda: 2
+    tabulation._LARGE, tabulation._WORTH_WORKERS, tabulation._FEWEST_NODES_PER_JOB = 20, 10, 2
     return tabulate(Grid()).digest
 
 
