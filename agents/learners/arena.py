@@ -84,8 +84,7 @@ class Arena:
 
     def restore(self, snapshot: Snapshot) -> None:
         self.seating.restore(part("games", snapshot))
-        if "first_deal" in snapshot:  # format 1 has it for PPO only
-            self.whole_games.first_deal = int(snapshot["first_deal"][0])
+        self.whole_games.first_deal = int(snapshot["first_deal"][0])
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.tensor(array, device=self.device)

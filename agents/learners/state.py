@@ -47,7 +47,7 @@ def save_state(learner: Learner) -> Snapshot:
 
 
 def load_state(learner: Learner, arrays: Snapshot) -> None:
-    """The inverse of `save_state`. In format 1 the arrays were the state itself."""
+    """The inverse of `save_state`."""
 
     def build(described: Any) -> Any:
         if not isinstance(described, dict):
@@ -62,7 +62,7 @@ def load_state(learner: Learner, arrays: Snapshot) -> None:
                 return {build(key): build(value) for key, value in inner}
         return (list if kind == "list" else tuple)(map(build, inner))
 
-    state = build(json.loads(arrays[_LAYOUT].tobytes())) if _LAYOUT in arrays else arrays
+    state = build(json.loads(arrays[_LAYOUT].tobytes()))
     with blaming(type(learner), "`load_state_dict`"):
         learner.load_state_dict(state)
 

@@ -1,6 +1,5 @@
 """A run's progress in one file, and stopping only when it is saved."""
 
-import re
 import signal
 import threading
 from collections.abc import Callable
@@ -11,15 +10,12 @@ from typing import Any, Self
 
 from ludometer.measure.curves import Point
 from ludometer.storage.array_files import read_arrays, write_arrays
+from ludometer.storage.migrations import upgrade_checkpoint
 from ludometer.storage.runs import CHECKPOINT_FILE
 from ludometer.support.arrays import Snapshot, nest, part
 
 CHECKPOINT_FORMAT = 2
-_RENAMED_SINCE_FORMAT_1 = {
-    r"^current/learner/(games/|first_deal)": r"current/arena/\1",
-    r"^(finished/\d+)/weights/": r"\1/module/",
-    r"^(finished/\d+)/policy/": r"\1/network/",
-}
+
 
 # Slurm warns with SIGUSR2 under submitit, and commonly with SIGUSR1 elsewhere.
 _STOP_SIGNALS = [
@@ -44,8 +40,7 @@ class Checkpoint:
         if not (folder / CHECKPOINT_FILE).exists():
             return cls()
         header, arrays = read_arrays(folder / CHECKPOINT_FILE, CHECKPOINT_FORMAT)
-        for old, new in _RENAMED_SINCE_FORMAT_1.items() if header["format"] == 1 else ():
-            arrays = {re.sub(old, new, name): array for name, array in arrays.items()}
+        arrays = upgrade_checkpoint(header, arrays)
         finished = {
             name: part(f"finished/{i}", arrays) for i, name in enumerate(header["finished"])
         }
