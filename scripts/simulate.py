@@ -33,17 +33,17 @@ def main(
     rows: Annotated[Literal["games", "players"], Option(help="what a row is")] = "games",
     seed: Annotated[int, Option(metavar="N", min=0, max=2**63)] = 0,
 ) -> None:
-    from ludometer.records.grading.lineup import named_players, table_sizes
+    from ludometer.records.grading import simulation
 
-    players = named_players(pairs)
-    sizes = table_sizes(size, len(players))
+    players = simulation.named_players(pairs)
+    sizes = simulation.table_sizes(size, len(players))
     writable_folder(out.parent)
 
     from ludometer.agents.policies.players import as_policy
-    from ludometer.records.grading.simulation import as_bang_rows, as_player_rows, simulate
 
-    log = simulate(players, as_policy, sizes, games, seed)
-    write_sheet(out, *(as_bang_rows if rows == "games" else as_player_rows)(log))
+    log = simulation.simulate(players, as_policy, sizes, games, seed)
+    as_sheet = simulation.as_bang_rows if rows == "games" else simulation.as_player_rows
+    write_sheet(out, *as_sheet(log))
     if unfinished := games - len(log):
         notify(f"note: Left out {counted(unfinished, 'game')} that reached the cap on moves.")
     say(f"Wrote {counted(len(log), 'simulated game')} to {out}.")

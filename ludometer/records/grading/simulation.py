@@ -6,20 +6,48 @@ from dataclasses import dataclass
 import numpy as np
 
 from ludometer.batch import Batch
-from ludometer.envs.bang.cards import ROLE_NAMES
+from ludometer.envs.bang.cards import MAX_PLAYERS, MIN_PLAYERS, ROLE_NAMES
 from ludometer.envs.bang.engine import BangEngine
 from ludometer.envs.bang.game import Bang
 from ludometer.playout import play_out
 from ludometer.policy import Policy, choose
 from ludometer.records.grading import bang
 from ludometer.records.grading.bang_rows import DETAILS, SLOTS, WINNER
+from ludometer.records.tables.cells import fold, is_empty
 from ludometer.support.arrays import Ints
+from ludometer.support.errors import InputError
 from ludometer.support.seeding import generator
 from ludometer.support.terminal import progress
 
 _BATCH_SIZE = 4096
 
 Sheet = tuple[list[str], Iterator[Sequence[object]]]
+
+
+def named_players(pairs: list[str]) -> dict[str, str]:
+    """Each player's policy, from NAME=POLICY."""
+    players: dict[str, str] = {}
+    for pair in pairs:
+        name, _, policy = pair.partition("=")
+        if is_empty(name) or not policy:
+            raise InputError(f"{pair!r} is not a player. Write NAME=POLICY, as in Ace=scripted.")
+        if fold(name) in map(fold, players):
+            raise InputError(f"two players are called {name!r}. Give each a name of their own.")
+        players[name] = policy
+    return players
+
+
+def table_sizes(wanted: list[int] | None, players: int) -> list[int]:
+    """The wanted sizes, or else all that this many players can fill."""
+    possible = range(MIN_PLAYERS, min(players, MAX_PLAYERS) + 1)
+    if not possible:
+        raise InputError(f"Bang! needs at least {MIN_PLAYERS} players, not {players}. Name more.")
+    if impossible := set(wanted or ()) - set(possible):
+        raise InputError(
+            f"--size {min(impossible)} is impossible: {players} players can fill a table of "
+            f"{possible[0]} to {possible[-1]}."
+        )
+    return sorted(set(wanted or possible))
 
 
 @dataclass(frozen=True)
