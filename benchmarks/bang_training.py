@@ -17,8 +17,8 @@ from ludometer.agents.training.machine import take_machine
 from ludometer.agents.training.plan import plan
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
-from ludometer.cli.hydra_app import default_config
-from ludometer.cli.jobs import parse
+from ludometer.api.job import parse
+from ludometer.conf import default_config
 from ludometer.support.terminal import show_table
 from support.release import release_environment
 

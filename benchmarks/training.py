@@ -11,8 +11,8 @@ from stable_baselines3 import DQN, PPO
 from ludometer.agents.training.plan import plan
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
-from ludometer.cli.hydra_app import default_config
-from ludometer.cli.jobs import parse
+from ludometer.api.job import parse
+from ludometer.conf import default_config
 from ludometer.policy import random_policy
 
 STOCK_STEPS = 8192

@@ -21,3 +21,5 @@ from .policy import Decisions as Decisions
 from .policy import Policy as Policy
 from .result import Result as Result
 from .support.errors import InputError as InputError
+
+__version__: str

@@ -8,8 +8,9 @@ from omegaconf import DictConfig
 
 from ludometer.agents.ur.evolution.exhaustive import SearchSettings, search
 from ludometer.agents.ur.evolution.ladder import EvolutionSettings, evolve
+from ludometer.api.job import Job
 from ludometer.cli.hydra_app import launch
-from ludometer.cli.jobs import Job, open_job
+from ludometer.cli.jobs import open_job
 from ludometer.cli.shell import run
 from ludometer.envs.ur.game import Ur
 from ludometer.report.evolution import show_evolution, show_search

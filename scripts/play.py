@@ -9,8 +9,8 @@ from pydantic import Field
 
 from ludometer.agents.policies.players import as_policy
 from ludometer.agents.training.settings import Device
+from ludometer.api.job import parse
 from ludometer.cli.hydra_app import launch
-from ludometer.cli.jobs import parse
 from ludometer.cli.shell import run
 from ludometer.envs.prepared import PreparedGame
 from ludometer.game import player_of

@@ -1,15 +1,17 @@
 """Exact win rates and skill scores: `ludometer solve game=blackjack`."""
 
 import sys
-from typing import Any, Self
+from typing import Self
 
 from omegaconf import DictConfig
 from pydantic import Field, model_validator
 
+from ludometer.api.job import Job
 from ludometer.cli.hydra_app import launch
-from ludometer.cli.jobs import Job, open_job
+from ludometer.cli.jobs import open_job
 from ludometer.cli.shell import run
 from ludometer.report.summary import show_result
+from ludometer.result import Result
 from ludometer.support.settings import Settings
 from ludometer.support.terminal import show_table
 
@@ -34,26 +36,31 @@ class SolveSettings(Settings):
 def _job(config: DictConfig) -> None:
     with open_job("solve", config, SolveSettings) as job:
         from ludometer.api.solve import solve
-        from ludometer.measure.skill_curve.curves import require_wins
 
         if job.settings.skill_curve:
-            require_wins(job.prepared.game)
-        result = solve(job.prepared, floor=job.settings.floor, seed=job.settings.seed)
-        if job.settings.skill_curve:
-            _add_skill_curve(job, result)
-        show_result(job.finish(result), job.folder)
+            result = _with_skill_curve(job)
+        else:
+            result = job.finish(
+                solve(job.prepared, floor=job.settings.floor, seed=job.settings.seed)
+            )
+        show_result(result, job.folder)
 
 
-def _add_skill_curve(job: Job[SolveSettings], result: dict[str, Any]) -> None:
-    from ludometer.measure.skill_curve.curves import skill_curves
+def _with_skill_curve(job: Job[SolveSettings]) -> Result:
+    from ludometer.api.solve import solve
+    from ludometer.measure.skill_curve.curves import require_wins, skill_curves
     from ludometer.report.plots.skill_curve import plot_skill_curves
     from ludometer.report.skill_curve import fits_table, upsets_table
 
+    require_wins(job.prepared.game)
+    result = solve(job.prepared, seed=job.settings.seed)
     curves = skill_curves(job.prepared, job.settings.curve.games, job.settings.seed)
-    result |= {"skill_curve": curves, "notes": result["notes"] + curves.notes()}
     plot_skill_curves(job.folder / "skill_curve.png", curves, str(job.prepared.identity))
+    # Before anything is printed, which a closed pipe would cut short.
+    result = job.finish(result | {"skill_curve": curves, "notes": result["notes"] + curves.notes()})
     for table in (fits_table(curves.roles), upsets_table(curves.upsets)):
         show_table(table.title, table.header, table.rows)
+    return result
 
 
 def main(arguments: list[str]) -> None:

@@ -6,13 +6,12 @@ from typing import Self
 from omegaconf import DictConfig
 from pydantic import Field, model_validator
 
-from ludometer.agents.policies.players import load_policy
 from ludometer.agents.training.settings import Device
-from ludometer.api.solve import Sampling
+from ludometer.api.tournament import play_players, require_entrants
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import open_job
 from ludometer.cli.shell import run
-from ludometer.measure.tournament import require_entrants, require_two_players, run_tournament
+from ludometer.measure.scores import Sampling
 from ludometer.report.summary import show_notes
 
 MAX_PLAYERS = 40
@@ -23,13 +22,9 @@ class TournamentSettings(Sampling):
     against: str | None
     device: Device
 
-    @property
-    def entrants(self) -> list[str]:
-        return self.players if self.against is None else [*self.players, self.against]
-
     @model_validator(mode="after")
     def _distinct_opponents(self) -> Self:
-        require_entrants(self.entrants)
+        require_entrants(self.players if self.against is None else [*self.players, self.against])
         return self
 
 
@@ -39,11 +34,9 @@ def _job(config: DictConfig) -> None:
         from ludometer.report.ratings import show_matches, show_ratings
 
         game, settings, identity = job.prepared, job.settings, job.prepared.identity
-        require_two_players(game.game)
-        players = {n: load_policy(game, n, device=settings.device) for n in settings.entrants}
-        rival = settings.against
-        pairs = None if rival is None else [(name, rival) for name in settings.players]
-        standings = run_tournament(game, players, settings.games, settings.seed, pairs)
+        standings = play_players(
+            game, settings.players, settings.against, settings, settings.device
+        )
         job.finish(identity.header | standings.as_result())
         plot_standings(job.folder, standings, f"{identity.name}: {settings.games:,} games a match")
 

@@ -6,7 +6,7 @@ from math import nan
 from omegaconf import DictConfig
 
 from ludometer.agents.training.settings import TrainSettings
-from ludometer.api.train import fit_defaults, run_training
+from ludometer.api.train import parse_training, run_training
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import open_job
 from ludometer.cli.shell import run
@@ -15,7 +15,7 @@ from ludometer.report.summary import show_result
 
 def _job(config: DictConfig) -> float:
     """Returns the objective, for a sweeper to minimise."""
-    with open_job("train", config, TrainSettings, fit_defaults) as job:
+    with open_job("train", config, TrainSettings, parse_training) as job:
         show_result(result := run_training(job), job.folder)
     return nan if result["objective"] is None else float(result["objective"])
 

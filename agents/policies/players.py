@@ -31,8 +31,9 @@ from ludometer.support.errors import InputError, unknown
 from ludometer.support.fingerprint.digest import short_digest
 from ludometer.support.user_code import anchored, class_digest, crash, load_member
 
-_CODE = r"(?:[^:]+\.py|[\w.]+):\w+"
-_DILUTED = re.compile(r"(.+)@([^/:]*)")
+# FILE.py:name, where the file may begin with a Windows drive, or module:name.
+_CODE = r"(?:(?:[A-Za-z]:[\\/])?[^:]+\.py|[\w.]+):\w+"
+_DILUTED = re.compile(r"(.+)@([^/\\:]*)")
 _LOOKAHEAD = re.compile(r"(.+)(?<!\.py):lookahead(\d*)")
 _RUN = re.compile(
     rf"(?P<folder>.*?)(?::(?P<stage>{'|'.join(filter(None, POLICY_FILES))}))?"
@@ -211,7 +212,9 @@ _KINDS: tuple[Callable[[_Request], Policy | None], ...] = (
 
 def _policy_file(name: str) -> tuple[Path, str | None]:
     """The file that `RUN`, `RUN:STAGE` or either with `:FILE.py:Class` means, and that class."""
-    parts = None if os.path.isdir(name) else _RUN.fullmatch(name)  # noqa: PTH112
+    # C:\mine.py:play is not the run `C` with a learner's class.
+    is_whole = os.path.isdir(name) or os.path.isfile(name.rpartition(":")[0])  # noqa: PTH112, PTH113
+    parts = None if is_whole else _RUN.fullmatch(name)
     folder, stage, learner = parts.groups() if parts else (name, None, None)
     file = Path(os.path.expanduser(folder), POLICY_FILES[stage])  # noqa: PTH111
     # A run whose policy is its responses has no second copy of them.

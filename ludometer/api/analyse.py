@@ -1,17 +1,23 @@
-"""The two doors to an analysis: the `analyse` command's job, and `ludometer.analyse`."""
+"""`analyse`: from a game to one page on it, for the function and for the command.
+
+The oracle finds the figures of optimal play, or else estimate/ forecasts them. Then measure/
+watches that play and looks for flaws, and report/ draws the page from result.json alone.
+"""
 
 import os
 from dataclasses import replace
 from pathlib import Path
+from time import perf_counter
 from typing import Any
 
 from pydantic import Field
 
-from ludometer.api.analysis_plan import check_words, find_oracle
+from ludometer.api.job import Job
 from ludometer.api.solve import solve
-from ludometer.cli.hydra_app import default_config
-from ludometer.cli.jobs import Job
+from ludometer.conf import default_config
 from ludometer.engine import Engine
+from ludometer.envs.engines.graph import GraphEngine
+from ludometer.envs.engines.limits import OPTIONAL_STATE_LIMIT, QUICK_STATE_LIMIT
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.figure import Figure
 from ludometer.game import move_cap
@@ -19,22 +25,29 @@ from ludometer.glossary import in_own_units
 from ludometer.measure.play_statistics.analysis import read_analysis
 from ludometer.measure.play_statistics.findings import check_for_flaws
 from ludometer.measure.play_statistics.records import PlayStatistics
+from ludometer.measure.play_statistics.rehearsal import rehearse
 from ludometer.measure.play_statistics.study import play_statistics
 from ludometer.measure.scores import is_settled, undefined_notes
 from ludometer.measure.turns import turns_per_game
 from ludometer.oracle.base import Oracle
+from ludometer.oracle.hidden.limit import require_few_histories
 from ludometer.policy import Policy
 from ludometer.report.analysis.page import PAGE_FILE, write_analysis
 from ludometer.result import Result
 from ludometer.scale import scale_of
 from ludometer.storage.documents import RESULT_FILE, read_result
 from ludometer.storage.runs import CHECKPOINT_FILE
+from ludometer.support.errors import NoOracleError
 from ludometer.support.seeding import generator
 from ludometer.support.settings import Settings
 from ludometer.support.terminal import notify
+from ludometer.support.text import counted
 
 # Turns are counted in games of their own: one for this many that the statistics had.
 _GAMES_PER_COUNT_OF_TURNS = 4
+# Solving a listed game takes about as long again as listing it did.
+_SOLVING_PER_LISTING = 2
+_SECONDS_TO_WATCH = 10
 
 
 class AnalyseSettings(Settings):
@@ -70,10 +83,10 @@ def run_analysis(job: Job[AnalyseSettings]) -> None:
     if finished := (folder / RESULT_FILE).exists():
         notify("This run has already finished.")
     else:
-        check_words(job.prepared)
+        _rehearse(job.prepared)
         # Only an estimate leaves a checkpoint, so solving has been tried.
         solving = job.settings.oracle and not (folder / CHECKPOINT_FILE).exists()
-        oracle = find_oracle(job.prepared) if solving else None
+        oracle = _find_oracle(job.prepared) if solving else None
         body = _solved(job, oracle) if oracle else _estimated(job)
         scale = scale_of(job.prepared.game)
         checks, findings = check_for_flaws(body["play"], scale, body["settled"])
@@ -127,3 +140,50 @@ def _turns(engine: Engine, best: Policy, play: PlayStatistics, seed: int) -> Fig
         return None
     lineup, games = [best] * len(play.seats), play.games // _GAMES_PER_COUNT_OF_TURNS
     return turns_per_game(engine, lineup, games, play.moves.mean.value, generator(seed, "turns"))
+
+
+def _rehearse(prepared: PreparedGame) -> None:
+    """Find a bug in `stats`, `describe` or `render` now, and not after minutes of work."""
+    if prepared.registration.external:
+        moves = counted(round(rehearse(prepared.game)), "move")
+        notify(f"The rules passed their checks. A random game has about {moves}.")
+
+
+def _find_oracle(prepared: PreparedGame) -> Oracle | None:
+    """Say what is planned, and solve the game if that can be done."""
+    if plan := _plan(prepared):
+        notify(f"Plan: {plan}")
+    if isinstance(prepared.solution, str):
+        notify(f"{prepared.solution} Its figures will be estimated.")
+    return prepared.oracle
+
+
+def _plan(prepared: PreparedGame) -> str | None:
+    """None for a game that the solver will refuse at once."""
+    game, watch = prepared.game, "and watch perfect play. That should take"
+    if not game.perfect_information:
+        try:
+            require_few_histories(game)
+        except NoOracleError:
+            return None
+        return f"find an equilibrium, {watch} from seconds to a few minutes."
+    if prepared.registration.engine:
+        return f"use the game's own solver, {watch} from seconds to a few minutes."
+    started = perf_counter()
+    if isinstance(engine := prepared.engine, GraphEngine):
+        states = counted(len(engine.graph.states), "state")
+        return f"solve the game's {states}, {watch} about {_duration(_SECONDS_TO_WATCH)}."
+    if not prepared.looks_listable:
+        return None
+    listing = (perf_counter() - started) * OPTIONAL_STATE_LIMIT / QUICK_STATE_LIMIT
+    return (
+        f"list the game's states, of which there are over {QUICK_STATE_LIMIT:,}, solve it, {watch} "
+        f"up to about {_duration(_SOLVING_PER_LISTING * listing + _SECONDS_TO_WATCH)}. If there "
+        f"look to be well over {OPTIONAL_STATE_LIMIT:,}, it will be estimated."
+    )
+
+
+def _duration(seconds: float) -> str:
+    if seconds < 55:
+        return counted(max(round(seconds / 5) * 5, 5), "second")
+    return counted(round(seconds / 60), "minute")

@@ -7,7 +7,6 @@ from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.measure.scores import Sampling
 from ludometer.measure.tournament import (
     Standings,
-    require_entrants,
     require_two_players,
     run_tournament,
 )
@@ -57,3 +56,12 @@ def play_players(
 
 def _named(player: Player) -> tuple[str, Player]:
     return name_of(player), player
+
+
+def require_entrants(names: Sequence[str]) -> None:
+    """Refuse too few players, or one name twice."""
+    if len(names) < 2:
+        raise InputError("a tournament needs two players or more, as in players=[random,hit].")
+    for name in names:
+        if names.count(name) > 1:
+            raise InputError(f"{name!r} is entered twice. Name each player once.")

@@ -1,4 +1,4 @@
-"""The two doors to training: the `train` command's job, and `ludometer.train`."""
+"""`train`: from settings to a run's folder, for the function and for the command."""
 
 import json
 import os
@@ -9,11 +9,10 @@ from typing import Any
 
 from omegaconf import OmegaConf
 
+from ludometer.agents.learners.settings import without_unused
 from ludometer.agents.training.settings import TrainSettings
-from ludometer.cli.hydra_app import default_config
-from ludometer.cli.jobs import Job, parse_settings
-from ludometer.cli.overrides import CONFIGS
-from ludometer.envs.engines.loop import LoopEngine
+from ludometer.api.job import Job, parse, parse_settings
+from ludometer.conf import CONFIGS, default_config
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.envs.registry import GAMES
 from ludometer.game import may_need_mixing
@@ -85,7 +84,7 @@ def train(
             values, typed = _compose(prepared, own.get("path") or own["name"], args, settings)
             del values["out"]
         values = keep_stored(stored, values, {*typed, "agent.name", "agent.path"})
-    job = Job("train", prepared, parse_settings(values, TrainSettings), folder)
+    job = Job("train", prepared, parse_settings(_in_use(values, typed), TrainSettings), folder)
     with job.claim():
         return Result(run_training(job, callback), out=str(folder))
 
@@ -97,12 +96,30 @@ def training_settings(
     **settings: Any,
 ) -> TrainSettings:
     """What a new run of `train` would use, given the same arguments."""
-    values, _ = _compose(prepared, agent, args, settings)
+    values, typed = _compose(prepared, agent, args, settings)
     del values["out"]
-    return parse_settings(values, TrainSettings)
+    return parse_settings(_in_use(values, typed), TrainSettings)
 
 
-def fit_defaults(prepared: PreparedGame, values: dict[str, Any], typed: set[str]) -> dict[str, Any]:
+def parse_training(
+    values: dict[str, Any], typed: set[str], is_stored: bool
+) -> tuple[PreparedGame, TrainSettings]:
+    """The command's game and settings. Bad settings are refused before the game is solved."""
+    prepared, settings = parse(_in_use(values, typed), TrainSettings)
+    if not is_stored:
+        values = _fit_defaults(prepared, values, typed)
+        settings = parse_settings(_in_use(values, typed), TrainSettings)
+    return prepared, settings
+
+
+def _in_use(values: dict[str, Any], typed: set[str]) -> dict[str, Any]:
+    """Less the defaults that the chosen agent has no use for, which it would refuse."""
+    return values | {"agent": without_unused(values.get("agent"), typed)}
+
+
+def _fit_defaults(
+    prepared: PreparedGame, values: dict[str, Any], typed: set[str]
+) -> dict[str, Any]:
     """The config, with the defaults for hidden information wherever nothing was typed.
 
     Hydra chooses a built-in game's tuned settings by its name. What a user's game hides is known
@@ -112,7 +129,7 @@ def fit_defaults(prepared: PreparedGame, values: dict[str, Any], typed: set[str]
     if not applies or values["agent"]["name"] != "ppo" or "tuned.name" in typed:
         return values
     # An oracle lists games that are too large to be listed merely for stepping.
-    unlisted = isinstance(prepared.engine, LoopEngine) and not prepared.oracle
+    unlisted = not prepared.engine.compiled and not prepared.oracle
     for name in ("hidden_ppo", *(["hidden_unlisted_ppo"] if unlisted else [])):
         text = (files(CONFIGS) / "tuned" / f"{name}.yaml").read_text(encoding="utf-8")
         defaults: Any = OmegaConf.to_container(OmegaConf.create(text))
@@ -142,7 +159,7 @@ def _compose(
         own = {key: _as_setting(key, value) for key, value in (args or {}).items()}
         values["agent"] |= {"path": agent, "args": values["agent"]["args"] | own}
         typed |= {f"agent.args.{key}": value for key, value in own.items()}
-    return fit_defaults(prepared, values, set(typed)), set(typed)
+    return _fit_defaults(prepared, values, set(typed)), set(typed)
 
 
 def _as_setting(key: str, value: object) -> Any:

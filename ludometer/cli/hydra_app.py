@@ -1,7 +1,7 @@
 """Running a command under Hydra, with one clear message for whatever Hydra refuses.
 
-`hydra.main` reads only `sys.argv`, prints errors itself and drops the task's value. So this file,
-and no other, drives the application object behind it; pyproject.toml bounds Hydra's minor version.
+`hydra.main` reads only `sys.argv`, prints errors itself and drops the task's value. So this file
+drives the application object behind it; pyproject.toml bounds Hydra's minor version.
 """
 
 import inspect
@@ -12,16 +12,13 @@ from pathlib import Path
 from typing import Any, NoReturn, cast
 
 from hydra import version
-from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.hydra import Hydra
 from hydra._internal.utils import (
     create_automatic_config_search_path,
-    create_config_search_path,
     get_args_parser,
 )
 from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.global_hydra import GlobalHydra
-from hydra.core.utils import setup_globals
 from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -29,8 +26,9 @@ from omegaconf.errors import OmegaConfBaseException
 
 from ludometer.cli.launchers import Task, explaining_failures, guarded, require_usable_launcher
 from ludometer.cli.local_stops import stopping_together
-from ludometer.cli.overrides import CONFIGS, explain, in_quotes, quoted, read_overrides
+from ludometer.cli.overrides import explain, in_quotes, quoted, read_overrides
 from ludometer.cli.shell import usage_error
+from ludometer.conf import CONFIGS
 from ludometer.storage.files import set_aside, writing
 from ludometer.support.errors import InputError
 
@@ -59,18 +57,6 @@ def launch(command: str, task: Task, arguments: list[str]) -> Any:
             return _run(app, name, task, flags, any(o.is_sweep_override() for o in overrides))
         except (HydraException, OmegaConfBaseException) as error:
             raise explain(error, name, overrides, app.config_loader) from error
-
-
-def default_config(command: str, choices: list[str]) -> DictConfig:
-    """`conf/COMMAND.yaml` for these groups. The caller's own Hydra, if any, is left alone."""
-    setup_globals()
-    loader = ConfigLoaderImpl(create_config_search_path(f"pkg://{CONFIGS}"))
-    overrides = read_overrides(choices, loader)
-    try:
-        config = loader.load_configuration(command, choices, RunMode.RUN)
-    except HydraException as error:
-        raise explain(error, command, overrides, loader) from error
-    return OmegaConf.masked_copy(config, [str(key) for key in config if key != "hydra"])
 
 
 def _require_flags_that_agree(flags: Namespace) -> None:

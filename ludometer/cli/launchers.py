@@ -51,7 +51,7 @@ def require_usable_launcher(hydra: DictConfig, sweeping: bool) -> None:
 
 
 class _Refusal(BaseException):
-    """Carries bad input past Hydra, which announces any `Exception` in words of its own."""
+    """Carries bad input or a closed pipe past Hydra, which announces any `Exception` itself."""
 
 
 def guarded(task: Task) -> Task:
@@ -64,6 +64,10 @@ def guarded(task: Task) -> Task:
         try:
             with stoppable(), refusing_exit():
                 return task(config)
+        except BrokenPipeError as error:
+            if hydra.mode == RunMode.RUN:
+                raise _Refusal(error) from None
+            raise
         except InputError as error:
             if hydra.mode == RunMode.RUN:
                 raise _Refusal(error) from None

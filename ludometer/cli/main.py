@@ -1,11 +1,11 @@
 """The `ludometer` program: `ludometer NAME …` is `python scripts/NAME.py …`."""
 
 from importlib import import_module
-from importlib.metadata import version
 from typing import Annotated
 
 from typer import Argument, Context, Option
 
+from ludometer import __version__
 from ludometer.cli.flags import command
 from ludometer.cli.shell import run
 from ludometer.support.errors import unknown
@@ -43,7 +43,7 @@ def _dispatch(
     show_version: Annotated[bool, Option("--version", help="print the version")] = False,
 ) -> None:
     if show_version:
-        say(f"ludometer {version('ludometer')}")
+        say(f"ludometer {__version__}")
     elif name is None:
         say(*context.get_help().splitlines())
     elif (name := _SPELLINGS.get(name, name)) in COMMANDS:

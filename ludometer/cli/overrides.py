@@ -15,14 +15,15 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import ConfigAttributeError, ConfigKeyError
 
+from ludometer.conf import CONFIGS
 from ludometer.storage.runs import flatten
 from ludometer.support.errors import InputError, unknown
-
-CONFIGS = "ludometer.conf"
 
 # Their values are paths or names, which may hold what Hydra's grammar does not allow unquoted.
 _TEXT_KEYS = ("out", "policy", "opponents", "against", "start_from", "game.path", "agent.path")
 _PLAIN_PLAYERS = re.compile(r"""players=\[([^][$'"]+)\]""")
+# How a Windows path begins. Hydra would read its backslashes as escapes.
+_WINDOWS_PATH = re.compile(r"(?:[A-Za-z]:|\\|\.\.?|~)\\")
 # The other files in conf/ hold defaults. To choose one of these is to type what it holds.
 _SHORTHANDS = ("preset/", "sweep/")
 
@@ -30,13 +31,17 @@ _SHORTHANDS = ("preset/", "sweep/")
 def quoted(argument: str) -> str:
     """The setting, with quotes where Hydra would refuse a name or read 2026_01 as a number."""
     if players := _PLAIN_PLAYERS.fullmatch(argument):
-        return f"players=[{','.join(in_quotes(name.strip()) for name in players[1].split(','))}]"
+        return f"players=[{_each_in_quotes(players[1])}]"
     key, _, value = argument.partition("=")
     if key not in _TEXT_KEYS or not value or value[0] in "'\"":
         return argument
-    if key != "out" and not value[0].isdigit() and _parses(argument):
-        return argument
-    return f"{key}={in_quotes(value)}"
+    if key == "out" or value[0].isdigit() or not _parses(argument):
+        return f"{key}={in_quotes(value)}"
+    return f"{key}={_each_in_quotes(value)}" if _WINDOWS_PATH.match(value) else argument
+
+
+def _each_in_quotes(names: str) -> str:
+    return ",".join(in_quotes(name.strip()) for name in names.split(","))
 
 
 def in_quotes(text: str) -> str:

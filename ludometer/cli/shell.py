@@ -1,5 +1,6 @@
 """How every command meets the shell: its arguments, errors and exit status."""
 
+import logging
 import os
 import sys
 from collections.abc import Callable
@@ -22,6 +23,7 @@ def usage_error(program: str, message: str) -> InputError:
 def run(command: Command, arguments: list[str] | None = None) -> int:
     """Run a command's `main` and return its exit status. Only our own bugs show a traceback."""
     tolerate_any_encoding()
+    logging.raiseExceptions = False  # or each line that a sweep logs to a closed pipe is reported
     try:
         command(sys.argv[1:] if arguments is None else arguments)
         sys.stdout.flush()
@@ -33,6 +35,7 @@ def run(command: Command, arguments: list[str] | None = None) -> int:
         return INTERRUPTED
     except BrokenPipeError:
         # The reader has gone, as `head` does. Stop Python from failing again as it flushes.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        for stream in (sys.stdout, sys.stderr):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
         return PIPE_CLOSED
     return 0

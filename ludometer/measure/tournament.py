@@ -71,15 +71,6 @@ class Standings:
         return {"notes": self.notes, "ratings": self.ratings, "matches": matches}
 
 
-def require_entrants(names: Sequence[str]) -> None:
-    """Refuse too few players, or one name twice."""
-    if len(names) < 2:
-        raise InputError("a tournament needs two players or more, as in players=[random,hit].")
-    for name in names:
-        if names.count(name) > 1:
-            raise InputError(f"{name!r} is entered twice. Name each player once.")
-
-
 def require_two_players(game: Game) -> None:
     """Refuse any other game, before its policies take time to load."""
     if (players := len(game.roles)) != 2:

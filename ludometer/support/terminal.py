@@ -25,6 +25,12 @@ OnStep = Callable[[], None]
 _errors = Console(stderr=True)
 
 
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        """Fail as `print` does. Rich would exit the program."""
+        raise BrokenPipeError
+
+
 def tolerate_any_encoding() -> None:
     """From now on, spell out a character that standard output's encoding lacks."""
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -54,7 +60,7 @@ def show_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]])
         table.add_column(_plain(name), justify="right" if index else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(_plain, row))
-    console = Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
+    console = _Console(width=None if sys.stdout.isatty() else _UNLIMITED_WIDTH)
     console.print(Text(printable(title), style="bold"), table, "")
 
 

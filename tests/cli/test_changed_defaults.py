@@ -5,8 +5,9 @@ import json
 import joblib
 import pytest
 
+from ludometer.api.job import Job
 from ludometer.cli.hydra_app import launch
-from ludometer.cli.jobs import Job, open_job
+from ludometer.cli.jobs import open_job
 from ludometer.cli.main import main
 from ludometer.support.errors import InputError
 from ludometer.support.settings import Settings

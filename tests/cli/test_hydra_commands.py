@@ -7,7 +7,8 @@ from omegaconf import OmegaConf
 
 from ludometer import make_game
 from ludometer.agents.training.settings import TrainSettings
-from ludometer.cli.jobs import job_name, parse
+from ludometer.api.job import parse
+from ludometer.cli.jobs import job_name
 from ludometer.cli.main import COMMANDS, main
 from ludometer.cli.overrides import quoted
 from ludometer.envs.registry import GAMES, identify

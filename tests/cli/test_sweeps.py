@@ -10,8 +10,8 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf
 
 from ludometer.agents.training.settings import TrainSettings
+from ludometer.api.job import parse
 from ludometer.cli.hydra_app import launch
-from ludometer.cli.jobs import parse
 from ludometer.cli.main import main
 from ludometer.envs.registry import GAMES
 

@@ -7,8 +7,8 @@ from ludometer import evaluate, make_game, prepare, train
 from ludometer.agents.training.plan import plan
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
-from ludometer.cli.hydra_app import default_config
-from ludometer.cli.jobs import parse_settings
+from ludometer.api.job import parse_settings
+from ludometer.conf import default_config
 from ludometer.policy import random_policy
 from support.running import read_curve
 

@@ -1,0 +1,94 @@
+"""One run of a function that writes files: its validated settings, its game and its folder."""
+
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Generic, TypeVar, cast
+
+from omegaconf import MISSING
+
+from ludometer.agents.policies.players import player_version
+from ludometer.envs.prepared import PreparedGame, prepare
+from ludometer.envs.registry import former_version, game_from
+from ludometer.result import Result
+from ludometer.storage.documents import result_document, write_result
+from ludometer.storage.files import remove_own
+from ludometer.storage.runs import (
+    CHECKPOINT_FILE,
+    PLAYER_VERSIONS,
+    claim,
+    flatten,
+    keys_at_default,
+)
+from ludometer.support.errors import InputError, unknown
+from ludometer.support.settings import Settings
+from ludometer.support.user_code import former_class_digest
+
+Schema = TypeVar("Schema", bound=Settings)
+
+_PLAYER_KEYS = ("policy", "start_from", "opponents")
+
+
+@dataclass(frozen=True)
+class Job(Generic[Schema]):
+    command: str
+    prepared: PreparedGame
+    settings: Schema
+    folder: Path
+
+    @cached_property
+    def config(self) -> dict[str, Any]:
+        """What the run records of itself."""
+        identity = self.prepared.identity
+        # With the version, a finished run is not taken for the answer after its rules are edited.
+        game = {"name": identity.name, **identity.settings, "rules_version": identity.rules_version}
+        config = {"game": game, **self.settings.model_dump(mode="json")}
+        return config | ({PLAYER_VERSIONS: found} if (found := _player_versions(config)) else {})
+
+    def claim(self) -> AbstractContextManager[None]:
+        """Hold the job's folder."""
+        at_default = keys_at_default(self.settings)
+        if isinstance(self.prepared.game, Settings):
+            at_default |= keys_at_default(self.prepared.game, "game.")
+        formerly = {"game.rules_version": former_version(self.prepared.game)}
+        if learner := getattr(agent := getattr(self.settings, "agent", None), "learner", None):
+            formerly["agent.version"] = former_class_digest(cast(Any, agent).path, learner)
+        return claim(self.folder, self.command, self.config, at_default, formerly)
+
+    def finish(self, body: Mapping[str, Any]) -> Result:
+        """Write result.json in place of any checkpoint, and return what it holds."""
+        document = result_document(self.command, {"config": self.config, **body})
+        write_result(self.folder, document)
+        remove_own(self.folder / CHECKPOINT_FILE)
+        return Result(document)
+
+
+def _player_versions(config: Mapping[str, Any]) -> dict[str, str]:
+    names = {key: name for key in _PLAYER_KEYS if isinstance(name := config.get(key), str)}
+    return {key: found for key, name in names.items() if (found := player_version(name))}
+
+
+def parse(values: Mapping[str, Any], schema: type[Schema]) -> tuple[PreparedGame, Schema]:
+    """The game, and the command's other settings."""
+    if unset := [key for key, value in flatten(values).items() if value == MISSING]:
+        raise InputError(f"{unset[0]}= is required. --help shows the settings.")
+    game = values.get("game")
+    if not isinstance(game, dict) or "name" not in game:
+        raise InputError("choose a game, as in game=blackjack.")
+    rules = game_from(game)
+    settings = parse_settings(values, schema)
+    return prepare(rules), settings
+
+
+def parse_settings(values: Mapping[str, Any], schema: type[Schema]) -> Schema:
+    """The settings other than the game's."""
+    others = _without(values, "game", PLAYER_VERSIONS)
+    for key in others.keys() - schema.model_fields.keys():
+        raise unknown("key", key, ["game", *schema.model_fields, "out"])
+    return schema(**others)
+
+
+def _without(section: Mapping[Any, Any], *dropped: str) -> dict[str, Any]:
+    return {str(key): value for key, value in section.items() if key not in dropped}
