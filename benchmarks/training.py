@@ -1,48 +1,89 @@
-"""Training steps a second on blackjack: ludometer's learners beside stock SB3 on a plain env."""
+"""CPU seconds to a stated regret at blackjack: ludometer's learners beside stock SB3's.
 
+Both learn the same game at their own defaults, on one thread, and their regret is exact. Imports
+are left out. Ludometer's time includes its curve and its files, while SB3's stops for each check.
+"""
+
+import tempfile
 import time
-from typing import Any
+from contextlib import suppress
+from math import inf
+from statistics import median
 
-import gymnasium
 import torch
-from omegaconf import OmegaConf
 from stable_baselines3 import DQN, PPO
+from stable_baselines3.common.callbacks import BaseCallback
 
-from ludometer.agents.training.plan import plan
-from ludometer.agents.training.settings import TrainSettings
-from ludometer.agents.training.stage import StageRun
-from ludometer.api.job import parse
-from ludometer.conf import default_config
-from ludometer.policy import random_policy
+import ludometer
+import ludometer.envs
+from ludometer.support.terminal import show_table
 
-STOCK_STEPS = 8192
+# A random player's is 0.235.
+REGRET = 0.005
+SEEDS = (0, 1, 2)
+# DQN explores for the first tenth of these.
+STOCK_STEPS = 100_000
+# PPO updates once in this many steps.
+CHECK_EVERY = 2048
 
-
-def stock_rate(algorithm: type[PPO] | type[DQN]) -> float:
-    """Default settings on Gymnasium's own blackjack, so that our adapter cannot slow it."""
-    env = gymnasium.wrappers.FlattenObservation(gymnasium.make("Blackjack-v1"))
-    model = algorithm("MlpPolicy", env, seed=0, device="cpu")
-    started = time.process_time()
-    model.learn(STOCK_STEPS)
-    return model.num_timesteps / (time.process_time() - started)
+BLACKJACK = ludometer.prepare("blackjack")
 
 
-def our_rate(agent: str) -> float:
-    """A whole default run's learning, without its curves."""
-    values: Any = OmegaConf.to_container(default_config("train", [f"agent={agent}"]))
-    del values["out"]
-    prepared, settings = parse(values, TrainSettings)
-    (stage,) = plan(prepared.game, settings)
-    run = StageRun(prepared.engine, settings, stage, {0: random_policy})
-    run.iterate()  # loads the kernels
-    started = time.process_time()
-    while run.done < stage.iterations:
-        run.iterate()
-    return (stage.iterations - 1) * stage.steps_each / (time.process_time() - started)
+class Stopwatch(BaseCallback):
+    """Stops the training at the target. `seconds` stays infinite if that is never reached."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.seconds, self._started = inf, time.process_time()
+
+    def _on_step(self) -> bool:
+        if self.num_timesteps % CHECK_EVERY != 1:
+            return True
+        paused = time.process_time()
+        if ludometer.evaluate(BLACKJACK, self.model).roles["player"]["regret"].value <= REGRET:
+            self.seconds = paused - self._started
+        self._started += time.process_time() - paused
+        return self.seconds == inf
+
+
+def stock_seconds(algorithm: type[PPO] | type[DQN], seed: int) -> float:
+    model = algorithm("MlpPolicy", "ludometer/Blackjack-v0", seed=seed, device="cpu")
+    model.learn(STOCK_STEPS, callback=(stopwatch := Stopwatch()))
+    return stopwatch.seconds
+
+
+class ReachedError(Exception):
+    """A callback stops a run by raising."""
+
+
+def our_seconds(agent: str, seed: int) -> float:
+    def stop_at_target(point: dict) -> None:
+        if point["regret"] <= REGRET:
+            raise ReachedError
+
+    with tempfile.TemporaryDirectory() as out:
+        started = time.process_time()
+        with suppress(ReachedError):
+            ludometer.train(BLACKJACK, agent, seed=seed, out=out, callback=stop_at_target)
+            return inf
+        return time.process_time() - started
+
+
+def summary(seconds: list[float]) -> str:
+    each = ", ".join("never" if one == inf else f"{one:.1f}" for one in seconds)
+    return f"{median(seconds):.1f} ({each})"
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    for name, algorithm in (("ppo", PPO), ("dqn", DQN)):
-        stock, ours = stock_rate(algorithm), our_rate(name)
-        print(f"{name}: {ours:,.0f} steps/s, stock {stock:,.0f}: {ours / stock:.0f} times")
+    our_seconds("ppo", 0)  # loads the kernels, and PyTorch's optimisers for both
+    rows = [
+        [
+            agent,
+            summary([our_seconds(agent, seed) for seed in SEEDS]),
+            summary([stock_seconds(algorithm, seed) for seed in SEEDS]),
+        ]
+        for agent, algorithm in (("ppo", PPO), ("dqn", DQN))
+    ]
+    title = f"CPU seconds to a regret of {REGRET}: the median, and each seed's"
+    show_table(title, ["", "ludometer", "stock SB3"], rows)
