@@ -10,7 +10,6 @@ from pydantic import Field
 from ludometer.envs.bang import cards, table, text
 from ludometer.envs.bang.actions import action_count
 from ludometer.envs.bang.engine import DEALS, BangEngine
-from ludometer.envs.bang.journal import character_name
 from ludometer.envs.bang.kernels import table_of
 from ludometer.support.arrays import Codes
 from ludometer.support.errors import IllegalActionError, InputError, NoOracleError
@@ -116,7 +115,7 @@ class Bang(Settings):
         won = tuple(map(bool, t.won[seats]))
         return Summary(
             seats=tuple(seat + 1 for seat in seats),
-            characters=tuple(character_name(t, seat) for seat in seats),
+            characters=tuple(text.character_name(t, seat) for seat in seats),
             won=won,
             winning_team=TEAM_OF[self.roles[won.index(True)]] if any(won) else None,
         )

@@ -8,8 +8,8 @@ import numpy as np
 from ludometer.batch import Batch
 from ludometer.envs.bang.engine import BangEngine
 from ludometer.envs.bang.game import Bang
-from ludometer.envs.bang.journal import events_since, role_name, seat_name, verdict
 from ludometer.envs.bang.kernels import table_of
+from ludometer.envs.bang.text import events_since, role_name, seat_name, verdict
 from ludometer.playout import following, turns
 from ludometer.policy import Policy
 

@@ -1,9 +1,8 @@
 """Answering an attack out of turn: shots, Indians! and Duels."""
 
 from ludometer.envs.bang import actions, cards, table
-from ludometer.envs.bang.checks import check
 from ludometer.envs.bang.damage import wound
-from ludometer.envs.bang.piles import discard, play_to, refill_suzy
+from ludometer.envs.bang.piles import check, discard, play_to, refill_suzy
 from ludometer.envs.bang.seating import copies, next_alive
 from ludometer.envs.bang.table import DISCARDS, HAND, NOBODY, Table, note, rule
 

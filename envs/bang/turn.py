@@ -2,10 +2,10 @@
 
 from ludometer.envs.bang import actions, cards, table
 from ludometer.envs.bang.cards import DYNAMITE, JAIL, KIND_OF, NO_CARD
-from ludometer.envs.bang.checks import check
 from ludometer.envs.bang.damage import wound
 from ludometer.envs.bang.history import tally_harm
 from ludometer.envs.bang.piles import (
+    check,
     draw,
     find,
     find_on_offer,

@@ -8,7 +8,7 @@ from ludometer.engine import NumberedEngine
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import observation
 from ludometer.envs.ur import rules as ur
-from ludometer.envs.ur.flags import spread
+from ludometer.envs.ur.bits import spread
 from ludometer.envs.ur.game import Ur
 from ludometer.envs.ur.rules import SOURCES, Rules
 from ludometer.game import CHANCE, State

@@ -11,7 +11,7 @@ import numpy as np
 
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.ur import rules as ur
-from ludometer.envs.ur.flags import spread
+from ludometer.envs.ur.bits import spread
 from ludometer.envs.ur.rules import BOARD, MAX_ROLL, NOT_ROLLED, SOURCES, Rules
 from ludometer.game import OVER
 from ludometer.support.arrays import Ints, Observations

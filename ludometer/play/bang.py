@@ -1,7 +1,7 @@
 """Bang! as told from its journal. Its moves are not told: being asked can give away a hand."""
 
-from ludometer.envs.bang.journal import events_since
 from ludometer.envs.bang.kernels import table_of
+from ludometer.envs.bang.text import events_since
 from ludometer.game import State
 from ludometer.play.narration import Narrator
 

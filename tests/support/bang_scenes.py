@@ -4,10 +4,10 @@ import numpy as np
 
 from ludometer.envs.bang import actions, cards, table
 from ludometer.envs.bang.game import Bang
-from ludometer.envs.bang.journal import events_since
 from ludometer.envs.bang.kernels import table_of
 from ludometer.envs.bang.observation import general_part, seat_part
 from ludometer.envs.bang.piles import move
+from ludometer.envs.bang.text import events_since
 from ludometer.game import OVER
 
 ROLE_LETTERS = "SDOR"
