@@ -12,7 +12,7 @@ from torch import nn
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.protocol import Learner
 from ludometer.agents.learners.soap import SOAP
-from ludometer.agents.policies.network import Reading, set_weights, weights_of
+from ludometer.agents.policies.network import ActionSelection, set_weights, weights_of
 from ludometer.policy import Policy
 from ludometer.support.arrays import Snapshot, nest, part
 
@@ -77,7 +77,7 @@ class Pupil(GradientLearner, ABC):
     """A learner that can take a head start by copying a player."""
 
     network: nn.Module
-    reading: Reading
+    reading: ActionSelection
 
     @abstractmethod
     def imitate(self, teacher: Policy, progress: float) -> dict[str, float]:
