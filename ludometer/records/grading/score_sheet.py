@@ -162,7 +162,7 @@ def _odd_numbers(table: Table, places: list[int], grid: Floats, won: Bools) -> l
         if played.all() and len(places) > 2 and (grid == 0).mean() > _SHARE_OF_ZEROS:
             advice = f"If so, empty those cells. {scores}"
             raise table.column_error(places[0], f"is a player with 0 absent? {advice}")
-    doubtful = []
+    odd = []
     for nth, at in enumerate(places):
         if at in table.chosen or (named and won[:, nth].any()):
             continue
@@ -177,8 +177,8 @@ def _odd_numbers(table: Table, places: list[int], grid: Floats, won: Bools) -> l
         derived = any((own == pick.reduce(rest, axis=1)).all() for pick in (np.fmax, np.fmin))
         derived |= at == 0 and len(own) > 2 and bool((np.diff(own) == 1).all())
         if derived or fixture or (apart and len(places) > 2):
-            doubtful.append(at)
-    return doubtful
+            odd.append(at)
+    return odd
 
 
 def _ambiguities(table: Table, places: list[int]) -> list[Ambiguity]:

@@ -90,7 +90,7 @@ def read_form(source: Source, forms: Sequence[Form]) -> Table:
                 raise table.column_error(at, f"its name is a formula with no value. {advice}.")
             table.others = form.others
             if not form.reads_rest:
-                _refuse_doubtful_columns(table, form)
+                _refuse_ambiguous_columns(table, form)
             return table
     refusal = _explain([row for _, rows in previews for row in rows], forms, source)
     raise InputError(*refusal, *previews[0][0].notes)
@@ -134,7 +134,7 @@ def _fits(form: Form, header: Row, source: Source) -> bool:
     return all(re.fullmatch(form.others, keyword(titles[at])) for at in unplaced)
 
 
-def _refuse_doubtful_columns(table: Table, form: Form) -> None:
+def _refuse_ambiguous_columns(table: Table, form: Form) -> None:
     """Ignoring a rival or misspelt column would give a wrong result without a word."""
     absent = {keyword(role): role for role in form.optional if role not in table.roles}
     for at in table.spare():
