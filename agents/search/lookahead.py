@@ -15,7 +15,7 @@ from ludometer.support.arrays import Codes, Floats, Ints
 
 # Each player's expected result in the matching state. It is asked only about unfinished
 # positions just after a move, before any chance.
-ValueFunction = Callable[[Codes, Ints], Floats]
+LeafValues = Callable[[Codes, Ints], Floats]
 
 _TIE_TOLERANCE = 1e-10
 # Each level of the search holds the successors of one chunk of states, which bounds memory.
@@ -31,7 +31,7 @@ class Lookahead:
     """
 
     engine: Engine
-    value: ValueFunction
+    value: LeafValues
     depth: int
 
     def __post_init__(self) -> None:

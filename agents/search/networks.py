@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import expit
 
 from ludometer.agents.policies.network import NetworkPolicy, forward, view
-from ludometer.agents.search.lookahead import Lookahead, ValueFunction
+from ludometer.agents.search.lookahead import LeafValues, Lookahead
 from ludometer.engine import Engine
 from ludometer.game import Game
 from ludometer.policy import Combined, Decisions, Policy, positions
@@ -14,7 +14,7 @@ from ludometer.support.arrays import Codes, Floats, Ints
 from ludometer.support.errors import InputError
 
 
-def state_values(engine: Engine, trained: Policy) -> ValueFunction:
+def state_values(engine: Engine, trained: Policy) -> LeafValues:
     """What a trained policy expects each player to score, from a position just after a move.
 
     Each player's value comes from its own network, which sees the position as that player does.

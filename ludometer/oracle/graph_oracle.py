@@ -10,6 +10,7 @@ from ludometer.figure import Figure, exact
 from ludometer.game import OVER
 from ludometer.oracle.backups import MAX, MEAN, MIN, SMALLEST, Backups
 from ludometer.oracle.base import Floor, MoveCounts, Oracle, ranged
+from ludometer.oracle.interests import is_duel, is_team
 from ludometer.oracle.ties import Ties
 from ludometer.oracle.visits import visits_by_phase
 from ludometer.policy import (
@@ -55,9 +56,7 @@ class GraphOracle(Oracle):
         if not len(endings):
             raise NoOracleError("it can never end.")
         self._highest = float(endings.max())
-        margins = tolerance * magnitude(endings.max(axis=1))
-        self._cooperative = bool((np.ptp(endings, axis=1) <= margins).all())
-        self._duel = len(game.roles) == 2 and bool(np.ptp(endings.sum(axis=1)) <= margins.max())
+        self._cooperative, self._duel = is_team(endings, tolerance), is_duel(endings, tolerance)
         self._total = float(endings[0].sum())
 
         self._optimal = graph.weights.copy()

@@ -14,14 +14,14 @@ from ludometer.measure.intervals import win_rate
 from ludometer.measure.play_statistics.distributions import share
 from ludometer.measure.play_statistics.judging import Judged, in_parts
 from ludometer.measure.play_statistics.records import Action
-from ludometer.measure.play_statistics.watching import Choices
+from ludometer.measure.play_statistics.watching import MoveSample
 from ludometer.support.arrays import Bools, Codes, Ints
 
 # One number may mean "pass" and "fold". With more names than this, they describe the position.
 _MOST_MEANINGS = 3
 _RARELY_RIGHT = 0.03
 
-# Who judged which choices: a fitted guide those of some games, or an oracle those or all there are.
+# Who judged which choices: a value network those of some games, an oracle those or all there are.
 Basis = Literal["fitted", "some states", "all states"]
 
 
@@ -59,7 +59,7 @@ class Offers:
 
 
 def action_statistics(
-    engine: Engine, played: Choices, judged: Judged, basis: Basis
+    engine: Engine, played: MoveSample, judged: Judged, basis: Basis
 ) -> list[Action]:
     """Every action on offer in the `played` or `judged` choices, in the order of their numbers."""
     offers = Offers.at(engine, played.codes)
@@ -114,7 +114,7 @@ def _kinds(all_offers: list[Offers]) -> tuple[list[str], list[Ints]]:
 def _verdicts(judged: Judged, kinds: Ints, basis: Basis) -> dict[int, Bools]:
     """By kind, and by game in which it was offered at a choice that mattered: was it ever right?
 
-    A fitted guide errs, so there what the best players took counts as right too.
+    A value network errs, so there what the best players took counts as right too.
     """
     rows = judged.rows
     mattered = (np.bincount(rows, ~judged.best) > 0)[rows]

@@ -11,7 +11,7 @@ from ludometer.figure import Figure, exact
 from ludometer.game import CHANCE, OVER
 from ludometer.measure.play_statistics.judging import in_parts
 from ludometer.measure.play_statistics.standings import Sides, moves_at
-from ludometer.measure.play_statistics.watching import Choices
+from ludometer.measure.play_statistics.watching import MoveSample
 from ludometer.oracle.backups import Backups
 from ludometer.oracle.base import Oracle
 from ludometer.support.arrays import Bools, Floats
@@ -48,10 +48,10 @@ class Census:
         return self._graph.moves[self._edges]
 
     @property
-    def every_choice(self) -> Choices:
+    def every_choice(self) -> MoveSample:
         """Each as a game of its own, in which no action was played."""
         nodes = np.flatnonzero(self._choosing)
-        return Choices(nodes, np.zeros_like(nodes), nodes, np.full_like(nodes, -1))
+        return MoveSample(nodes, np.zeros_like(nodes), nodes, np.full_like(nodes, -1))
 
     def moves(self) -> Figure:
         return exact(self._total((self._graph.movers >= 0) & (self._graph.degrees > 0)))
@@ -75,7 +75,7 @@ class Census:
         return float(np.sqrt(max(perfect, (perfect + random) / 2 - (shift / 2) ** 2)))
 
     def leader_wins(self, sides: Sides, spread: float, played: float) -> Figure:
-        """As a `Stage` has it. If games are too long to follow to their end, it is a bracket.
+        """As a `LeadPoint` has it. If games are too long to follow to their end, it is a bracket.
 
         A game of each length is split at that share of its moves: where play stands by then is
         followed forwards, and who wins after exactly the rest of them backwards.

@@ -18,7 +18,7 @@ EARLY, DECIDED = 0.3, 0.9
 
 # As a share of an even chance, or of the spread of points. In a duel this is 60% against 40%.
 _UNFAIR_GAP = 0.4
-# A fitted guide sometimes names the wrong leader, which makes a game look this much more open.
+# A value network sometimes names the wrong leader, which makes a game look this much more open.
 _MISREAD = 0.1
 # Nobody sits through the rest of a shorter game.
 _FEWEST_MOVES_TO_DRAG = 8
@@ -31,13 +31,13 @@ _ONE_WAY = "only one way of playing was watched, and others may differ"
 _NOT_CONFIRMED = "it looked so in the games watched, but that could not be confirmed exactly"
 
 
-class _Reading(NamedTuple):
+class _Verdict(NamedTuple):
     """What the figures show: `present` is None if they allow both. `sampled` ones prove nothing."""
 
     flaw: Finding
     present: bool | None
     sampled: bool = False
-    doubt: str = _TOO_CLOSE
+    why_unknown: str = _TOO_CLOSE
 
 
 def check_for_flaws(
@@ -45,14 +45,14 @@ def check_for_flaws(
 ) -> tuple[list[Check], list[Finding]]:
     """How each check that suits the game ended, and the findings. The gravest come first."""
     unfair = list(_unfair_seats(play, scale))
-    readings = [
+    verdicts = [
         *unfair,
         _many_capped(play),
         *_many_draws(play),
-        *_decided_early(play, scale, any(reading.present for reading in unfair)),
+        *_decided_early(play, scale, any(verdict.present for verdict in unfair)),
         _dead_actions(play),
     ]
-    ends = [(_check(reading, play, settled), reading.flaw) for reading in readings]
+    ends = [(_check(verdict, play, settled), verdict.flaw) for verdict in verdicts]
     checks: dict[str, Check] = {}
     for check, _ in ends:
         # Seats are compared in groups, and the worst group speaks for all.
@@ -64,16 +64,16 @@ def _gravity(check: Check) -> int:
     return ("found", "unknown", "clear").index(check.state)
 
 
-def _check(reading: _Reading, play: PlayStatistics, settled: bool | None) -> Check:
-    kind = reading.flaw.kind
+def _check(verdict: _Verdict, play: PlayStatistics, settled: bool | None) -> Check:
+    kind = verdict.flaw.kind
     # A solver's range for a seat holds whatever the equilibrium.
-    if not (settled or (play.solved and kind == "unfair_seat" and reading.present is not None)):
+    if not (settled or (play.solved and kind == "unfair_seat" and verdict.present is not None)):
         return Check(kind, "unknown", _ONE_WAY if play.solved else _NOT_KNOWN_GOOD)
-    if reading.present is None:
-        return Check(kind, "unknown", reading.doubt)
-    if reading.present and reading.sampled and play.solved:
+    if verdict.present is None:
+        return Check(kind, "unknown", verdict.why_unknown)
+    if verdict.present and verdict.sampled and play.solved:
         return Check(kind, "unknown", _NOT_CONFIRMED)
-    return Check(kind, "found" if reading.present else "clear")
+    return Check(kind, "found" if verdict.present else "clear")
 
 
 def _exceeds(figure: Figure, threshold: float) -> bool | None:
@@ -97,7 +97,7 @@ def peers(seats: list[Seat]) -> list[list[Seat]]:
     return [[seat for seat in seats if seat.role == role] for role in roles]
 
 
-def _unfair_seats(play: PlayStatistics, scale: Scale) -> Iterator[_Reading]:
+def _unfair_seats(play: PlayStatistics, scale: Scale) -> Iterator[_Verdict]:
     sides, write = len({seat.side for seat in play.seats}), outcome_writer(scale)
     gap = _UNFAIR_GAP * (play.spread if scale.in_points else 1 / sides) * (1 + 1e-9)
     for seats in peers(play.seats):
@@ -120,36 +120,36 @@ def _unfair_seats(play: PlayStatistics, scale: Scale) -> Iterator[_Reading]:
             f"and {quoted(last.name)} {say(last.best, write)}.{cause}",
         )
         present = None if least <= gap < most else least > gap
-        yield _Reading(flaw, present, doubt="the seats' intervals are too wide to tell")
+        yield _Verdict(flaw, present, why_unknown="the seats' intervals are too wide to tell")
 
 
-def _many_capped(play: PlayStatistics) -> _Reading:
+def _many_capped(play: PlayStatistics) -> _Verdict:
     flaw = Finding(
         "many_capped",
         "Many games do not finish",
         f"{phrase(play.capped)} of games {play.level} are still going after "
         f"{play.longest:,} moves, and count as a loss for all.",
     )
-    return _Reading(flaw, _exceeds(play.capped, _MANY_CAPPED), _is_sampled(play.capped))
+    return _Verdict(flaw, _exceeds(play.capped, _MANY_CAPPED), _is_sampled(play.capped))
 
 
-def _many_draws(play: PlayStatistics) -> Iterator[_Reading]:
+def _many_draws(play: PlayStatistics) -> Iterator[_Verdict]:
     if draws := play.draws:
         detail = f"{phrase(draws)} of games {play.level} end with no single winner."
         flaw = Finding("many_draws", "Many games are drawn", detail)
-        yield _Reading(flaw, _exceeds(draws, _MANY_DRAWS), _is_sampled(draws))
+        yield _Verdict(flaw, _exceeds(draws, _MANY_DRAWS), _is_sampled(draws))
 
 
-def _decided_early(play: PlayStatistics, scale: Scale, unfair: bool) -> Iterator[_Reading]:
+def _decided_early(play: PlayStatistics, scale: Scale, unfair: bool) -> Iterator[_Verdict]:
     # A puzzle that the best play always solves is not decided until its last mistake is avoided.
     if not (play.contested or scale.in_points) and play.seats[0].best.value >= 1 - ROUNDING:
         return
     flaw, length = Finding("decided_early", "The game is decided early", ""), play.moves.mean
     if length.high < _FEWEST_MOVES_TO_DRAG - 1e-9:
-        yield _Reading(flaw, False)
+        yield _Verdict(flaw, False)
         return
     if not play.suspense:
-        yield _Reading(flaw, None, doubt="no game that was watched finished")
+        yield _Verdict(flaw, None, why_unknown="no game that was watched finished")
         return
     chances = {stage.played: stage.leader_wins for stage in play.suspense.stages}
     if unfair and chances[0].low > DECIDED:  # the seat has decided it, and that has been said
@@ -160,19 +160,23 @@ def _decided_early(play: PlayStatistics, scale: Scale, unfair: bool) -> Iterator
     detail = f"After {percent(EARLY)} of the moves, {what} {phrase(early)} of games {play.level}."
     flaw, present = Finding(flaw.kind, flaw.headline, detail + unseen), _exceeds(early, DECIDED)
     if present and length.low < _FEWEST_MOVES_TO_DRAG - 1e-9:
-        yield _Reading(flaw, None)
+        yield _Verdict(flaw, None)
     elif present is False and not play.solved and early.high > DECIDED - _MISREAD:
-        yield _Reading(flaw, None, doubt="it comes near, and the network may misjudge who leads")
+        yield _Verdict(
+            flaw, None, why_unknown="it comes near, and the network may misjudge who leads"
+        )
     else:
-        yield _Reading(flaw, present, _is_sampled(early, length))
+        yield _Verdict(flaw, present, _is_sampled(early, length))
 
 
-def _dead_actions(play: PlayStatistics) -> _Reading:
+def _dead_actions(play: PlayStatistics) -> _Verdict:
     if not (dead := [action for action in play.actions if action.dead]):
         unsure = [quoted(action.name) for action in play.actions if action.dead is None]
         why = "not every position was judged" if play.solved else "too few games were watched"
-        doubt = f"{why} to tell for {listed(unsure, _ACTIONS_NAMED)}"
-        return _Reading(Finding("dead_action", "", ""), None if unsure else False, doubt=doubt)
+        why_unknown = f"{why} to tell for {listed(unsure, _ACTIONS_NAMED)}"
+        return _Verdict(
+            Finding("dead_action", "", ""), None if unsure else False, why_unknown=why_unknown
+        )
     several = len(dead) > 1
     names = listed([quoted(action.name) for action in dead], _ACTIONS_NAMED)
     verb = ("is", "are") if play.solved else ("looks", "look")
@@ -194,6 +198,6 @@ def _dead_actions(play: PlayStatistics) -> _Reading:
             "another."
         )
     headline = f"{names} {verb[several]} never worth taking"
-    return _Reading(
+    return _Verdict(
         Finding("dead_action", headline, detail + "".join(outdone[:_ACTIONS_NAMED])), True
     )

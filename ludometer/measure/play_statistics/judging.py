@@ -13,14 +13,14 @@ from ludometer.envs.validation.commentary import ask_each
 from ludometer.figure import Figure
 from ludometer.game import Game, State, describe, render
 from ludometer.measure.play_statistics.records import Mistake
-from ludometer.measure.play_statistics.watching import Choices, Guide
+from ludometer.measure.play_statistics.watching import MoveSample, ValueFunction
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Decisions, decisions_at, decisions_at_once
 from ludometer.scale import magnitude, scale_of
 from ludometer.support.arrays import Bools, Codes, Floats, Ints
 
 _CHOICES_PER_CALL = 2048
-# A fitted guide's values are alike within this share of the spread of outcomes.
+# A value network's values are alike within this share of the spread of outcomes.
 _NOISE = 0.1
 _GAPS_OF_ALLOWANCE = 10
 
@@ -39,7 +39,7 @@ class Judged:
     Two values of a choice are alike within its `margins`. A `best` offer is as good as any.
     """
 
-    choices: Choices
+    choices: MoveSample
     rows: Ints
     actions: Ints
     values: Floats
@@ -68,29 +68,33 @@ def in_parts(engine: Engine, codes: Codes) -> Iterator[tuple[slice, Decisions]]:
         yield part, decisions_at(engine, codes[part])
 
 
-def judge(guide: Guide, choices: Choices, spread: float) -> Judged:
-    """`spread` is that of the outcomes, on which a fitted guide's noise depends."""
+def judge(value_function: ValueFunction, choices: MoveSample, spread: float) -> Judged:
+    """`spread` is that of the outcomes, on which a value network's noise depends."""
     nobody, nothing = np.empty(0, np.int64), np.empty(0)
     parts = [(nobody, nobody, nothing, nothing, np.empty(0, np.bool_))]
-    for part, decisions in in_parts(guide.engine, choices.codes):
-        values, legal = guide.action_values(decisions), decisions.masks
-        margins, best = _ties(guide, decisions, values, spread)
+    for part, decisions in in_parts(value_function.engine, choices.codes):
+        values, legal = value_function.action_values(decisions), decisions.masks
+        margins, best = _ties(value_function, decisions, values, spread)
         rows, actions = legal.nonzero()
         parts.append((part.start + rows, actions, values[legal], margins, best[legal]))
     return Judged(choices, *map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _ties(
-    guide: Guide, decisions: Decisions, values: Floats, spread: float
+    value_function: ValueFunction, decisions: Decisions, values: Floats, spread: float
 ) -> tuple[Floats, Bools]:
     top = values.max(axis=1, keepdims=True)
-    if not isinstance(guide, Oracle):
+    if not isinstance(value_function, Oracle):
         return np.full(len(top), _NOISE * spread), values >= top - _NOISE * spread
-    margins = guide.tie_margin(top) + _GAPS_OF_ALLOWANCE * guide.residual * magnitude(top)
-    if guide.engine.game.perfect_information:
-        return margins[:, 0], guide(decisions) > 0
+    margins = value_function.tie_margin(
+        top
+    ) + _GAPS_OF_ALLOWANCE * value_function.residual * magnitude(top)
+    if value_function.engine.game.perfect_information:
+        return margins[:, 0], value_function(decisions) > 0
     # An equilibrium's own actions are best, but one that is only near it plays a trace of all.
-    return margins[:, 0], (guide(decisions) > sqrt(guide.residual)) | (values >= top - margins)
+    return margins[:, 0], (value_function(decisions) > sqrt(value_function.residual)) | (
+        values >= top - margins
+    )
 
 
 def costliest(engine: Engine, judged: Judged, seats: Sequence[str], price: Price) -> list[Mistake]:

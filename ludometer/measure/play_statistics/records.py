@@ -81,7 +81,7 @@ class Mistake:
 
 
 @dataclass(frozen=True)
-class Stage:
+class LeadPoint:
     """How often the side that leads, once this share of a game's moves is made, goes on to win."""
 
     played: float
@@ -92,7 +92,7 @@ class Stage:
 class Suspense:
     """The lead changes once a rival is `clear_lead` ahead. A comeback is from `far_behind`."""
 
-    stages: list[Stage]
+    stages: list[LeadPoint]
     lead_changes: Figure
     comebacks: Figure
     clear_lead: float

@@ -10,8 +10,9 @@ from ludometer.figure import Figure
 from ludometer.game import Game, player_of
 from ludometer.measure.intervals import Rate, widened
 from ludometer.measure.play_statistics.distributions import average, share
-from ludometer.measure.play_statistics.records import Stage, Suspense
+from ludometer.measure.play_statistics.records import LeadPoint, Suspense
 from ludometer.measure.play_statistics.watching import Games
+from ludometer.oracle.interests import has_constant_sum
 from ludometer.scale import ROUNDING, Scale, scale_of
 from ludometer.support.arrays import Bools, Floats, Ints
 
@@ -30,12 +31,6 @@ class Sides:
 
     of_player: Ints
     par: float | None
-
-    @classmethod
-    def seen_in(cls, outcomes: Floats, par: float | None) -> "Sides":
-        """Players are on one side if their outcomes never differed."""
-        alike = [(outcomes == own[:, None]).all(axis=0).argmax() for own in outcomes.T]
-        return cls(np.unique(alike, return_inverse=True)[1], par)
 
     @property
     def contested(self) -> bool:
@@ -81,7 +76,7 @@ def moves_at(lengths: ArrayLike, played: float) -> Ints:
 def suspense(games: Games, sides: Sides, spread: float, scale: Scale) -> Suspense | None:
     """How open the games that ended stayed. None if there are none.
 
-    The guide only names the leader. Whether that side wins is counted, so a guide's errors make a
+    The values only name the leader. Whether that side wins is counted, so errors in them make a
     game look more open than it is, and never less.
     """
     starts, lengths = games.starts[~games.capped], games.lengths[~games.capped]
@@ -92,7 +87,7 @@ def suspense(games: Games, sides: Sides, spread: float, scale: Scale) -> Suspens
     stages = []
     for played in _STAGES.tolist():
         leaders = sides.leaders(games.values[starts + moves_at(lengths, played)], spread)
-        stages.append(Stage(played, share((leaders * winners).sum(axis=1))))
+        stages.append(LeadPoint(played, share((leaders * winners).sum(axis=1))))
 
     clear, far = _CLEAR_LEAD * spread, _FAR_BEHIND * spread
     deficits = standings.max(axis=1, keepdims=True) - standings
@@ -166,7 +161,7 @@ def _share_out(values: Floats, free: Bools, outcomes: Floats, finished: Bools, s
     # Partners each get their side's win, but split its points.
     for weights in (np.ones_like(sizes), sizes):
         totals = outcomes @ weights
-        if finished.any() and np.ptp(totals[finished]) <= 1e-9 * totals.max():
+        if finished.any() and has_constant_sum(outcomes[finished] * weights, 1e-9):
             left = totals.mean() - values[~free] @ weights[~free]
             if not free.any() or left < 0:
                 free, left = np.ones_like(free), totals.mean()

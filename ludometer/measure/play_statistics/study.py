@@ -21,9 +21,9 @@ from ludometer.measure.play_statistics.judging import SHOWN, Judged, costliest, 
 from ludometer.measure.play_statistics.records import (
     Action,
     Distribution,
+    LeadPoint,
     PlayStatistics,
     Seat,
-    Stage,
     Suspense,
     Upset,
 )
@@ -39,14 +39,15 @@ from ludometer.measure.play_statistics.watching import (
     SIDE_SHARE,
     USUAL_SOLVED_MOVES,
     Budget,
-    Choices,
     Games,
-    Guide,
+    MoveSample,
     Table,
+    ValueFunction,
     make_budget,
 )
 from ludometer.measure.scores import difference
 from ludometer.oracle.base import Oracle
+from ludometer.oracle.interests import sides_of
 from ludometer.policy import Policy, random_policy, with_noise
 from ludometer.scale import scale_of
 from ludometer.support.arrays import Floats
@@ -64,28 +65,39 @@ _WELL_BELOW = 0.05
 
 
 def play_statistics(
-    guide: Guide, best: Policy, optimal: Mapping[str, Figure | None], effort: float, seed: int
+    value_function: ValueFunction,
+    best: Policy,
+    optimal: Mapping[str, Figure | None],
+    effort: float,
+    seed: int,
 ) -> PlayStatistics:
     """`optimal` has each role's estimated result, on outcomes from 0 to 1, if it has no oracle."""
-    budget = make_budget(guide, effort)
+    budget = make_budget(value_function, effort)
     with progress("Playing at the best level", budget.all_moves) as advance:
-        return _Study(guide, best, budget, generator(seed, "play"), advance).sum_up(optimal)
+        return _Study(value_function, best, budget, generator(seed, "play"), advance).sum_up(
+            optimal
+        )
 
 
 class _Study:
     def __init__(
         self,
-        guide: Guide,
+        value_function: ValueFunction,
         best: Policy,
         budget: Budget,
         rng: np.random.Generator,
         advance: Callable[[float], None],
     ) -> None:
-        self._guide, self._best, self._budget, self._rng = guide, best, budget, rng
-        self._oracle = guide if isinstance(guide, Oracle) else None
-        self._game, self._scale = guide.engine.game, scale_of(guide.engine.game)
+        self._value_function, self._best, self._budget, self._rng = (
+            value_function,
+            best,
+            budget,
+            rng,
+        )
+        self._oracle = value_function if isinstance(value_function, Oracle) else None
+        self._game, self._scale = value_function.engine.game, scale_of(value_function.engine.game)
 
-        engine, census = guide.engine, None
+        engine, census = value_function.engine, None
         if self._oracle and isinstance(engine, GraphEngine):
             census = Census(self._oracle, engine.graph)
         self._census = census
@@ -97,7 +109,7 @@ class _Study:
         least = USUAL_SOLVED_MOVES if self._oracle else _USUAL_MOVES
         usual = max(least, self._random.lengths.mean(), length)
         self._table = replace(table, longest=move_limit(self._game, usual))
-        self._games = self._watch(self._table, best, guide, length)
+        self._games = self._watch(self._table, best, value_function, length)
 
         count = min(budget.games_of(self._games.lengths.mean(), SIDE_SHARE), len(self._games))
         # Each seat is the weak one equally often, or an unfair seat would tilt the rates.
@@ -110,20 +122,23 @@ class _Study:
         outcomes, in_points = self._games.outcomes, self._scale.in_points
         seen = np.vstack([outcomes, self._random.outcomes, *self._handicapped])
         par = (self._oracle.optimal() if self._oracle else outcomes).mean()
-        self._sides = Sides.seen_in(census.endings if census else seen, par if in_points else None)
+        sides = sides_of(census.endings if census else seen, self._scale.rounding)
+        self._sides = Sides(sides, par if in_points else None)
         self._spread = 0.5
         if in_points:
             self._spread = census.spread() if census else float(max(outcomes.std(), seen.std()))
 
-    def _watch(self, table: Table, policy: Policy, guide: Guide | None, length: float) -> Games:
+    def _watch(
+        self, table: Table, policy: Policy, value_function: ValueFunction | None, length: float
+    ) -> Games:
         """`length` is the least that the games' mean is known to be. A pilot may miss long ones."""
         pilot = table.watch(policy, _PILOT_GAMES)
         games = self._budget.games_of(max(pilot.lengths.mean(), length))
         keep = self._budget.named / max(pilot.offers * games / len(pilot), 1)
-        return table.watch(policy, games, keep=keep, guide=guide)
+        return table.watch(policy, games, keep=keep, value_function=value_function)
 
     def sum_up(self, optimal: Mapping[str, Figure | None]) -> PlayStatistics:
-        games, engine, census = self._games, self._guide.engine, self._census
+        games, engine, census = self._games, self._value_function.engine, self._census
         judged, drawn = self._judge(), self._sides.draws(games.outcomes, ~games.capped)
         draws = None if drawn is None else share(drawn)
         price = partial(_exact_price if self._oracle else self._replayed_price, judged)
@@ -172,12 +187,12 @@ class _Study:
         if not (found and census):
             return found
 
-        def proven(stage: Stage) -> Stage:
+        def proven(stage: LeadPoint) -> LeadPoint:
             sampled = stage.leader_wins
             if stage.played not in (0, EARLY) or sampled.high < DECIDED - _WELL_BELOW:
                 return stage
             known = census.leader_wins(self._sides, self._spread, stage.played)
-            return Stage(stage.played, min(known, sampled, key=lambda one: one.high - one.low))
+            return LeadPoint(stage.played, min(known, sampled, key=lambda one: one.high - one.low))
 
         return replace(found, stages=list(map(proven, found.stages)))
 
@@ -211,30 +226,34 @@ class _Study:
         if not self._oracle:
             chance = self._budget.judged / max(self._offers(sample), 1)
             sample = sample[np.flatnonzero(self._rng.random(len(sample)) < chance)]
-        return judge(self._guide, sample, self._spread)
+        return judge(self._value_function, sample, self._spread)
 
     def _actions(self, judged: Judged) -> list[Action]:
         played, census = self._games.sample, self._census
-        statistics = partial(action_statistics, self._guide.engine, played)
+        statistics = partial(action_statistics, self._value_function.engine, played)
         if not self._oracle:
             return statistics(judged, "fitted")
         if not census or len(census.offers) > _FEW_OFFERS:
             # An action may be needed only to punish a mistake, so random play is judged too.
-            judged = judge(self._guide, played.followed_by(self._random.sample), self._spread)
+            judged = judge(
+                self._value_function, played.followed_by(self._random.sample), self._spread
+            )
             found = statistics(judged, "some states")
             if census and not np.isin(census.offers, judged.actions).all():
                 found = [replace(action, dead=None) for action in found]
             sure = found and all(action.dead is False for action in found)
             if sure or not census or len(census.offers) > _MOST_OFFERS:
                 return found
-        return statistics(judge(self._guide, census.every_choice, self._spread), "all states")
+        return statistics(
+            judge(self._value_function, census.every_choice, self._spread), "all states"
+        )
 
-    def _offers(self, choices: Choices) -> float:
+    def _offers(self, choices: MoveSample) -> float:
         return len(choices) * self._games.offers / max(float(self._games.choices.sum()), 1)
 
     def _replayed_price(self, judged: Judged, row: int, right: int, wrong: int) -> Figure:
         """The largest of many noisy gaps is mostly noise, so both actions are played out afresh."""
-        engine, choice = self._guide.engine, judged.choices[np.array([row])]
+        engine, choice = self._value_function.engine, judged.choices[np.array([row])]
         affordable = SIDE_SHARE * len(self._games) / SHOWN
         count = round(np.clip(affordable, _FEWEST_REPLAYS, _MOST_REPLAYS))
 

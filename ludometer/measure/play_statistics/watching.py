@@ -41,7 +41,7 @@ _WORK_PER_MOVE, _WORK_PER_POSITION, _LOOPED = 4000, 100, 8
 _POSITIONS_PER_ACTION = 2
 
 
-class Guide(Protocol):
+class ValueFunction(Protocol):
     """Whatever knows what positions are worth, on outcomes from 0 to 1. An `Oracle` is one."""
 
     @property
@@ -55,7 +55,7 @@ class Guide(Protocol):
 
 
 @dataclass(frozen=True)
-class Choices:
+class MoveSample:
     """A sample of real choices: each one's game, the moves made before it, and what was played."""
 
     games: Ints
@@ -66,13 +66,13 @@ class Choices:
     def __len__(self) -> int:
         return len(self.games)
 
-    def __getitem__(self, rows: Ints) -> "Choices":
-        return Choices(self.games[rows], self.moves[rows], self.codes[rows], self.actions[rows])
+    def __getitem__(self, rows: Ints) -> "MoveSample":
+        return MoveSample(self.games[rows], self.moves[rows], self.codes[rows], self.actions[rows])
 
-    def followed_by(self, others: "Choices") -> "Choices":
+    def followed_by(self, others: "MoveSample") -> "MoveSample":
         """Both samples, with the games of each kept apart."""
         others = replace(others, games=others.games + self.games.max(initial=0) + 1)
-        return Choices(
+        return MoveSample(
             *map(np.concatenate, zip(vars(self).values(), vars(others).values(), strict=True))
         )
 
@@ -87,7 +87,7 @@ class Games(Playouts):
     choices: Ints
     endings: Codes
     offers: int
-    sample: Choices
+    sample: MoveSample
     values: Floats
 
     @property
@@ -111,9 +111,14 @@ class Table:
     advance: Callable[[float], None] = lambda _: None
 
     def watch(
-        self, policy: Policy, games: int, *, keep: float = 0, guide: Guide | None = None
+        self,
+        policy: Policy,
+        games: int,
+        *,
+        keep: float = 0,
+        value_function: ValueFunction | None = None,
     ) -> Games:
-        """Play games, keeping each choice with probability `keep`, and the guide's values."""
+        """Play games, keeping each choice with probability `keep`, and the values met."""
         batch = Batch(self.engine, games, self.rng, self.longest)
         choices, offers = np.zeros(games, np.int64), 0
         everyone, nobody = np.arange(games), np.empty(0, np.int64)
@@ -128,19 +133,19 @@ class Table:
             offers += int(decisions.masks[real].sum())
             some = real & (self.rng.random(len(rows)) < keep)
             kept.append((rows[some], batch.lengths[rows[some]], codes[some], actions[some]))
-            if guide:
-                valued.append((rows, guide.values(codes)))
+            if value_function:
+                valued.append((rows, value_function.values(codes)))
 
         played = play_batch(batch, policy, self.rng, record)
         outcomes, lengths = played.outcomes, played.lengths
         starts = _starts(lengths)
-        values = np.zeros(((lengths + 1).sum() if guide else 0, outcomes.shape[1]))
+        values = np.zeros(((lengths + 1).sum() if value_function else 0, outcomes.shape[1]))
         for move, (rows, worth) in enumerate(valued):
             values[starts[rows] + move] = worth
-        if guide:
+        if value_function:
             values[starts + lengths] = outcomes
         endings = self._codes(batch, everyone[~played.capped])
-        sample = Choices(*map(np.concatenate, zip(*kept, strict=True)))
+        sample = MoveSample(*map(np.concatenate, zip(*kept, strict=True)))
         return Games(
             **vars(played),
             choices=choices,
@@ -179,7 +184,7 @@ class Table:
 
 @dataclass(frozen=True)
 class Budget:
-    """At the best level: moves and games, legal actions to name, and those for a guide to judge."""
+    """At the best level: moves and games, legal actions to name, and those to judge."""
 
     moves: float
     games: float
@@ -206,10 +211,10 @@ _SOLVED, _ESTIMATED = (
 )
 
 
-def make_budget(guide: Guide, effort: float) -> Budget:
+def make_budget(value_function: ValueFunction, effort: float) -> Budget:
     """Fixed counts, cut down for a game whose moves are much work for networks."""
-    effort, engine = min(effort, _MOST_EFFORT), guide.engine
-    if isinstance(guide, Oracle):
+    effort, engine = min(effort, _MOST_EFFORT), value_function.engine
+    if isinstance(value_function, Oracle):
         budget = _SOLVED.times(effort)
     else:
         budget = _ESTIMATED.times(effort * min(_WORK_PER_MOVE / _work_per_move(engine), 1))

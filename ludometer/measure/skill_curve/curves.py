@@ -23,6 +23,7 @@ from ludometer.measure.skill_curve.records import (
 )
 from ludometer.oracle.backups import Backups
 from ludometer.oracle.base import Oracle
+from ludometer.oracle.interests import is_team
 from ludometer.policy import Policy, decisions_at, substitute, with_noise
 from ludometer.scale import scale_of
 from ludometer.support.arrays import Floats
@@ -228,6 +229,7 @@ class SoloUpsets:
 def solo_upsets(oracle: Oracle) -> SoloUpsets | None:
     """The upsets of a solo or cooperative game, or None if its players compete."""
     engine = oracle.engine
-    if isinstance(engine, GraphEngine) and np.ptp(engine.graph.outcomes, axis=1).max() == 0:
+    rounding = scale_of(engine.game).rounding
+    if isinstance(engine, GraphEngine) and is_team(engine.graph.outcomes, rounding):
         return SoloUpsets(oracle, engine)
     return None

@@ -25,6 +25,7 @@ from ludometer.oracle.hidden.normal_form import NormalForm, has_few_strategies
 from ludometer.oracle.hidden.security import SecurityLevels
 from ludometer.oracle.hidden.sequence_form import TIE_TOLERANCE, SequenceForm
 from ludometer.oracle.hidden.tree import HistoryEngine
+from ludometer.oracle.interests import are_opposed, are_partners
 from ludometer.policy import (
     Decisions,
     Lineup,
@@ -36,7 +37,7 @@ from ludometer.policy import (
     random_policy,
     substitute,
 )
-from ludometer.scale import ROUNDING, magnitude, scale_of
+from ludometer.scale import magnitude, scale_of
 from ludometer.support.arrays import Bools, Codes, Floats, Ints
 
 _Bounds = NormalForm | SecurityLevels
@@ -74,7 +75,7 @@ class HiddenOracle(Oracle):
         self._histories, self._tree = engine, engine.graph
         self.form = form = SequenceForm(engine, information_sets(engine), engine.endings)
         self._floors: dict[int, Floor] = {}
-        self._duel = form.players == 2 and _opposed(*engine.endings.T)
+        self._duel = are_opposed(engine.endings)
         self.has_one_value = self._duel or form.players == 1
         self._partners = [] if self.has_one_value else _partners(form, engine.endings)
 
@@ -280,23 +281,7 @@ def _for_long_shot(
     return SequenceForm(engine, form.sets, engine.endings, (origins, chances.min()))
 
 
-def _opposed(first: Floats, second: Floats) -> bool:
-    """Whether two players' outcomes lie on one falling line, as with a constant sum."""
-    rise, fall = np.ptp(first), np.ptp(second)
-    if not (rise and fall):
-        return bool(rise == fall)
-    return _same((first - first.min()) * (fall / rise), second.max() - second, first, second)
-
-
 def _partners(form: SequenceForm, endings: Floats) -> list[int]:
     """The players who ever have a choice, if all of them share one outcome."""
     choosers: list[int] = np.unique(form.sets.owners[np.diff(form.sets.starts) > 1]).tolist()
-    own = endings[:, choosers]
-    return choosers if choosers and _same(own, own[:, :1], own) else []
-
-
-def _same(one: Floats, other: Floats, *shares: Floats) -> bool:
-    """Whether they differ by no more than rounding in the `shares` that they came from."""
-    return bool(
-        np.abs(one - other).max() <= ROUNDING * np.ptp(shares) + 4 * np.spacing(np.max(shares))
-    )
+    return choosers if choosers and are_partners(endings[:, choosers]) else []

@@ -9,7 +9,7 @@ from typing import Final, NamedTuple
 
 import numba
 
-from ludometer.oracle.ur.stage import LEAD, RIVAL, SIDES, Stage, memory_needed
+from ludometer.oracle.ur.stage import LEAD, RIVAL, SIDES, StageSolver, memory_needed
 from ludometer.oracle.ur.table import ValueTable
 from ludometer.support.errors import InputError
 from ludometer.support.resources import available_memory, usable_cpus
@@ -53,7 +53,7 @@ def complete_floors(optimal: ValueTable, guided: ValueTable, exploited: ValueTab
     The two share each stage and its moves, and the second starts from the values of the first.
     """
 
-    def solve_both(stage: Stage) -> None:
+    def solve_both(stage: StageSolver) -> None:
         stage.play_at_random(RIVAL)
         _follow(stage, optimal)
         _solve(stage, guided, _FLOOR)
@@ -63,7 +63,9 @@ def complete_floors(optimal: ValueTable, guided: ValueTable, exploited: ValueTab
     _solve_missing([guided, exploited], "Solving random play", solve_both)
 
 
-def _solve_missing(tables: Sequence[ValueTable], task: str, solve: Callable[[Stage], None]) -> None:
+def _solve_missing(
+    tables: Sequence[ValueTable], task: str, solve: Callable[[StageSolver], None]
+) -> None:
     """Solve one stage at a time, from the first that any of these tables lacks."""
     for table in tables:
         table.drop_damaged_stages()
@@ -78,11 +80,11 @@ def _solve_missing(tables: Sequence[ValueTable], task: str, solve: Callable[[Sta
         progress(task, sum(work), sum(work[:finished])) as advance,
     ):
         for off, amount in zip(stages[finished:], work[finished:], strict=True):
-            solve(Stage(layout, off, pool, threads))
+            solve(StageSolver(layout, off, pool, threads))
             advance(amount)
 
 
-def _follow(stage: Stage, optimal: ValueTable) -> None:
+def _follow(stage: StageSolver, optimal: ValueTable) -> None:
     """Have the lead pick uniformly among the optimal table's best moves."""
     off = stage.off
     _set_exits(stage, LEAD, optimal, _OPTIMAL_PLAY)
@@ -92,7 +94,7 @@ def _follow(stage: Stage, optimal: ValueTable) -> None:
     stage.clear(LEAD)
 
 
-def _solve(stage: Stage, table: ValueTable, contest: Contest) -> None:
+def _solve(stage: StageSolver, table: ValueTable, contest: Contest) -> None:
     """Sweep from the values that the stage holds until they settle."""
     for side in SIDES:
         _set_exits(stage, side, table, contest)
@@ -108,7 +110,7 @@ def _solve(stage: Stage, table: ValueTable, contest: Contest) -> None:
         table.append(stage, change)
 
 
-def _set_exits(stage: Stage, side: int, table: ValueTable, contest: Contest) -> None:
+def _set_exits(stage: StageSolver, side: int, table: ValueTable, contest: Contest) -> None:
     """Tell the stage what `side` gets by bearing off."""
     my_off, their_off = stage.off[side] + 1, stage.off[1 - side]
     if my_off == table.layout.rules.pieces:

@@ -35,7 +35,7 @@ def memory_needed(layout: Layout, off: Counts) -> int:
     return (2 * own + solved) * ROW_BYTES + own * _EXTRA_ROW_BYTES
 
 
-class Stage:
+class StageSolver:
     """Both sides' values, with tiles padded to sixteen columns, and their moves."""
 
     def __init__(self, layout: Layout, off: Counts, pool: Executor, threads: int) -> None:

@@ -16,7 +16,7 @@ from typing import Any, Final
 import numpy as np
 
 from ludometer.oracle.ur.layout import Layout
-from ludometer.oracle.ur.stage import LEAD, SIDES, Counts, Sheet, Stage
+from ludometer.oracle.ur.stage import LEAD, SIDES, Counts, Sheet, StageSolver
 from ludometer.storage.files import write_text, writing
 from ludometer.support.errors import InputError
 from ludometer.support.terminal import notify
@@ -87,7 +87,7 @@ class ValueTable:
         """How much the file has yet to grow."""
         return max(self._ends[-1] - self._bytes_written(), 0)
 
-    def append(self, stage: Stage, residual: float) -> None:
+    def append(self, stage: StageSolver, residual: float) -> None:
         """Store the first stage that is missing."""
         residuals, off = self.residuals(), stage.off
         if self.stages.index(off) != len(residuals):

@@ -71,7 +71,7 @@ def test_with_the_oracles_values_it_is_exactly_optimal(game, depth):
     decisions = choices(oracle.engine, 50)
     assert player.action_values(decisions) == pytest.approx(oracle.action_values(decisions))
     for figures in evaluate(prepared, player, games=10)["roles"].values():
-        assert figures["regret"].method == "exact"
+        assert figures["regret"].method == ("exact" if oracle.has_one_value else "estimated")
         assert figures["regret"].value == pytest.approx(0, abs=1e-9)
 
 

@@ -116,7 +116,7 @@ def test_a_table_without_checksums_opens_and_gains_them(cache, solved, good_byte
 
 
 def test_a_table_emptied_while_it_is_solved_keeps_no_wrong_stage(cache, good_bytes, monkeypatch):
-    sweep = stage.Stage.sweep
+    sweep = stage.StageSolver.sweep
 
     def emptying(self, *arguments):
         if self.off == (1, 1):
@@ -124,7 +124,7 @@ def test_a_table_emptied_while_it_is_solved_keeps_no_wrong_stage(cache, good_byt
         return sweep(self, *arguments)
 
     with monkeypatch.context() as patch:
-        patch.setattr(stage.Stage, "sweep", emptying)
+        patch.setattr(stage.StageSolver, "sweep", emptying)
         with pytest.raises(InputError, match="Run again"):
             cache.optimal()
     assert cache.optimal().path.read_bytes() == good_bytes
@@ -134,10 +134,11 @@ KILLED_WHILE_WRITING = """
 import os, signal
 from ludometer.envs.ur.game import Ur
 from ludometer.oracle.ur.cache import Cache
-from ludometer.oracle.ur.stage import Stage
+from ludometer.oracle.ur.stage import StageSolver
 
-sheets, rolling = iter(range(7, -1, -1)), Stage.rolling
-Stage.rolling = lambda *a: rolling(*a) if next(sheets) else os.kill(os.getpid(), signal.SIGKILL)
+sheets, rolling = iter(range(7, -1, -1)), StageSolver.rolling
+kill = lambda: os.kill(os.getpid(), signal.SIGKILL)
+StageSolver.rolling = lambda *a: rolling(*a) if next(sheets) else kill()
 Cache(Ur(pieces=3)).optimal()
 """
 

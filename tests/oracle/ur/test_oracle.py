@@ -10,7 +10,7 @@ from ludometer.oracle.ur.layout import layout_of
 from ludometer.oracle.ur.moves import SLOTS
 from ludometer.oracle.ur.oracle import UrOracle
 from ludometer.oracle.ur.solver import RESIDUAL
-from ludometer.oracle.ur.stage import Stage
+from ludometer.oracle.ur.stage import StageSolver
 from support.ur import SWITCHES, bellman_error, label, position
 
 TWO_PIECE_GAMES = [
@@ -97,5 +97,5 @@ def test_a_large_games_floor_is_known_only_once_solved(tmp_path, monkeypatch):
     oracle = UrOracle(Ur(pieces=2))
     assert oracle.known_floor(0) is None
     floor = oracle.floor(1)
-    monkeypatch.delattr(Stage, "sweep")
+    monkeypatch.delattr(StageSolver, "sweep")
     assert UrOracle(Ur(pieces=2)).known_floor(1) == floor
