@@ -13,7 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from ludometer.support.errors import unknown
+from ludometer.support.errors import InputError, unknown
 from ludometer.support.settings import Settings, Share
 from ludometer.support.user_code import class_digest, load_member
 
@@ -113,6 +113,7 @@ class _SharedPPOSettings(_NetworkSettings):
     entropy_final: float = Field(ge=0, le=10)
     greedy: bool
     whole_games: bool
+    critic: Literal["own", "central"] = "own"
 
     @property
     def plays_whole_games(self) -> bool:
@@ -128,8 +129,6 @@ class _SharedPPOSettings(_NetworkSettings):
 class PPOSettings(_SharedPPOSettings):
     can_imitate = True
 
-    critic: Literal["own"] = "own"
-
     def make(self, arena: "Arena") -> "Learner":
         from ludometer.agents.learners.ppo import PPO
 
@@ -139,7 +138,6 @@ class PPOSettings(_SharedPPOSettings):
 class MAPPOSettings(_SharedPPOSettings):
     can_imitate = True
 
-    critic: Literal["central"]
     draws: int = Field(1, ge=1, le=1000)
     parts: int = Field(1, ge=1, le=4096)
     bfloat16: bool = False
@@ -161,7 +159,7 @@ class MAPPOSettings(_SharedPPOSettings):
 
 
 class MMDSettings(_SharedPPOSettings):
-    critic: Literal["own"] = "own"
+    whole_games: Literal[True]
     magnet: float = Field(ge=0, le=10)
     magnet_span: Share = 0.2
 
@@ -324,7 +322,9 @@ def _parse(agent: Any) -> Any:
         return agent
     own = dict(agent)
     for key in _unused_keys(agent):
-        own.pop(key, None)
+        needs, off = _PPO_EXTRAS[key]
+        if (value := own.pop(key, off)) != off:
+            raise InputError(f"agent.{key}={value} does nothing without {needs}. Leave it out.")
     return _settings_class(agent)(**own)
 
 

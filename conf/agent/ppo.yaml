@@ -12,9 +12,10 @@ entropy: 0.3  # its weight moves linearly to entropy_final
 entropy_final: 0.05
 greedy: true  # play the likeliest action once trained; false samples
 whole_games: false  # learn from whole games, in several seats of each: faster with many players
-critic: own  # or central, which sees all that any player knows and judges each move at once
-draws: 1  # a central critic averages over this many draws of the chance after a move
+# The keys below choose among three algorithms, and each refuses the others' keys.
+critic: own  # central chooses MAPPO, whose critic sees all that any player knows
+draws: 1  # MAPPO averages over this many draws of the chance after a move
 parts: 1  # and learns from each of this many parts of an iteration while it plays the next
-bfloat16: false  # with a central critic, train in half precision where the device has it
-magnet: null  # with whole_games: the weight of a pull toward the policy's own recent past
+bfloat16: false  # and trains in half precision where the device has it
+magnet: null  # with whole_games, a weight chooses MMD, which pulls toward the policy's recent past
 magnet_span: 0.2  # that past is an average over about this share of the stage so far

@@ -13,6 +13,7 @@ from ludometer.agents.learners.settings import without_unused
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.api.job import Job, parse, parse_settings
 from ludometer.conf import CONFIGS, default_config
+from ludometer.envs.engines.chance import is_worth_redrawing
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.envs.registry import GAMES
 from ludometer.game import may_need_mixing
@@ -84,7 +85,7 @@ def train(
             values, typed = _compose(prepared, own.get("path") or own["name"], args, settings)
             del values["out"]
         values = keep_stored(stored, values, {*typed, "agent.name", "agent.path"})
-    job = Job("train", prepared, parse_settings(_in_use(values, typed), TrainSettings), folder)
+    job = Job("train", prepared, _checked(prepared, values, typed), folder)
     with job.claim():
         return Result(run_training(job, callback), out=str(folder))
 
@@ -98,18 +99,30 @@ def training_settings(
     """What a new run of `train` would use, given the same arguments."""
     values, typed = _compose(prepared, agent, args, settings)
     del values["out"]
-    return parse_settings(_in_use(values, typed), TrainSettings)
+    return _checked(prepared, values, typed)
 
 
 def parse_training(
     values: dict[str, Any], typed: set[str], is_stored: bool
 ) -> tuple[PreparedGame, TrainSettings]:
     """The command's game and settings. Bad settings are refused before the game is solved."""
-    prepared, settings = parse(_in_use(values, typed), TrainSettings)
+    # Which of the agent's keys apply is known only once the defaults have been fitted.
+    prepared, _ = parse(_in_use(values, set()), TrainSettings)
     if not is_stored:
         values = _fit_defaults(prepared, values, typed)
-        settings = parse_settings(_in_use(values, typed), TrainSettings)
-    return prepared, settings
+    return prepared, _checked(prepared, values, typed)
+
+
+def _checked(prepared: PreparedGame, values: dict[str, Any], typed: set[str]) -> TrainSettings:
+    """The settings, unless a typed key of the agent's would do nothing."""
+    settings = parse_settings(_in_use(values, typed), TrainSettings)
+    draws = values["agent"].get("draws", 1) if "agent.draws" in typed else 1
+    if draws != 1 and not is_worth_redrawing(prepared.engine):
+        raise InputError(
+            f"agent.draws={draws} does nothing in {prepared.identity.name}. It needs chance after "
+            "a move, in Ur or a game that is listed whole. Leave it out."
+        )
+    return settings
 
 
 def _in_use(values: dict[str, Any], typed: set[str]) -> dict[str, Any]:
