@@ -1,5 +1,8 @@
 """Every default, as Hydra's groups, and reading them without running a command."""
 
+from importlib.resources import files
+from typing import Any, cast
+
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
 from hydra.core.utils import setup_globals
@@ -9,6 +12,12 @@ from omegaconf import DictConfig, OmegaConf
 from ludometer.support.errors import unknown
 
 CONFIGS = "ludometer.conf"
+
+
+def read_config(name: str) -> dict[str, Any]:
+    """`conf/NAME.yaml` as it is written."""
+    text = files(CONFIGS).joinpath(f"{name}.yaml").read_text(encoding="utf-8")
+    return cast(dict[str, Any], OmegaConf.to_container(OmegaConf.create(text)))
 
 
 def default_config(command: str, choices: list[str]) -> DictConfig:

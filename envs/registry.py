@@ -52,6 +52,8 @@ class Registration:
     picture: str = "ludometer.envs.adapters.canvas:draw_text"
     recogniser: str | None = None
     design: str = "ludometer.agents.policies.design:Design"
+    # The file in conf/estimate/ that `analyse` trains by, if not the usual one.
+    estimate: str | None = None
     # Scripted players to name in help, and those to draw beside a learner's curve.
     examples: tuple[str, ...] = ()
     baselines: tuple[str, ...] = ()
@@ -105,6 +107,7 @@ GAMES = {
         design="ludometer.agents.bang.design:BangDesign",
         examples=("scripted",),
         baselines=("scripted",),
+        estimate="bang",
     ),
     "custom": Registration("ludometer.envs.custom:CustomGame", external=True),
     "openspiel": Registration(

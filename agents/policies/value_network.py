@@ -17,27 +17,36 @@ from ludometer.game import OVER
 from ludometer.playout import turns
 from ludometer.policy import Decisions, Policy, afterstates, choose, codes_in, with_noise
 from ludometer.support.arrays import Codes, Floats, Ints, Observations
+from ludometer.support.settings import Settings, Share
 
 _GAMES_AT_ONCE = 256
-# Some moves are random, or the network would never see what a mistake leads to.
-_NOISE = 0.05
-_LAMBDA = 0.8
-_HIDDEN = (128, 64)
-_EPOCHS, _BATCH_SIZE, _LR = 10, 512, 3e-3
-_DRAWS = 8
 
 
-class Guide:
+class ValueSettings(Settings):
+    """conf/estimate/perfect.yaml says what each one means."""
+
+    moves: int
+    noise: Share
+    hidden: tuple[int, ...]
+    td_lambda: Share
+    epochs: int
+    batch_size: int
+    lr: float
+    draws: int
+
+
+class ValueNetwork:
     """Stands in for an oracle's values. It sees every player's observation, as a spectator does.
 
     It is for measuring and describing play. No policy that is measured ever consults it.
     """
 
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+    def __init__(self, engine: Engine, settings: ValueSettings, rng: np.random.Generator) -> None:
+        self.engine, self._settings = engine, settings
         players = len(engine.game.roles)
         self._width = players * (engine.observation_size + 1)
-        self.network = mlp([self._width, *_HIDDEN, players])
+        torch.manual_seed(int(rng.integers(2**62)))
+        self.network = mlp([self._width, *settings.hidden, players])
 
     def values(self, codes: Codes) -> Floats:
         """States × players, for states in which a player is to move or the game is over."""
@@ -48,7 +57,7 @@ class Guide:
     def action_values(self, decisions: Decisions) -> Floats:
         """The mover's value after each action, over a few draws of chance; -inf where illegal."""
         rows, actions, after = afterstates(self.engine, decisions)
-        drawn = tally(self.engine, after, _DRAWS, np.random.default_rng(0))
+        drawn = tally(self.engine, after, self._settings.draws, np.random.default_rng(0))
         means = drawn.average(self.values(drawn.codes))
         values = np.full(decisions.masks.shape, -np.inf)
         values[rows, actions] = means[np.arange(len(rows)), decisions.players[rows]]
@@ -56,17 +65,23 @@ class Guide:
 
     def fit(self, policy: Policy, moves: int, rng: np.random.Generator) -> None:
         """Learn from λ-returns, over about this many moves of the policy against itself."""
-        seen, following, results = self._watch(with_noise(policy, _NOISE), moves, rng)
+        settings = self._settings
+        seen, following, results = self._watch(with_noise(policy, settings.noise), moves, rng)
         # It learns in standard units, since real differences may be tiny beside a game's bounds.
         centre, spread = results.mean(axis=0), results.std(axis=0).max() + 1e-9
         inputs, results = torch.from_numpy(seen), (results - centre) / spread
         optimizer = torch.optim.Adam(self.network.parameters(), fused=True)
-        for epoch in range(_EPOCHS):
+        for epoch in range(settings.epochs):
             returns = results.copy()
-            _blend(returns, forward(self.network, seen), following, _LAMBDA if epoch else 1.0)
+            _blend(
+                returns,
+                forward(self.network, seen),
+                following,
+                settings.td_lambda if epoch else 1.0,
+            )
             targets = torch.from_numpy(returns.astype(np.float32))
-            optimizer.param_groups[0]["lr"] = _LR * (1 - epoch / _EPOCHS)
-            for rows in torch.split(torch.randperm(len(inputs)), _BATCH_SIZE):
+            optimizer.param_groups[0]["lr"] = settings.lr * (1 - epoch / settings.epochs)
+            for rows in torch.split(torch.randperm(len(inputs)), settings.batch_size):
                 optimizer.zero_grad()
                 mse_loss(self.network(inputs[rows]), targets[rows]).backward()  # type: ignore[no-untyped-call]
                 optimizer.step()

@@ -10,6 +10,7 @@ from pathlib import Path
 from pydantic import TypeAdapter
 
 from ludometer import Figure, Game, prepare
+from ludometer.estimate.audit import forgets
 from ludometer.estimate.estimate import estimate
 from ludometer.estimate.weighing import Evidence, weigh
 from ludometer.game import player_of, role_names
@@ -61,7 +62,9 @@ def trial(game: Game, effort: float, seed: int, home: Path) -> Trial:
         write_text(solution, json.dumps(_exact_figures(game)))
 
     kept, exact = (json.loads(path.read_text()) for path in (file, solution))
-    roles, settled, _ = weigh(TypeAdapter(Evidence).validate_python(kept), kept["effort"])
+    roles, settled, _ = weigh(
+        TypeAdapter(Evidence).validate_python(kept), kept["effort"], forgets(prepared)
+    )
     checks = [
         Check(role, name, roles[role][name] or Figure(0, 0, 1, "estimated"), truth)
         for role in roles

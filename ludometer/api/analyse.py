@@ -114,12 +114,12 @@ def _estimated(job: Job[AnalyseSettings]) -> dict[str, Any]:
     fresh = PreparedGame(game) if job.prepared.listed_states else job.prepared
     found, scale = estimate(fresh.without_oracle(), effort, seed, job.folder), scale_of(game)
     optimal = {role: figures["optimal"] for role, figures in found.roles.items()}
-    play = play_statistics(found.guide, found.best, optimal, effort, seed)
+    play = play_statistics(found.values, found.best, optimal, effort, seed)
     roles = {role: in_own_units(figures, scale) for role, figures in found.roles.items()}
     if len(play.seats) == 1 and (random := roles[play.seats[0].role]["random"]):
         play = replace(play, seats=[replace(play.seats[0], random=random)])
     optional = {
-        "game_turns": _turns(found.guide.engine, found.best, play, seed),
+        "game_turns": _turns(found.values.engine, found.best, play, seed),
         "capped_rate": play.capped if move_cap(game) else None,
     }
     return {

@@ -11,6 +11,7 @@ import numpy as np
 
 from ludometer.engine import Engine
 from ludometer.envs.engines.chance import expand
+from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.weighing import Search
 from ludometer.game import CHANCE
 from ludometer.measure.intervals import mean
@@ -22,6 +23,7 @@ from ludometer.policy import (
     decisions_at,
     has_choice,
     probabilities,
+    random_policy,
     uniform,
 )
 from ludometer.support.arrays import Codes, Floats, Ints
@@ -37,6 +39,44 @@ _UNFORESEEN = 0.01
 _GAMES, _WIDEST, _EDGES = 8, 16, 4000
 # The choices that look worst are played out again, this often with the plan and without it.
 _SUSPECTS, _RETRIALS = 8, 256
+# An observation's memory is tried on this many random games, for this many moves.
+_RECALL_GAMES, _RECALL_MOVES = 512, 100
+
+
+def forgets(prepared: PreparedGame) -> bool:
+    """Whether a game from outside is seen to lack perfect recall, which search would not notice.
+
+    It does if a player has a choice that looks the same after two pasts that it could tell apart.
+    """
+    if prepared.game.perfect_information or not prepared.registration.external:
+        return False
+    if getattr(prepared.game, "_has_no_memory", False):
+        return True
+    engine, rng = prepared.engine, np.random.default_rng(0)
+    codes, pasts = (
+        engine.start(_RECALL_GAMES),
+        np.zeros((_RECALL_GAMES, len(engine.game.roles)), int),
+    )
+    past_behind: dict[int, int] = {}
+    for _ in range(_RECALL_MOVES):
+        decisions = decisions_at(engine, codes := engine.settle(codes, rng))
+        if not (live := np.asarray(decisions.masks.any(axis=1))).any():
+            break
+        codes, pasts, decisions = codes[live], pasts[live], decisions[live]
+        actions, choosing = choose(random_policy, decisions, rng), has_choice(decisions.masks)
+        for row, (player, seen) in enumerate(
+            zip(decisions.players, _looks(decisions), strict=True)
+        ):
+            look, past = hash((player, seen)), pasts[row, player]
+            if choosing[row] and past_behind.setdefault(look, past) != past:
+                return True
+            pasts[row, player] = hash((past, look, actions[row]))
+        codes = engine.step(codes, actions)
+    return False
+
+
+def _looks(decisions: Decisions) -> list[bytes]:
+    return [row.tobytes() for row in np.hstack([decisions.observations, decisions.masks])]
 
 
 @dataclass(frozen=True)
@@ -154,7 +194,7 @@ class _Plan:
         engine = self.audit.engine
         if engine.game.perfect_information:
             return engine.keys(codes_in(engine, decisions))
-        return [row.tobytes() for row in np.hstack([decisions.observations, decisions.masks])]
+        return _looks(decisions)
 
     def __call__(self, decisions: Decisions) -> Floats:
         planned = np.array([self.actions.get(key, -1) for key in self.keys(decisions)])

@@ -1,17 +1,17 @@
 """The figures of optimal play without an oracle: plan, gather the evidence, and weigh it."""
 
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-import torch
-
-from ludometer.agents.policies.value_network import Guide
+from ludometer.agents.policies.threads import torch_threads
+from ludometer.agents.policies.value_network import ValueNetwork
 from ludometer.envs.prepared import PreparedGame
-from ludometer.estimate.budget import Budget, make_budget
+from ludometer.estimate.audit import forgets
+from ludometer.estimate.budget import Budget, EstimateSettings, make_budget
 from ludometer.estimate.evidence import Investigation
-from ludometer.estimate.journal import Journal
-from ludometer.estimate.parallel import worker_count
+from ludometer.estimate.runs import Journal
 from ludometer.estimate.weighing import weigh
 from ludometer.policy import Policy
 from ludometer.result import Figures
@@ -35,7 +35,7 @@ class Estimate:
 
     roles: dict[str, Figures]
     best: Policy
-    guide: Guide
+    values: ValueNetwork
     settled: bool | None
     notes: list[str]
     evidence: dict[str, Any]
@@ -43,26 +43,26 @@ class Estimate:
 
 def estimate(prepared: PreparedGame, effort: float, seed: int, folder: Path) -> Estimate:
     """Estimate each role's figures, carrying on from whatever `folder` holds."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)  # the runs go side by side instead
-    try:
-        journal = Journal(folder)
-        budget = Budget(**journal.once("budget", lambda: asdict(make_budget(prepared, effort))))
-        notify(*_describe(budget))
-        evidence, best, guide = Investigation(prepared, budget, seed, journal).gather()
-    finally:
-        torch.set_num_threads(threads)
-    roles, settled, reasons = weigh(evidence, budget.effort)
+    settings, journal = EstimateSettings.of(prepared), Journal(folder)
+    # The runs go side by side, on a thread each.
+    with torch_threads(1), prepared.pool() as pool:
+        budget = journal.once("budget", Budget, partial(make_budget, prepared, settings, effort))
+        seconds = budget.cpu_seconds(settings, hidden=not prepared.game.perfect_information)
+        notify(*_describe(budget, seconds, pool.size))
+        investigation = Investigation(prepared, settings, budget, seed, journal, pool)
+        evidence, best, values = investigation.gather()
+    effort = budget.effort(settings)
+    roles, settled, reasons = weigh(evidence, effort, forgets(prepared))
     notes = [_FORECAST if settled else _NOT_KNOWN, *reasons]
     notes += [_SEVERAL_EQUILIBRIA] if evidence.kind == "other" else []
-    spent = {"effort": budget.effort, "steps": budget.steps}
-    return Estimate(roles, best, guide, settled, notes, spent | asdict(evidence))
+    spent = {"effort": effort, "steps": budget.steps}
+    return Estimate(roles, best, values, settled, notes, spent | asdict(evidence))
 
 
-def _describe(budget: Budget) -> tuple[str, str]:
+def _describe(budget: Budget, cpu_seconds: float, workers: int) -> tuple[str, str]:
     runs = listed([f"{learner} for {steps:,} steps" for learner, steps in budget.steps.items()])
-    cores = min(worker_count(), 2 * len(budget.steps))
-    minutes = max(round(budget.cpu_seconds / cores / 60), 1)
+    cores = min(workers, 2 * len(budget.steps))
+    minutes = max(round(cpu_seconds / cores / 60), 1)
     return (
         f"Plan: train {runs}, and each again for half as long; cross-play them; train responses to "
         f"the best; measure them all in fresh games; and check the best by search.",

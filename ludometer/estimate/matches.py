@@ -6,7 +6,7 @@ from itertools import count
 
 import numpy as np
 
-from ludometer.agents.policies.value_network import Guide
+from ludometer.agents.policies.value_network import ValueNetwork
 from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.envs.engines.chance import tally
@@ -41,14 +41,14 @@ class Sampling:
     first_deal: int = FIRST_DEAL
 
     def play(
-        self, lineup: Lineup, guide: Guide | None, advance: Callable[[float], None]
+        self, lineup: Lineup, network: ValueNetwork | None, advance: Callable[[float], None]
     ) -> list[Score]:
-        """Each player's score. With a guide, the luck that it can see is taken out."""
+        """Each player's score. With a value network, the luck that it can see is taken out."""
         played = moves = 0
         deals: list[tuple[Floats, Floats, Bools]] = []
         for number in count():
             size = min(max(played, self.first_deal), _LARGEST_DEAL, self.games - played)
-            batch, luck = self._deal(lineup, guide, number, size)
+            batch, luck = self._deal(lineup, network, number, size)
             deals.append((batch.scaled_outcomes(np.arange(size)), luck, batch.movers != OVER))
             played, moves = played + size, moves + int(batch.lengths.sum())
             if (
@@ -62,7 +62,7 @@ class Sampling:
         return [_score(*own, stopped.mean(), scale) for own in zip(outcomes.T, luck.T, strict=True)]
 
     def _deal(
-        self, lineup: Lineup, guide: Guide | None, number: int, size: int
+        self, lineup: Lineup, network: ValueNetwork | None, number: int, size: int
     ) -> tuple[Batch, Floats]:
         chance, choices, replays = (
             generator(self.seed, self.purpose, stream, number)
@@ -75,23 +75,23 @@ class Sampling:
             nonlocal drawn
             decisions = batch.decisions(rows)
             actions = choose(policy, decisions, choices)
-            if guide:
+            if network:
                 after = engine.step(codes_in(engine, decisions), actions)
                 by_chance = engine.movers(after) == CHANCE
                 drawn = rows[by_chance]
                 # Luck is the value of where chance led, less that of where it led when replayed.
-                # The two are drawn alike, so its mean is 0 however wrong the guide is.
+                # The two are drawn alike, so its mean is 0 however wrong the network is.
                 if len(drawn):
                     again = tally(engine, after[by_chance], _REPLAYS, replays)
-                    luck[drawn] -= again.average(guide.values(again.codes))
+                    luck[drawn] -= again.average(network.values(again.codes))
             return actions
 
         def endless(rows: Ints) -> Bools:
             return batch.lengths[rows] >= self.longest
 
         for _ in turns(batch, decide, pause=endless):
-            if guide and len(drawn):
-                luck[drawn] += guide.values(codes_in(engine, batch.decisions(drawn)))
+            if network and len(drawn):
+                luck[drawn] += network.values(codes_in(engine, batch.decisions(drawn)))
         return batch, luck
 
 

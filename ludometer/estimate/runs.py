@@ -1,63 +1,140 @@
-"""The networks that an estimate rests on. Each is trained in a folder of its own, and resumes."""
+"""What an estimate keeps in its folder, so that it resumes: networks, and the steps that are done.
 
-import time
-from collections.abc import Callable, Mapping
+`Run` and `Player` are plain data, which any process can turn into networks.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import Any, Literal, NamedTuple, TypeVar
 
-from ludometer.agents.learners.state import save_weights
+import numpy as np
+from pydantic import TypeAdapter
+from scipy.special import expit
+
 from ludometer.agents.policies.files import load_policies, write_policies
+from ludometer.agents.policies.network import NetworkPolicy, afterstate_scores
 from ludometer.agents.policies.players import as_policy
+from ludometer.agents.search.networks import with_lookahead
 from ludometer.agents.training.checkpoints import Checkpoint
 from ludometer.agents.training.plan import Stage
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
 from ludometer.envs.prepared import PreparedGame
-from ludometer.policy import Policy, random_policy
-from ludometer.storage.runs import POLICY_FILES
+from ludometer.policy import Decisions, Policy, random_policy, uniform
+from ludometer.storage.array_files import read_arrays, write_arrays
+from ludometer.storage.files import set_aside
+from ludometer.storage.migrations import upgrade_journal
+from ludometer.storage.runs import CHECKPOINT_FILE, POLICY_FILES
+from ludometer.support.arrays import Floats
+from ludometer.support.terminal import notify
+
+JOURNAL_FORMAT = 3
+
+# The name under which a step is stored, and from which its random numbers are seeded.
+Step = Literal["budget", "cross_play", "fresh_games", "search"]
+Record = TypeVar("Record")
 
 
-@dataclass(frozen=True, eq=False)
+class Journal:
+    """It is the folder's checkpoint, so a run with other settings is refused there.
+
+    The networks beside it count only while it is there. Otherwise they are set aside.
+    """
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.networks = folder, folder / "networks"
+        self._file = folder / CHECKPOINT_FILE
+        held = read_arrays(self._file, JOURNAL_FORMAT)[0] if self._file.exists() else None
+        self._entries: dict[str, Any] = upgrade_journal(held) if held else {}
+        if self._entries:
+            notify(f"Resuming from the checkpoint in {folder}.")
+        elif self.networks.exists():
+            set_aside(self.networks)
+
+    def once(self, step: Step, kind: type[Record], work: Callable[[], Record]) -> Record:
+        """What `work` returns, or returned before."""
+        adapter = TypeAdapter(kind)
+        if step not in self._entries:
+            self._entries[step] = adapter.dump_python(work())
+            write_arrays(self._file, {"format": JOURNAL_FORMAT, "entries": self._entries}, {})
+        return adapter.validate_python(self._entries[step])
+
+
+class Ties(NamedTuple):
+    """How close values must be to count as equal: until the best is within `edge` of 0 or 1."""
+
+    edge: float
+    undecided: float
+    decided: float
+
+
+@dataclass(frozen=True)
+class Player:
+    """The network in `file`, or else random play. TD may look ahead, or be uniform over ties."""
+
+    file: Path | None = None
+    looks_ahead: bool = False
+    ties: Ties | None = None
+
+    def load(self, prepared: PreparedGame) -> Policy:
+        if self.file is None:
+            return random_policy
+        policy = load_policies(self.file, prepared, "cpu", None)
+        if self.ties:
+            assert isinstance(policy, NetworkPolicy)
+            return partial(_over_ties, policy, self.ties)
+        return with_lookahead(prepared.game, policy, 1) if self.looks_ahead else policy
+
+
+RANDOM = Player()
+
+
+def _over_ties(policy: NetworkPolicy, ties: Ties, decisions: Decisions) -> Floats:
+    values = expit(afterstate_scores(policy.network, decisions))
+    best = values.max(axis=1, keepdims=True)
+    tolerance = np.where(np.minimum(best, 1 - best) < ties.edge, ties.decided, ties.undecided)
+    return uniform(decisions.masks & (values >= best - tolerance))
+
+
+@dataclass(frozen=True)
 class Run:
     """One stage of training. It starts from the weights that `parent` ended with, if it has one.
 
     In self-play, a random player takes `random_share` of the other seats.
     """
 
-    prepared: PreparedGame
     folder: Path
     settings: TrainSettings
     stage: Stage
-    frozen: Mapping[int, Policy] = field(default_factory=dict)
     parent: "Run | None" = None
+    frozen: Mapping[int, Player] = field(default_factory=dict)
     random_share: float = 0
 
-    def train(self, advance: Callable[[float], None]) -> None:
-        """Finish the stage, and report each iteration's steps."""
-        stage, file = self.stage, self.folder / POLICY_FILES[None]
+    @property
+    def player(self) -> Player:
+        """Its network, once it is trained."""
+        return Player(self.folder / POLICY_FILES[None])
+
+    def train(self, prepared: PreparedGame, out: Path, advance: Callable[[float], None]) -> None:
+        """Finish the stage, for the analysis in `out`."""
+        stage, parent, file = self.stage, self.parent, self.folder / POLICY_FILES[None]
         if file.exists():
             advance(stage.steps)
             return
-        parent = self.parent
         start = Checkpoint.load(parent.folder).finished[parent.stage.name] if parent else None
-        engine = self.prepared.engine
         guest: Policy | None = random_policy if self.random_share else None
         if stage.kind == "imitation":
-            guest = as_policy(self.prepared, self.prepared.registration.baselines[0])
-        run = StageRun(engine, self.settings, stage, self.frozen, guest, start, self.random_share)
-        if saved := Checkpoint.load(self.folder).current:
-            run.restore(saved)
-            advance(run.done * stage.steps_each)
-        saved_at = time.monotonic()
-        while run.done < stage.iterations:
-            run.iterate()
-            advance(stage.steps_each)
-            if time.monotonic() - saved_at >= self.settings.checkpoint_seconds:
-                Checkpoint(current=run.snapshot()).save(self.folder)
-                saved_at = time.monotonic()
-        Checkpoint({stage.name: save_weights(run.learner)}).save(self.folder)
-        write_policies(file, self.prepared, dict.fromkeys(self.prepared.game.roles, run.policy))
+            guest = as_policy(prepared, prepared.registration.baselines[0])
+        frozen = dict(zip(self.frozen, seated(prepared, [*self.frozen.values()]), strict=True))
+        engine = prepared.engine
+        run = StageRun(engine, self.settings, stage, frozen, guest, start, self.random_share)
+        run.finish(Checkpoint.load(self.folder), self.folder, advance, out=out)
+        write_policies(file, prepared, dict.fromkeys(prepared.game.roles, run.policy))
 
-    def policy(self) -> Policy:
-        """The trained network."""
-        return load_policies(self.folder / POLICY_FILES[None], self.prepared, "cpu", None)
+
+def seated(prepared: PreparedGame, players: Sequence[Player]) -> list[Policy]:
+    """Equal players share one policy, which then answers for all their seats at once."""
+    policies = {player: player.load(prepared) for player in dict.fromkeys(players)}
+    return [policies[player] for player in players]

@@ -127,6 +127,29 @@ def upgrade_checkpoint(header: Document, arrays: Snapshot) -> Snapshot:
     return nest("current", lacking) | arrays
 
 
+def upgrade_journal(header: Document) -> Document:
+    """An unfinished estimate's steps. Format 2 keys them by title, and lists each record's values.
+
+    Format 1 holds nothing that today's method can use.
+    """
+    if header["format"] != 2:
+        return dict(header["entries"]) if header["format"] > 2 else {}
+
+    def named(names: str, rows: list[list[Any]]) -> list[Document]:
+        return [dict(zip(names.split(), row, strict=True)) for row in rows]
+
+    entries = {}
+    for title, held in header["entries"].items():
+        step = re.sub(r"\W", "_", title.rpartition(", ")[2])
+        if step == "search":
+            entries[step] = named("gain low high complete", held)
+        elif step == "budget":
+            entries[step] = held
+        else:
+            entries[step] = [named("value low high deviation", match) for match in held]
+    return entries
+
+
 def former_digests(game: object, agent: Any = None) -> dict[str, object]:
     """How releases up to 45dd1de knew a user's game and learner, by a config's dotted key."""
     digests = {"game.rules_version": former_rules_digest(game)}

@@ -1,11 +1,13 @@
 import numpy as np
 import pytest
 
-from ludometer import OVER, prepare
-from ludometer.estimate import budget, evidence
+from ludometer import CHANCE, OVER, make_game, prepare
+from ludometer.estimate import evidence
+from ludometer.estimate.audit import forgets
+from ludometer.estimate.budget import EstimateSettings
 from ludometer.estimate.estimate import estimate
 from ludometer.policy import random_policy
-from support.games import Drawn, example, shootout, small_game
+from support.games import DUEL_ENDS, Drawn, example, shootout, small_game
 from support.heist import Heist
 
 EFFORT = 0.01
@@ -19,12 +21,20 @@ def holds(figure, truth):
     return figure.method == "estimated" and figure.low <= truth <= figure.high
 
 
+def change_settings(patch, **changes):
+    usual = EstimateSettings.of
+    patch.setattr(EstimateSettings, "of", lambda game: usual(game).model_copy(update=changes))
+
+
+def investigation(game):
+    return evidence.Investigation(game, None, None, 0, None, None)
+
+
 @pytest.fixture(scope="module", autouse=True)
 def _no_clock():
     """Or a busy machine would cut the steps and the games."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(budget, "_RUN_SECONDS", 1e9)
-        patch.setattr(budget, "_MATCH_SECONDS", 1e9)
+        change_settings(patch, run_seconds=1e9, match_seconds=1e9)
         yield
 
 
@@ -51,7 +61,7 @@ def test_a_game_that_random_play_always_draws_is_told_by_better_play(prize, kind
     def onward(decisions):
         return np.zeros(len(decisions), int)
 
-    assert evidence.Investigation(game, None, 0, None)._kind(onward) == kind
+    assert investigation(game)._kind(onward) == kind
 
 
 @pytest.mark.parametrize(
@@ -71,7 +81,7 @@ def test_a_game_that_random_play_always_draws_is_told_by_better_play(prize, kind
 def test_allies_are_those_not_seen_to_be_opposed(endings, kind, allied):
     tree = {"start": (0, list(range(len(endings))))} | dict(enumerate((OVER, e) for e in endings))
     game = unsolved(Drawn(tree, roles=tuple("abc"[: len(endings[0])])))
-    found = evidence.Investigation(game, None, 0, None)._allied(kind, random_policy)
+    found = investigation(game)._allied(kind, random_policy)
     assert found == list(allied)
 
 
@@ -97,16 +107,56 @@ def test_partners_with_unequal_shares_or_one_result(guarded, seed, tmp_path):
         assert holds(found.roles[role]["random"], random), role
 
 
+class Recall(Drawn):
+    """The first player sees a coin, and must name it a turn later. With a memory it always wins."""
+
+    perfect_information = False
+
+    def __init__(self, remembers):
+        ends = ["first wins", "second wins"]
+        graph = {"toss": (CHANCE, [("heads", 0.5), ("tails", 0.5)])}
+        graph |= {"heads": (0, ["name heads"]), "name heads": (0, ends)}
+        graph |= {"tails": (0, ["name tails"]), "name tails": (0, ends[::-1])}
+        super().__init__(graph | DUEL_ENDS, remembers=remembers)
+
+    def observe(self, state, player):
+        naming, shown = state.startswith("name"), state.endswith("heads") and player == 0
+        return [float(naming), float(shown and (self.remembers or not naming))]
+
+
+def test_a_game_whose_observation_forgets_is_left_open(tmp_path):
+    """Every run wins half the time, and a complete search by observations finds no more."""
+    found = estimate(unsolved(Recall(remembers=False)), EFFORT / 10, 0, tmp_path)
+    assert all(search["complete"] for search in found.evidence["searches"].values())
+    assert not found.settled
+    optimal = found.roles["first"]["optimal"]
+    assert (optimal.low, optimal.high) == (0, 1)
+    assert any("forgets" in note for note in found.notes)
+
+
+def test_a_game_whose_observation_remembers_is_not():
+    assert not forgets(prepare(Recall(remembers=True)))
+    assert not forgets(prepare(example("leduc_poker.py:Leduc")))
+
+
+def test_an_openspiel_game_too_long_to_remember_forgets():
+    pytest.importorskip("pyspiel")
+    assert forgets(prepare(make_game("openspiel", id="skat")))
+    assert not forgets(prepare(make_game("openspiel", id="kuhn_poker")))
+
+
 def test_bang_imitates_for_a_share_of_a_short_run_and_no_longer_in_a_long_one():
     for steps, copying in ((1_000_000, 300_000), (20_000_000, 2_000_000)):
-        protocol = budget.settings_for("central A", steps, seed=0).protocol
+        protocol = (
+            EstimateSettings.of(prepare("bang")).training("central A", steps, seed=0).protocol
+        )
         assert protocol.imitation_scale * steps == pytest.approx(copying)
         assert protocol.imitation_scale + protocol.selfplay_scale == pytest.approx(1)
 
 
 @pytest.mark.slow
 def test_search_that_is_too_slow_is_left_out(duel, tmp_path, monkeypatch):
-    monkeypatch.setattr(budget, "_LOOKAHEAD_MOVES", 1)
+    change_settings(monkeypatch, lookahead_moves=1)
     found = estimate(unsolved(shootout()), EFFORT, 0, tmp_path)
     with_search, without = (set(e.evidence["roles"]["first"]["challengers"]) for e in (duel, found))
     assert with_search - without == {"td with lookahead"}
@@ -119,7 +169,7 @@ def test_an_interrupted_estimate_carries_on_to_the_same_figures(duel, tmp_path, 
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch:
-        patch.setattr(evidence.Investigation, "_fit_guide", interrupt)
+        patch.setattr(evidence.Investigation, "_fit_values", interrupt)
         with pytest.raises(KeyboardInterrupt):
             estimate(unsolved(shootout()), EFFORT, 0, tmp_path)
     trained = {file: file.stat().st_mtime_ns for file in tmp_path.glob("networks/*/*")}
