@@ -7,9 +7,10 @@ from typing import Any
 from pydantic import Field
 
 from ludometer.envs.registry import Identity, rules_digest
+from ludometer.storage.migrations import source_digest
 from ludometer.support.errors import InputError
 from ludometer.support.settings import Settings
-from ludometer.support.user_code import anchored, crash, load_member, source_digest, watch_imports
+from ludometer.support.user_code import anchored, crash, load_member, watch_imports
 
 # Bound once, so that the solver's inner loop reaches the user's own members directly.
 _BOUND = ("roles", "num_actions", "mover", "chances", "actions", "step", "outcome", "observe")
@@ -35,7 +36,7 @@ class CustomGame:
         self._origin = {"path": anchored(settings.path), "args": settings.args}
         self._settings = settings.model_dump(mode="json")
         self._modules = set(sys.modules)
-        self._former_version = source_digest(settings.path)
+        self._source_digest = source_digest(settings.path)
 
     @cached_property
     def _identity(self) -> Identity:

@@ -1,7 +1,5 @@
 """The built-in games by name, and what only some of them have."""
 
-import hashlib
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pkgutil import resolve_name
@@ -9,10 +7,10 @@ from typing import Any, cast
 
 from ludometer.envs.validation.transcript import transcript
 from ludometer.game import Game
+from ludometer.storage.migrations import upgrade_game
 from ludometer.support.errors import unknown
 from ludometer.support.fingerprint.digest import fingerprint
 from ludometer.support.settings import Settings
-from ludometer.support.user_code import source_digest
 
 # All that is ever asked of a game.
 _MEMBERS = (
@@ -61,8 +59,6 @@ class Registration:
     titles: tuple[str, ...] = ()
     # Rules from outside the project are checked on first use, and carry their own `_identity`.
     external: bool = False
-    # What a stored run had for a setting that it does not record, where that is not the default.
-    unrecorded: tuple[tuple[str, Any], ...] = ()
 
     @property
     def curve_opponent(self) -> str:
@@ -110,11 +106,7 @@ GAMES = {
         estimate="bang",
     ),
     "custom": Registration("ludometer.envs.custom:CustomGame", external=True),
-    "openspiel": Registration(
-        "ludometer.envs.openspiel:OpenSpielGame",
-        external=True,
-        unrecorded=(("first_player", 0), ("returns", "unless_duel"), ("layout_version", 1)),
-    ),
+    "openspiel": Registration("ludometer.envs.openspiel:OpenSpielGame", external=True),
 }
 
 
@@ -149,8 +141,10 @@ def game_from(config: Mapping[str, Any]) -> Game:
     """The game in a command's config, or in a stored run's, which also has its `rules_version`."""
     name, settings = config["name"], {str(key): value for key, value in config.items()}
     del settings["name"]
-    if name in GAMES and name != "bang" and settings.pop("rules_version", None):
-        settings = dict(GAMES[name].unrecorded) | settings
+    if name in GAMES and "rules_version" in settings:
+        settings = upgrade_game(name, settings)
+        if "rules_version" not in getattr(resolve_name(GAMES[name].rules), "model_fields", ()):
+            del settings["rules_version"]
     return make_game(name, **settings)
 
 
@@ -190,18 +184,3 @@ def rules_digest(game: Game) -> str:
     Play alone would miss a rare card, and code and data alone a table that is fetched from afar.
     """
     return fingerprint(game, _MEMBERS, transcript(game))
-
-
-def former_version(game: Game) -> object:
-    """The `rules_version` that releases up to 45dd1de stored: for a user's game, of one file."""
-    if is_fixed(game):
-        return getattr(game, "_former_version", None)
-    if declared := getattr(game, "rules_version", None):
-        return declared
-    data = {name: value for name, value in getattr(game, "__dict__", {}).items() if name[0] != "_"}
-    try:
-        text = json.dumps(data, skipkeys=True, default=lambda v: getattr(v, "tolist", list)())
-    except ValueError:  # data that holds itself, which those releases could not store
-        return None
-    source = source_digest(f"{type(game).__module__}:{type(game).__name__}")
-    return hashlib.sha256(f"{source}{text}".encode()).hexdigest()[:12]

@@ -16,8 +16,8 @@ Device = Literal["auto", "cpu", "cuda"]
 class ProtocolSettings(Settings):
     imitation_scale: float = Field(ge=0, le=1000)
     selfplay_scale: float = Field(gt=0, le=1000)
-    response_scale: float = Field(1, gt=0, le=1000)
-    keep_selfplay: bool = False
+    response_scale: float = Field(gt=0, le=1000)
+    keep_selfplay: bool
     noise: Share
     random_starts: Share
     pool: int = Field(ge=0, le=100)
@@ -41,9 +41,9 @@ class TrainSettings(Settings):
     device: Device
     threads: Annotated[int, Field(ge=1, le=1024)] | Literal["auto"]
     checkpoint_seconds: float = Field(ge=0)
-    start_from: str | None = Field(None, min_length=1)
-    snapshots: bool = False
-    logger: Literal["wandb", "mlflow"] | None = None
+    start_from: str | None = Field(min_length=1)
+    snapshots: bool
+    logger: Literal["wandb", "mlflow"] | None
 
     @field_validator("threads", mode="wrap")
     @classmethod

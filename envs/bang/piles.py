@@ -216,7 +216,7 @@ def _read_check(t: Table, card: int) -> bool:
 
 @rule
 def check(t: Table, seat: int, kind: int) -> None:
-    """Make the "draw!" check of a card of this kind. The CHECKED phase then acts on `favourable`."""
+    """The "draw!" of a card of this kind. The CHECKED phase then acts on `favourable`."""
     t.asked, t.checking = seat, kind
     # Both of Lucky Duke's cards come up before either is discarded and could be reshuffled.
     first = take_from_deck(t, OFFER)

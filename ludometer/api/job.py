@@ -5,26 +5,25 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Generic, TypeVar, cast
+from typing import Any, Generic, TypeVar
 
 from omegaconf import MISSING
 
 from ludometer.agents.policies.players import player_version
 from ludometer.envs.prepared import PreparedGame, prepare
-from ludometer.envs.registry import former_version, game_from
+from ludometer.envs.registry import game_from
 from ludometer.result import Result
 from ludometer.storage.documents import result_document, write_result
 from ludometer.storage.files import remove_own
+from ludometer.storage.migrations import former_digests
 from ludometer.storage.runs import (
     CHECKPOINT_FILE,
     PLAYER_VERSIONS,
     claim,
     flatten,
-    keys_at_default,
 )
 from ludometer.support.errors import InputError, unknown
 from ludometer.support.settings import Settings
-from ludometer.support.user_code import former_class_digest
 
 Schema = TypeVar("Schema", bound=Settings)
 
@@ -49,13 +48,8 @@ class Job(Generic[Schema]):
 
     def claim(self) -> AbstractContextManager[None]:
         """Hold the job's folder."""
-        at_default = keys_at_default(self.settings)
-        if isinstance(self.prepared.game, Settings):
-            at_default |= keys_at_default(self.prepared.game, "game.")
-        formerly = {"game.rules_version": former_version(self.prepared.game)}
-        if learner := getattr(agent := getattr(self.settings, "agent", None), "learner", None):
-            formerly["agent.version"] = former_class_digest(cast(Any, agent).path, learner)
-        return claim(self.folder, self.command, self.config, at_default, formerly)
+        formerly = former_digests(self.prepared.game, getattr(self.settings, "agent", None))
+        return claim(self.folder, self.command, self.config, formerly)
 
     def finish(self, body: Mapping[str, Any]) -> Result:
         """Write result.json in place of any checkpoint, and return what it holds."""

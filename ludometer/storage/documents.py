@@ -15,6 +15,7 @@ from ludometer.figure import Figure
 from ludometer.result import Result
 from ludometer.scale import WINS, Scale
 from ludometer.storage.files import write_text
+from ludometer.storage.migrations import upgrade_result
 from ludometer.support.errors import InputError
 
 RESULT_FORMAT = 1
@@ -69,7 +70,7 @@ def write_result(folder: Path, document: Mapping[str, Any]) -> None:
 def read_result(folder: Path) -> Result:
     """The inverse of `write_result`."""
     path = folder / RESULT_FILE
-    document = read_document(path, RESULT_FORMAT)
+    document = upgrade_result(read_document(path, RESULT_FORMAT), folder)
     validated(_Layout, document, path)
     try:
         return Result.from_document(document)

@@ -19,8 +19,8 @@ from ludometer.storage.files import (
     writing,
 )
 from ludometer.storage.locks import locked
+from ludometer.storage.migrations import under_todays_rules, upgrade_config, upgrade_run
 from ludometer.support.errors import InputError
-from ludometer.support.settings import Settings
 from ludometer.support.terminal import notify
 from ludometer.support.user_code import refusing_exit
 
@@ -60,22 +60,20 @@ def claim(
     folder: Path,
     command: str,
     config: Mapping[str, Any],
-    at_default: Collection[str] = (),
     formerly: Mapping[str, object] | None = None,
 ) -> Iterator[None]:
     """Hold the folder for one run, unless it has other work or a live run.
 
     `run.json` keeps the command and config from the start, and gains `error` if the run fails.
     It also lists the files that the run has written, which alone the run replaces.
-    An older run may lack the keys `at_default`: see `keys_at_default`. It may also have the
-    digests `formerly`, by dotted key, for the code that the config's own digests stand for.
+    `formerly` has an earlier release's digests, by dotted key, of the code in the config.
     """
 
     def refuse() -> None:
         raise InputError(f"a run is live in {folder}. Wait for it, or give another out=.") from None
 
     with locked(folder / ".lock", refuse):
-        has_former = _require_same_run(folder, command, config, at_default, formerly or {})
+        has_former = _require_same_run(folder, command, config, formerly or {})
         remove_partial_files(folder)
         record = _Record(folder, command, config)
         if (folder / RESULT_FILE).exists():
@@ -116,12 +114,10 @@ class _Record:
         self._is_repeat = held.get("config") == config
         # Each file's checksum before and after its last write, which may have failed.
         self.files: dict[str, list[str]] = {}
+        held = upgrade_run(held, folder) if self._resumes else held
         if isinstance(files := held.get("files"), list):
             checksums = held.get("checksums") if isinstance(held.get("checksums"), dict) else None
             self.files = {str(name): (checksums or {}).get(str(name), []) for name in files}
-        elif self._resumes:
-            # A run from before the list was kept takes what lies beside it for its own.
-            self.files = {path.name: [] for path in folder.iterdir()}
 
     def begin(self) -> None:
         """Leave nothing that this run would read before writing it, or that would pass for its."""
@@ -215,8 +211,6 @@ def keep_stored(
 ) -> dict[str, Any]:
     """The config that carries on a stored run: its own, but for the dotted keys that were typed.
 
-    A setting that is neither stored nor typed is left out. It then takes the default declared on
-    its field, which reproduces the behaviour from before it existed; conf/ has today's defaults.
     `claim` refuses the outcome if a typed setting differs from the run's.
     """
     kept = dict(stored)
@@ -230,12 +224,6 @@ def keep_stored(
         elif inside or key in typed:
             kept[key] = value
     return kept
-
-
-def keys_at_default(settings: Settings, prefix: str = "") -> set[str]:
-    """The dotted keys whose values are those that a run which never stored them ran with."""
-    changed = flatten(settings.model_dump(exclude_defaults=True), prefix)
-    return flatten(settings.model_dump(), prefix).keys() - changed.keys()
 
 
 def stored_config(folder: Path, command: str) -> dict[str, Any] | None:
@@ -252,31 +240,32 @@ def stored_config(folder: Path, command: str) -> dict[str, Any] | None:
     held = read_document(folder / source, RUN_FORMAT)
     if held.get("command") != command or not isinstance(config := held.get("config"), dict):
         raise InputError(f"{folder} holds a `{held.get('command')}` run. Give another out=.")
-    return config
+    return upgrade_config(command, config)
 
 
 def inherited_config(folder: Path, command: str, new: Mapping[str, Any]) -> dict[str, Any] | None:
     """What a run keeps, unless it was typed: its own stored config, or that of its `start_from`."""
     if (own := stored_config(folder, command)) or not isinstance(new.get("start_from"), str):
-        return own
+        return own and under_todays_rules(own)
     source = Path(new["start_from"]).expanduser()
     if not os.path.exists(source / POLICY_FILES[None]):  # noqa: PTH110
         return None
-    return (held := stored_config(source, command)) and held | {"start_from": new["start_from"]}
+    held = stored_config(source, command)
+    return held and under_todays_rules(held) | {"start_from": new["start_from"]}
 
 
 def _require_same_run(
     folder: Path,
     command: str,
     config: Mapping[str, Any],
-    at_default: Collection[str],
     formerly: Mapping[str, object],
 ) -> bool:
     """Returns whether the folder's run has any of the digests `formerly`."""
     if (stored := stored_config(folder, command)) is None:
         return False
-    old, new = flatten(stored), flatten(config)
-    free = {*PLACEMENT_KEYS, *(key for key in at_default if key not in old)}
+    # Other commands would replace their figures with those of other rules.
+    carried_on = under_todays_rules(stored) if command in ("train", "analyse") else stored
+    old, new, free = flatten(carried_on), flatten(config), set(PLACEMENT_KEYS)
     # Only `train` builds on what it stored. It needs no player that is gone once it has finished.
     compared = old.keys() & new.keys() if command == "train" else set()
     free |= {key for key in old | new if key.startswith(f"{PLAYER_VERSIONS}.")} - compared
@@ -286,6 +275,11 @@ def _require_same_run(
         can_extend = "start_from" in config and (folder / POLICY_FILES[None]).exists()
         advice = f", and start_from={folder} if it should train on from this one" * can_extend
         raise InputError(f"{_difference(folder, changed, old, new)}. Give another out={advice}.")
+    if carried_on != stored:
+        notify(
+            f"Warning: the run in {folder} began under version {stored['game']['rules_version']} "
+            f"of the rules. Any games still to play follow version {new['game.rules_version']}."
+        )
     return bool(vouched)
 
 

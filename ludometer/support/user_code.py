@@ -1,6 +1,5 @@
 """Loading what a user names as `FILE.py:name` or `package.module:name`. That runs their code."""
 
-import hashlib
 import importlib.util
 import re
 import sys
@@ -9,7 +8,7 @@ from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from traceback import walk_tb
-from types import CodeType, FrameType, FunctionType, ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 import cloudpickle
@@ -59,48 +58,6 @@ def anchored(path: str) -> str:
 def class_digest(path: str, member: object) -> str:
     """A digest of the code and data of the class or function that `path` named."""
     return fingerprint(member, dir(member))
-
-
-def source_digest(path: str) -> str:
-    """How releases up to 45dd1de knew a loaded `FILE.py:name` or `module:name`: by its file."""
-    return _digest(_source(path))
-
-
-def former_class_digest(path: str, member: object) -> str:
-    """`source_digest`, but a class with no file, as in a notebook, was known by its own code."""
-    return _digest(_source(path) or repr(_code_of(member)).encode())
-
-
-def _digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()[:12]
-
-
-def _source(path: str) -> bytes:
-    source = path.rpartition(":")[0]
-    file = source if source.endswith(".py") else getattr(sys.modules.get(source), "__file__", None)
-    found = Path(file or "").expanduser()
-    return found.read_bytes() if found.is_file() else b""
-
-
-def _code_of(value: object) -> object:
-    """Instructions and constants. File names, lines and addresses differ at each start."""
-    match value:
-        case type():
-            own = (kind for kind in value.__mro__ if kind.__module__ == value.__module__)
-            members = (member for kind in own for member in vars(kind).items())
-            return [
-                _code_of(member)
-                for name, member in members
-                if name != "__firstlineno__" and not isinstance(member, type)
-            ]
-        case FunctionType():
-            keywords = tuple((value.__kwdefaults__ or {}).values())
-            return _code_of((value.__code__, value.__defaults__, keywords))
-        case CodeType():
-            return value.co_code, value.co_names, _code_of(value.co_consts)
-        case tuple():
-            return [_code_of(inner) for inner in value]
-    return value if isinstance(value, str | int | float) else None
 
 
 def _run_file(path: Path) -> ModuleType:

@@ -6,11 +6,7 @@ import joblib
 import pytest
 
 from ludometer.api.job import Job
-from ludometer.cli.hydra_app import launch
-from ludometer.cli.jobs import open_job
 from ludometer.cli.main import main
-from ludometer.support.errors import InputError
-from ludometer.support.settings import Settings
 from support.running import TINY, ludometer, read_result
 
 
@@ -56,32 +52,6 @@ def test_a_run_of_other_rules_is_still_refused(tmp_path, capsys):
     (tmp_path / "run.json").write_text(json.dumps(record))
     assert main(["solve", f"out={tmp_path}"]) == 2
     assert "game.rules_version=0" in capsys.readouterr().err
-
-
-class Older(Settings):
-    seed: int
-    floor: bool
-    curve: dict[str, int]
-
-
-class Newer(Older):
-    skill_curve: bool = True  # conf/solve.yaml has false
-
-
-def settings_of(schema, *arguments):
-    def task(config):
-        with open_job("solve", config, schema) as job:
-            return job.finish({})["config"]
-
-    return launch("solve", task, ["out=run", *arguments])
-
-
-def test_a_setting_that_a_run_never_stored_takes_its_fields_default():
-    assert "skill_curve" not in settings_of(Older, "~skill_curve")
-    assert settings_of(Newer)["skill_curve"] is True
-    assert settings_of(Newer, "skill_curve=true")["skill_curve"] is True
-    with pytest.raises(InputError, match="other settings"):
-        settings_of(Newer, "skill_curve=false")
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,6 @@ from ludometer.storage.runs import (
     CHECKPOINT_FILE,
     claim,
     keep_stored,
-    keys_at_default,
     stored_config,
 )
 from ludometer.support.errors import InputError
@@ -14,16 +13,19 @@ from ludometer.support.settings import Settings
 class Agent(Settings):
     name: str
     lr: float
-    decay: float = 1.0  # added after the run below was stored
+    optimizer: str  # added after the run below was stored
 
 
 class Run(Settings):
     agent: Agent
     steps: int
+    start_from: str | None
+    snapshots: bool
+    logger: str | None
 
 
 STORED = {"agent": {"name": "dqn", "lr": 0.1}, "steps": 100}
-TODAY = {"agent": {"name": "dqn", "lr": 0.2, "decay": 0.5}, "steps": 900}
+TODAY = {"agent": {"name": "dqn", "lr": 0.2, "optimizer": "soap"}, "steps": 900}
 
 
 @pytest.fixture
@@ -36,21 +38,23 @@ def folder(tmp_path):
 
 def resume(folder, new, typed):
     settings = Run(**keep_stored(stored_config(folder, "train"), new, typed))
-    with claim(folder, "train", settings.model_dump(), keys_at_default(settings)):
+    with claim(folder, "train", settings.model_dump()):
         return settings.model_dump()
 
 
 @pytest.mark.parametrize("typed", [(), ["agent.name"]])
 def test_changed_and_added_defaults_leave_a_run_as_it_was(folder, typed):
-    as_it_ran = {"agent": {"name": "dqn", "lr": 0.1, "decay": 1.0}, "steps": 100}
-    assert resume(folder, TODAY, typed) == as_it_ran
+    resumed = resume(folder, TODAY, typed)
+    assert resumed["agent"] == {"name": "dqn", "lr": 0.1, "optimizer": "adam"}
+    assert (resumed["steps"], resumed["snapshots"]) == (100, False)
 
 
 def test_an_added_setting_may_be_typed_with_its_old_value(folder):
-    assert resume(folder, {"agent": {"decay": 1.0}}, ["agent.decay"])["agent"]["decay"] == 1
+    resumed = resume(folder, {"agent": {"optimizer": "adam"}}, ["agent.optimizer"])
+    assert resumed["agent"]["optimizer"] == "adam"
 
 
-@pytest.mark.parametrize("key", ["steps", "agent.lr", "agent.decay", "agent"])
+@pytest.mark.parametrize("key", ["steps", "agent.lr", "agent.optimizer", "agent"])
 def test_a_typed_setting_that_differs_is_refused(folder, key):
     with pytest.raises(InputError, match=rf"other settings \({key}"):
         resume(folder, TODAY, [key])
