@@ -1,11 +1,9 @@
 """Trained Bang! players, each in one seat among others, beside one of those in the same seat.
 
-Without a run's folder it trains the default one. `--among release` trains the release's too.
+Without a run's folder it trains the default one.
 """
 
 import argparse
-import subprocess
-import sys
 from itertools import product
 
 import numpy as np
@@ -19,9 +17,8 @@ from ludometer.measure.scores import difference
 from ludometer.policy import substitute
 from ludometer.scripts.train import main as train
 from ludometer.support.terminal import show_table
-from support.release import COMMIT, release_environment
 
-DEFAULT_RUN, RELEASED_RUN = "outputs/bang_ppo", f"outputs/bang_{COMMIT}"
+DEFAULT_RUN = "outputs/bang_ppo"
 BANG = prepare("bang")
 ROLES = role_names(BANG.game)
 
@@ -59,16 +56,10 @@ def show_cross_play(runs: list[str], evaluator: Evaluator, games: int) -> None:
     show_table(f"Skill scores, {games:,} games a figure", ["one seat", "among", *ROLES], rows)
 
 
-def released_run() -> str:
-    command = [sys.executable, "-P", "-m", "ludometer.scripts.train", "game=bang"]
-    subprocess.run([*command, f"out={RELEASED_RUN}"], env=release_environment(), check=True)
-    return RELEASED_RUN
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="*", metavar="RUN")
-    parser.add_argument("--among", default="scripted", help="a POLICY, or release")
+    parser.add_argument("--among", default="scripted", help="a POLICY")
     parser.add_argument("--cross-play", action="store_true", help="skill scores among each other")
     parser.add_argument("--games", type=int, default=20_000, help="per figure")
     options = parser.parse_args()
@@ -79,8 +70,7 @@ def main() -> None:
     if options.cross_play:
         show_cross_play(runs, evaluator, games)
     else:
-        host = released_run() if options.among == "release" else options.among
-        show_leads(runs, host, evaluator, games)
+        show_leads(runs, options.among, evaluator, games)
 
 
 if __name__ == "__main__":
