@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from importlib.metadata import version
 from pathlib import Path
 
 import pytest
@@ -24,6 +25,10 @@ def test_every_public_name_loads_and_is_documented(package):
     for name in package.__all__:
         assert getattr(package, name) is not None
         assert f"`{name}" in manual
+
+
+def test_the_version_is_the_installed_one():
+    assert ludometer.__version__ == version("ludometer")
 
 
 def test_solving_and_evaluating_never_import_torch():

@@ -1,5 +1,6 @@
 """Researchers' own Stable-Baselines3 models: as policies, and measured while they train."""
 
+import warnings
 from typing import Any, cast
 
 import cloudpickle
@@ -10,6 +11,7 @@ from sb3_contrib.common.recurrent.policies import RecurrentActorCriticPolicy
 from sb3_contrib.qrdqn.policies import QRDQNPolicy
 from stable_baselines3.common.base_class import BaseAlgorithm
 from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.off_policy_algorithm import OffPolicyAlgorithm
 from stable_baselines3.common.policies import ActorCriticPolicy
 from stable_baselines3.common.torch_layers import FlattenExtractor
 from stable_baselines3.common.vec_env import VecNormalize
@@ -17,16 +19,27 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from torch import nn
 
 from ludometer.agents.policies.layers import fixed_linear
-from ludometer.agents.sb3.normalising import normaliser_of
+from ludometer.agents.sb3.internals import latest_observations
+from ludometer.batch import Batch, move_limit
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.game import player_of
 from ludometer.measure.curves import Baselines, Point
 from ludometer.measure.scores import Sampling
-from ludometer.policy import Decisions, Policy, memory_for
+from ludometer.playout import play_out
+from ludometer.policy import Decisions, Policy, choose, memory_for, random_policy
 from ludometer.support.arrays import Ints
 from ludometer.support.errors import InputError
 
 _LOGGED = ("agent", "agent_sampled", "optimal", "random", "regret", "edge", "skill")
+_GAMES_TO_COMPARE = 32
+# New statistics may have met a few observations since, in a reset or a trial game.
+_ENOUGH_OBSERVATIONS = 1000
+
+_MISSING = (
+    "this model seems to have been trained under VecNormalize, and its statistics are missing, so "
+    "it will not play as it was trained to. Load it with them: "
+    "PPO.load(path, env=VecNormalize.load(statistics, ludometer.sb3_vec_env(game, 1)))."
+)
 
 
 def model_policy(prepared: PreparedGame, model: object) -> Policy:
@@ -46,7 +59,7 @@ def model_policy(prepared: PreparedGame, model: object) -> Policy:
     kind = (
         _RecurrentPolicy if isinstance(model.policy, RecurrentActorCriticPolicy) else _ModelPolicy
     )
-    return kind(model.policy, normaliser_of(prepared, model))
+    return kind(model.policy, _normaliser_of(prepared, model))
 
 
 class _ModelPolicy:
@@ -106,6 +119,48 @@ def _unpack(kind: type[_ModelPolicy], parts: bytes) -> _ModelPolicy:
     return kind(*cloudpickle.loads(parts))
 
 
+def _normaliser_of(prepared: PreparedGame, model: BaseAlgorithm) -> VecNormalize | None:
+    """What the model's observations go through. Warns if that seems to have been lost."""
+    normaliser = model.get_vec_normalize_env()
+    if normaliser is not None and not normaliser.norm_obs:
+        return None
+    if normaliser is None:
+        is_lost = _seems_normalised(prepared, model)
+    else:
+        met = normaliser.obs_rms.count  # type: ignore[attr-defined]
+        is_lost = met < min(model.num_timesteps / 2, _ENOUGH_OBSERVATIONS)
+    if is_lost:
+        warnings.warn(_MISSING, stacklevel=2)
+    return normaliser
+
+
+def _seems_normalised(prepared: PreparedGame, model: BaseAlgorithm) -> bool:
+    given, original = latest_observations(model)
+    if original is None:
+        return False
+    if given is None:
+        # Off-policy models keep an original observation even with no VecNormalize.
+        return not isinstance(model, OffPolicyAlgorithm)
+    # Normalised numbers are almost never ones that the game itself shows.
+    numbers = given[given != 0]
+    if np.isin(numbers, original).all():
+        return False
+    return bool(np.isin(numbers, [*original.ravel(), *_numbers_shown(prepared)]).mean() < 0.5)
+
+
+def _numbers_shown(prepared: PreparedGame) -> set[float]:
+    rng, shown = np.random.default_rng(0), set[float]()
+    batch = Batch(prepared.engine, _GAMES_TO_COMPARE, rng, move_limit(prepared.game))
+
+    def decide(rows: Ints) -> Ints:
+        decisions = batch.decisions(rows)
+        shown.update(np.unique(decisions.observations))
+        return choose(random_policy, decisions, rng)
+
+    play_out(batch, decide)
+    return shown
+
+
 def model_network(prepared: PreparedGame, model: BaseAlgorithm) -> nn.Module:
     """An `MlpPolicy` as one stack of layers, from raw observations to action scores."""
     policy: Any = model.policy
@@ -121,7 +176,7 @@ def model_network(prepared: PreparedGame, model: BaseAlgorithm) -> nn.Module:
         layers = [*policy.mlp_extractor.policy_net, policy.action_net]
     else:
         return cast(nn.Module, policy)
-    if normaliser := normaliser_of(prepared, model):
+    if normaliser := _normaliser_of(prepared, model):
         layers = [*_normalising(normaliser), *layers]
     return nn.Sequential(*layers) if type(extractor) is FlattenExtractor else policy
 

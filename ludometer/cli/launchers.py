@@ -65,9 +65,7 @@ def guarded(task: Task) -> Task:
             with stoppable(), refusing_exit():
                 return task(config)
         except BrokenPipeError as error:
-            if hydra.mode == RunMode.RUN:
-                raise _Refusal(error) from None
-            raise
+            raise _Refusal(error) from None
         except InputError as error:
             if hydra.mode == RunMode.RUN:
                 raise _Refusal(error) from None

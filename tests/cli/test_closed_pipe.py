@@ -14,7 +14,7 @@ from support.running import read_result, script
     [
         (["analyse", "effort=0.05"], "."),
         (["solve", "skill_curve=true"], "."),
-        (["solve", "-m", "seed=1"], "seed-1"),
+        (["solve", "-m", "seed=1"], "game.ranks-4_seed-1"),
     ],
 )
 def test_a_closed_pipe_ends_a_command_quietly(arguments, folder, tmp_path):
