@@ -13,10 +13,10 @@ from ludometer.oracle.base import Oracle
 from ludometer.policy import (
     Decisions,
     Policy,
+    choose,
     codes_in,
     game_rows,
     has_choice,
-    probabilities,
     random_policy,
 )
 from ludometer.support.arrays import Codes, Floats, Ints
@@ -158,13 +158,12 @@ class Table:
     def handicap(self, policy: Policy, weaker: Policy, seats: Ints) -> Floats:
         """The outcomes of games in each of which `weaker` takes the matching seat."""
 
-        def seated(decisions: Decisions) -> Floats:
-            answer = np.zeros(decisions.masks.shape)
+        def seated(decisions: Decisions) -> Ints:
+            actions = np.zeros(len(decisions), np.int64)
             weak = decisions.players == seats[game_rows(decisions)]
             for player, own in ((weaker, weak), (policy, ~weak)):
-                if own.any():
-                    answer[own] = probabilities(player, decisions[own])
-            return answer
+                actions[own] = choose(player, decisions[own], self.rng)
+            return actions
 
         return self._outcomes(Batch(self.engine, len(seats), self.rng, self.longest), seated)
 
