@@ -36,7 +36,7 @@ class Registration:
     picture:  `(canvas, game, state, player)`, which draws what that player may see.
     recogniser: `(engine, observation, mask, player) -> Decisions`: the decision behind an
               observation, for a game that is not listed. `player` is a guess, which it may correct.
-    design:   a `Design`: the networks for a central critic and its actor.
+    architecture: an `Architecture`: the networks for a central critic and its actor.
     """
 
     rules: str
@@ -49,7 +49,7 @@ class Registration:
     narrator: str | None = None
     picture: str = "ludometer.envs.adapters.canvas:draw_text"
     recogniser: str | None = None
-    design: str = "ludometer.agents.policies.design:Design"
+    architecture: str = "ludometer.agents.policies.architecture:Architecture"
     # The file in conf/estimate/ that `analyse` trains by, if not the usual one.
     estimate: str | None = None
     # Scripted players to name in help, and those to draw beside a learner's curve.
@@ -100,7 +100,7 @@ GAMES = {
         narrator="ludometer.play.bang:BangNarrator",
         picture="ludometer.envs.bang.picture:draw",
         recogniser="ludometer.envs.bang.recognition:recognise",
-        design="ludometer.agents.bang.design:BangDesign",
+        architecture="ludometer.agents.bang.architecture:BangArchitecture",
         examples=("scripted",),
         baselines=("scripted",),
         estimate="bang",

@@ -19,7 +19,7 @@ from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, Pupil, anneal, clipped_gain
 from ludometer.agents.learners.masking import LegalActions, list_legal, sample_softmax
 from ludometer.agents.learners.settings import MAPPOSettings
-from ludometer.agents.policies.design import design_for
+from ludometer.agents.policies.architecture import architecture_for
 from ludometer.agents.policies.network import ActionSelection, inputs
 from ludometer.agents.policies.precision import half_precision, lowered, run
 from ludometer.envs.engines.chance import is_worth_redrawing, tally
@@ -71,9 +71,12 @@ class MAPPO(Pupil):
     def __init__(self, arena: Arena, settings: MAPPOSettings) -> None:
         self.settings, self._seating = settings, arena.seating
         self.reading: ActionSelection = "greedy" if settings.greedy else "softmax"
-        self._design, self._scaler = design_for(arena.seating.engine), arena.scale_rewards()
-        self.network = self._design.actor(settings.hidden)
-        module = nn.ModuleList([self.network, self._design.critic(settings.hidden)])
+        self._architecture, self._scaler = (
+            architecture_for(arena.seating.engine),
+            arena.scale_rewards(),
+        )
+        self.network = self._architecture.actor(settings.hidden)
+        module = nn.ModuleList([self.network, self._architecture.critic(settings.hidden)])
         # Twins of those two take the updates, so that play can go on meanwhile.
         twins = deepcopy(module.to(arena.device))
         self._learning, optimizer = list(twins), OPTIMIZERS[settings.optimizer](twins.parameters())
@@ -192,7 +195,7 @@ class MAPPO(Pupil):
         return lowered(self._tensor(rows)).T.contiguous().T
 
     def _appraise(self, codes: Codes) -> tuple[Tensor, Floats]:
-        overviews = lowered(self._tensor(self._design.overview(codes)))
+        overviews = lowered(self._tensor(self._architecture.overview(codes)))
         values = self._scaler.value(run(self.module[1], overviews)[: len(codes)])
         return overviews, values.cpu().numpy().astype(np.float64)
 

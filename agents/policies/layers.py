@@ -55,8 +55,8 @@ def _is_known(kind: type[nn.Module]) -> bool:
 
 def _games_own() -> dict[str, type[nn.Module]]:
     """Found only when needed, as it imports those games."""
-    designs = (resolve_name(entry.design) for entry in GAMES.values())
-    return {kind.__name__: kind for design in designs for kind in design.layers}
+    architectures = (resolve_name(entry.architecture) for entry in GAMES.values())
+    return {kind.__name__: kind for architecture in architectures for kind in architecture.layers}
 
 
 def fixed_linear(weight: Floats, bias: Floats) -> nn.Module:

@@ -7,7 +7,7 @@ import torch
 from numpy.typing import NDArray
 from torch.nn.functional import mse_loss
 
-from ludometer.agents.policies.design import every_view
+from ludometer.agents.policies.architecture import every_view
 from ludometer.agents.policies.network import forward, mlp
 from ludometer.batch import Batch
 from ludometer.engine import Engine

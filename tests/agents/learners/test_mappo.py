@@ -7,7 +7,7 @@ from scipy.special import softmax
 from ludometer import CHANCE, OVER, evaluate, load_policy, make_game, prepare, train
 from ludometer.agents.learners.mappo import _advantages, _Move
 from ludometer.agents.learners.masking import LegalActions, list_legal, sample_softmax
-from ludometer.agents.policies.design import design_for
+from ludometer.agents.policies.architecture import architecture_for
 from ludometer.agents.policies.network import view
 from ludometer.batch import Batch
 from ludometer.policy import codes_in
@@ -106,9 +106,9 @@ def test_it_learns_both_roles_of_a_duel(tmp_path):
 
 def test_with_nothing_hidden_the_critic_values_both_seats_alike():
     engine = prepare(make_game("ur", pieces=2)).engine
-    design, batch = design_for(engine), Batch(engine, 1, np.random.default_rng(0))
-    overview = design.overview(codes_in(engine, batch.decisions(np.arange(1))))
-    critic = design.critic([8])
+    architecture, batch = architecture_for(engine), Batch(engine, 1, np.random.default_rng(0))
+    overview = architecture.overview(codes_in(engine, batch.decisions(np.arange(1))))
+    critic = architecture.critic([8])
     torch.nn.init.zeros_(critic.layers[0].weight[:, -2:])
     swapped = np.hstack([overview[:, :-2], overview[:, :-3:-1]])
     first, second = (critic(torch.from_numpy(rows))[0].tolist() for rows in (overview, swapped))

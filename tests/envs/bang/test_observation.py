@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from ludometer import prepare
-from ludometer.agents.policies.design import design_for
+from ludometer.agents.policies.architecture import architecture_for
 from ludometer.agents.policies.network import NetworkPolicy
 from ludometer.envs.bang import cards, table
 from ludometer.envs.bang.actions import PASS, PICK_HAND
@@ -87,11 +87,11 @@ def test_the_actor_is_blind_to_the_secrets_that_its_critic_sees(players):
         shuffle_cards(t, unseen_cards(t, t.asked), rng)
         shuffle_roles(t, t.asked, rng)
     torch.manual_seed(0)
-    design = design_for(engine)
-    actor = NetworkPolicy(game, design.actor([16]), "softmax")
+    architecture = architecture_for(engine)
+    actor = NetworkPolicy(game, architecture.actor([16]), "softmax")
     before, after = (actor(decisions_at(engine, codes)) for codes in (real, shuffled))
     assert (before == after).all()
-    assert (design.overview(real) != design.overview(shuffled)).any(axis=1).mean() > 0.8
+    assert (architecture.overview(real) != architecture.overview(shuffled)).any(axis=1).mean() > 0.8
 
 
 @pytest.mark.parametrize("players", range(4, 9))

@@ -15,7 +15,7 @@ from ludometer.envs.registry import registration
 from ludometer.support.arrays import Codes, Observations
 
 
-class Design:
+class Architecture:
     """Plain stacks of layers, which suit any game."""
 
     # The kinds of layer in `actor` that torch lacks. A policy file may name these.
@@ -47,9 +47,9 @@ class Design:
         return self.engine.game.perfect_information
 
 
-def design_for(engine: Engine) -> Design:
-    design: Design = resolve_name(registration(engine.game).design)(engine)
-    return design
+def architecture_for(engine: Engine) -> Architecture:
+    architecture: Architecture = resolve_name(registration(engine.game).architecture)(engine)
+    return architecture
 
 
 def every_view(engine: Engine, codes: Codes) -> Observations:

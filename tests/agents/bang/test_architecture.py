@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from ludometer.agents.bang.design import SeatActor
+from ludometer.agents.bang.architecture import SeatActor
 from ludometer.agents.bang.overview import COMMON_SIZE, PLAYER, overview
 from ludometer.envs.bang import actions, cards, table
 from ludometer.envs.bang.kernels import codes_of, table_of

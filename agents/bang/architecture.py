@@ -6,7 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from ludometer.agents.bang.overview import COMMON_SIZE, PLAYER_SIZE, overview
-from ludometer.agents.policies.design import Design
+from ludometer.agents.policies.architecture import Architecture
 from ludometer.agents.policies.network import mlp
 from ludometer.envs.bang.actions import AIM, AIMS
 from ludometer.envs.bang.cards import ROLES
@@ -72,7 +72,7 @@ class _TableCritic(nn.Module):
         return scores
 
 
-class BangDesign(Design):
+class BangArchitecture(Architecture):
     layers = (SeatActor,)
 
     def actor(self, hidden: Sequence[int]) -> nn.Sequential:
