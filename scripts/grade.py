@@ -28,9 +28,9 @@ from ludometer.cli.flags import (
     output_file,
     source,
     table_file,
-    write_sheet,
 )
 from ludometer.cli.shell import run
+from ludometer.storage.files import write_sheet
 
 _MODELS = (
     "expect wins by team; by team and player count; or also by teammates, opponents, characters "

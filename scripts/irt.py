@@ -23,9 +23,9 @@ from ludometer.cli.flags import (
     output_file,
     source,
     table_file,
-    write_sheet,
 )
 from ludometer.cli.shell import run
+from ludometer.storage.files import write_sheet
 
 _MODELS = "one slope; a slope per item; also lucky guesses; also careless slips"
 

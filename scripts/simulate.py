@@ -12,9 +12,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option
 
-from ludometer.cli.flags import command, output_file, write_sheet
+from ludometer.cli.flags import command, output_file
 from ludometer.cli.shell import run
-from ludometer.storage.files import writable_folder
+from ludometer.storage.files import writable_folder, write_sheet
 from ludometer.support.terminal import notify, say
 from ludometer.support.text import counted
 

@@ -42,10 +42,16 @@ class Canvas:
         self._pen.ellipse(_corners(at, diameter, diameter), fill, INK, 2)
 
     def text(
-        self, at: Point, words: str, size: int, ink: str = INK, *, room: float = WIDTH - 2 * _MARGIN
+        self,
+        at: Point,
+        words: str,
+        size: int,
+        ink: str = INK,
+        *,
+        max_width: float = WIDTH - 2 * _MARGIN,
     ) -> None:
-        """One line, made smaller if it would be wider than `room`."""
-        fitting = int(room / (_CHARACTER_WIDTH * max(len(words), 1)))
+        """One line, made smaller if it would be wider than `max_width`."""
+        fitting = int(max_width / (_CHARACTER_WIDTH * max(len(words), 1)))
         self._pen.text(at, words, ink, _font(max(min(size, fitting), _SMALLEST)), "mm")
 
     def page(self, text: str) -> None:
@@ -77,9 +83,9 @@ def draw_text(canvas: Canvas, game: Game, state: State, player: int) -> None:
     canvas.page(render(game, state, player))
 
 
-def spaced(count: int, pitch: float, room: float = WIDTH - 2 * _MARGIN) -> list[float]:
+def spaced(count: int, pitch: float, max_width: float = WIDTH - 2 * _MARGIN) -> list[float]:
     """Centres for a row of things across the frame, closer together if they would not fit."""
-    pitch = min(pitch, room / max(count, 1))
+    pitch = min(pitch, max_width / max(count, 1))
     return [WIDTH / 2 + (place - (count - 1) / 2) * pitch for place in range(count)]
 
 

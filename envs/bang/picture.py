@@ -21,7 +21,7 @@ def draw(canvas: Canvas, game: Bang, state: bytes, player: int) -> None:
         _seat(canvas, at, text.seat_row(t, observer, seat), bool(t.alive[seat]), is_asked)
     piles, *own_cards = text.card_lines(t, observer)
     for row, line in enumerate(piles.rstrip(".").split(". ")):
-        canvas.text((WIDTH / 2, _CENTRE_Y - 10 + 20 * row), line, 14, FAINT, room=300)
+        canvas.text((WIDTH / 2, _CENTRE_Y - 10 + 20 * row), line, 14, FAINT, max_width=300)
     for row, line in enumerate([*own_cards, text.status(t)]):
         canvas.text((WIDTH / 2, 412 + 24 * row), line, 16)
 
@@ -39,4 +39,4 @@ def _seat(canvas: Canvas, at: Point, row: list[str], is_alive: bool, is_asked: b
         (in_play, BLUE),
     )
     for place, (words, colour) in enumerate(lines):
-        canvas.text((at[0], at[1] - 25 + 17 * place), words, 13, colour, room=_SEAT_WIDTH - 8)
+        canvas.text((at[0], at[1] - 25 + 17 * place), words, 13, colour, max_width=_SEAT_WIDTH - 8)

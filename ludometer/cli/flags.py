@@ -1,6 +1,6 @@
 """What the commands with ordinary flags share."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,7 +8,6 @@ import typer
 from typer import Option
 
 from ludometer.cli.shell import Command, usage_error
-from ludometer.storage.files import write_csv
 from ludometer.support.errors import InputError
 from ludometer.support.terminal import notify, say
 
@@ -101,13 +100,6 @@ def source(
     if len({name.casefold() for _, name in roles}) < len(roles):
         raise InputError("--column names one column twice. Give each column one role.")
     return Source(file, sheet, encoding, skip_bad_rows, roles)
-
-
-def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """A CSV file for a spreadsheet. Excel garbles accents unless a byte-order mark comes first."""
-    body = list(rows)
-    plain = all(cell.isascii() for row in body for cell in row if isinstance(cell, str))
-    write_csv(path, header if plain else [f"\ufeff{header[0]}", *header[1:]], body)
 
 
 def conclude(

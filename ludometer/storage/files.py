@@ -166,6 +166,13 @@ def write_csv(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]
     write_text(path, buffer.getvalue())
 
 
+def write_sheet(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """A CSV file for a spreadsheet. Excel garbles accents unless a byte-order mark comes first."""
+    body = list(rows)
+    plain = all(cell.isascii() for row in body for cell in row if isinstance(cell, str))
+    write_csv(path, header if plain else [f"\ufeff{header[0]}", *header[1:]], body)
+
+
 def writable_folder(path: Path) -> Path:
     """Create a folder and prove that it takes files, before any long work depends on it."""
     with writing(path):
