@@ -24,8 +24,13 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from ludometer.cli.launchers import Task, explaining_failures, guarded, require_usable_launcher
-from ludometer.cli.local_stops import stopping_together
+from ludometer.cli.launchers import (
+    Task,
+    explaining_failures,
+    guarded,
+    offer_local_launcher,
+    require_usable_launcher,
+)
 from ludometer.cli.overrides import explain, in_quotes, quoted, read_overrides
 from ludometer.cli.shell import usage_error
 from ludometer.conf import CONFIGS
@@ -116,8 +121,8 @@ def _run(app: Hydra, name: str, task: Task, flags: Namespace, several_values: bo
             return app.run(name, guarded(task), flags.overrides).return_value
         overrides = [*flags.overrides, *_homes_expanded(config), "hydra.mode=MULTIRUN"]
         _keep_foreign_record(Path(hydra.sweep.dir).expanduser() / "multirun.yaml")
-        with stopping_together(hydra.launcher):
-            return app.multirun(name, guarded(task), overrides)
+        offer_local_launcher()
+        return app.multirun(name, guarded(task), overrides)
 
 
 def _homes_expanded(config: DictConfig) -> Iterator[str]:

@@ -1,21 +1,29 @@
-"""What the presets in conf/hydra/launcher/ need, and plain words for a launcher's failures."""
+"""The local launcher, what conf/hydra/launcher/ needs, and plain words for launchers' failures."""
 
 import shutil
+import signal
+import sys
+import threading
 import traceback
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import wraps
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial, wraps
 from subprocess import CalledProcessError
 from typing import Any
 
 from hydra.core.hydra_config import HydraConfig
-from hydra.types import RunMode
-from omegaconf import DictConfig, OmegaConf
+from hydra.core.plugins import Plugins
+from hydra.core.singleton import Singleton
+from hydra.core.utils import JobReturn, run_job
+from hydra.plugins.launcher import Launcher
+from hydra.types import HydraContext, RunMode, TaskFunction
+from omegaconf import DictConfig, OmegaConf, open_dict
 
-from ludometer.cli.local_stops import stoppable
 from ludometer.support.errors import InputError
-from ludometer.support.resources import usable_cpus
-from ludometer.support.terminal import tolerate_any_encoding
+from ludometer.support.pool import Advance, Pool
+from ludometer.support.resources import cpu_share
+from ludometer.support.terminal import notify, tolerate_any_encoding
+from ludometer.support.text import counted
 from ludometer.support.user_code import refusing_exit
 
 Task = Callable[[DictConfig], Any]
@@ -29,11 +37,83 @@ def _cpus_for(threads: object) -> int:
 
 
 def _jobs_that_fit(threads: object) -> int:
-    return max(1, usable_cpus() // _cpus_for(threads))
+    return max(1, cpu_share() // _cpus_for(threads))
 
 
 OmegaConf.register_new_resolver("ludometer.cpus_for", _cpus_for, replace=True)
 OmegaConf.register_new_resolver("ludometer.jobs_that_fit", _jobs_that_fit, replace=True)
+
+
+class LocalLauncher(Launcher):
+    """A sweep's jobs on our pool, which lets each of them save before it stops."""
+
+    def __init__(self, n_jobs: int) -> None:
+        self._at_once = n_jobs if n_jobs > 0 else max(cpu_share() + 1 + n_jobs, 1)
+
+    def setup(
+        self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig
+    ) -> None:
+        self._job = partial(_run_job, hydra_context, task_function, config)
+
+    def launch(
+        self, job_overrides: Sequence[Sequence[str]], initial_job_idx: int
+    ) -> Sequence[JobReturn]:
+        jobs = [partial(self._job, *job) for job in enumerate(job_overrides, initial_job_idx)]
+        size = min(self._at_once, len(jobs))
+        notify(f"Running {counted(len(jobs), 'job')}, {size} at a time.")
+        with _stopping_on_signals(), Pool(_HydrasState(), size=size) as pool:
+            return pool.run(jobs, lambda _: None)
+
+
+def offer_local_launcher() -> None:
+    """Hydra takes launchers from `hydra_plugins` alone. A file there would load in every app."""
+    LocalLauncher.__module__ = "hydra_plugins.ludometer"
+    sys.modules[LocalLauncher.__module__] = sys.modules[__name__]
+    Plugins.instance().register(LocalLauncher)
+
+
+class _HydrasState:
+    """Unpickling it gives a worker this process's config store and resolvers."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Singleton.set_state, (Singleton.get_state(),)
+
+
+def _run_job(
+    context: HydraContext,
+    task: TaskFunction,
+    sweep: DictConfig,
+    number: int,
+    overrides: Sequence[str],
+    _: Advance,
+) -> JobReturn:
+    config = context.config_loader.load_sweep_config(sweep, list(overrides))
+    with open_dict(config):
+        config.hydra.job.id = config.hydra.job.num = number
+    return run_job(task, config, "hydra.sweep.dir", "hydra.sweep.subdir", context)
+
+
+class _Terminated(KeyboardInterrupt):
+    """SIGTERM, which stops a sweep as Ctrl-C does."""
+
+
+@contextmanager
+def _stopping_on_signals() -> Iterator[None]:
+    def terminate(*_: object) -> None:
+        signal.signal(signal.SIGTERM, signal.SIG_IGN)  # only a second Ctrl-C does not wait
+        raise _Terminated
+
+    with ExitStack() as restoring:
+        if threading.current_thread() is threading.main_thread():
+            usual = signal.signal(signal.SIGTERM, terminate)
+            restoring.callback(signal.signal, signal.SIGTERM, usual or signal.SIG_DFL)
+        try:
+            yield
+        except KeyboardInterrupt as stop:
+            notify("Stopped. To carry on, repeat the command with the same out=.")
+            if isinstance(stop, _Terminated):
+                raise SystemExit(128 + signal.SIGTERM) from None
+            raise
 
 
 def require_usable_launcher(hydra: DictConfig, sweeping: bool) -> None:
@@ -42,6 +122,9 @@ def require_usable_launcher(hydra: DictConfig, sweeping: bool) -> None:
     # Hydra would run the job here without a word, perhaps on a cluster's login node.
     if choice != "basic" and not sweeping:
         raise InputError(f"hydra/launcher={choice} launches sweeps only. Add -m, even for one job.")
+    at_once = hydra.launcher.n_jobs if choice == "local" else 1
+    if type(at_once) is not int or not at_once:
+        raise InputError(f"hydra.launcher.n_jobs={at_once} is not valid: give a number from 1.")
     on_slurm = hydra.launcher._target_.endswith(".SlurmLauncher")
     if on_slurm and not all(map(shutil.which, ("sbatch", "srun"))):
         raise InputError(
@@ -62,7 +145,7 @@ def guarded(task: Task) -> Task:
         hydra = HydraConfig.get()
         tolerate_any_encoding()  # a launcher's process does not start in `shell.run`
         try:
-            with stoppable(), refusing_exit():
+            with refusing_exit():
                 return task(config)
         except BrokenPipeError as error:
             raise _Refusal(error) from None
@@ -98,17 +181,9 @@ def explaining_failures() -> Iterator[None]:
 
 
 def _explain(error: RuntimeError) -> InputError | None:
-    from joblib.externals.loky.process_executor import (  # type: ignore[import-untyped]
-        TerminatedWorkerError,
-    )
     from submitit.core.utils import FailedJobError, UncompletedJobError
 
     lines = str(error).strip().splitlines()
-    if isinstance(error, TerminatedWorkerError):
-        return InputError(
-            "a job was killed, perhaps for want of memory, which stopped the sweep. Fewer run at "
-            f"once with hydra.launcher.n_jobs=N. {_CARRY_ON}"
-        )
     if isinstance(error, FailedJobError) and isinstance(error.__cause__, CalledProcessError):
         return InputError(
             f"Slurm refused the sweep: {' '.join(lines)}. Set what this cluster needs, as in "

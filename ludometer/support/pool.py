@@ -22,7 +22,7 @@ import cloudpickle
 from joblib.externals import loky
 
 from ludometer.support.errors import InputError
-from ludometer.support.resources import cpu_share
+from ludometer.support.resources import capped_by, cpu_share
 from ludometer.support.terminal import notify, progress
 from ludometer.support.user_code import refusing_exit
 
@@ -85,18 +85,22 @@ class Pool:
         return future
 
     def run_all(self, title: str, tasks: Sequence[Task[Answer]], work: float) -> list[Answer]:
-        """Each task's answer, under one progress bar. Longer tasks should come first.
+        """`run` under one progress bar."""
+        with progress(title, work) as advance:
+            return self.run(tasks, advance)
+
+    def run(self, tasks: Sequence[Task[Answer]], advance: Advance) -> list[Answer]:
+        """Each task's answer. Longer tasks should come first.
 
         A task may be begun twice. Ctrl-C interrupts those that are running, and waits for them.
         """
         answers: dict[int, Answer] = {}
-        with progress(title, work) as advance:
-            while not self._in_this_process and len(tasks) > 1 and len(answers) < len(tasks):
-                try:
-                    self._gather(tasks, answers, advance)
-                except (UnsendableError, loky.BrokenProcessPool) as error:
-                    self._recover(error)
-            return [answers[i] if i in answers else task(advance) for i, task in enumerate(tasks)]
+        while not self._in_this_process and len(tasks) > 1 and len(answers) < len(tasks):
+            try:
+                self._gather(tasks, answers, advance)
+            except (UnsendableError, loky.BrokenProcessPool) as error:
+                self._recover(error)
+        return [answers[i] if i in answers else task(advance) for i, task in enumerate(tasks)]
 
     def _gather(
         self, tasks: Sequence[Task[Answer]], answers: dict[int, Answer], advance: Advance
@@ -155,14 +159,15 @@ class Pool:
         self._reports = context.SimpleQueue()
         for pipe in (interrupt, self._to_interrupt, lifeline, to_lifeline, self._reports):
             self._resources.callback(pipe.close)
-        threads = max(cpu_share() // self.size, 1)
+        share = max(cpu_share() // self.size, 1)
+        threads = {name: str(capped_by(name, share)) for name in _THREAD_VARIABLES}
         executor = loky.ProcessPoolExecutor(
             self.size,
             context=context,
             initializer=_begin,
             initargs=(shared, self._reports, interrupt, lifeline),
             # With one hash seed, an answer does not depend on which worker gave it.
-            env={"PYTHONHASHSEED": "0", **dict.fromkeys(_THREAD_VARIABLES, str(threads))},
+            env={"PYTHONHASHSEED": "0", **threads},
         )
         self._resources.callback(executor.shutdown, kill_workers=True)
         return executor

@@ -32,8 +32,13 @@ def usable_cpus() -> int:
 
 def cpu_share() -> int:
     """How many of them to use. Our pool and joblib give a worker its share in Numba's variable."""
-    share = os.environ.get("NUMBA_NUM_THREADS", "")
-    return min(int(share), usable_cpus()) if share.isdecimal() and int(share) else usable_cpus()
+    return capped_by("NUMBA_NUM_THREADS", usable_cpus())
+
+
+def capped_by(variable: str, count: int) -> int:
+    """This many threads, or fewer if that environment variable says so."""
+    most = os.environ.get(variable, "")
+    return min(int(most), count) if most.isdecimal() and int(most) else count
 
 
 def _groups(controller: str) -> Iterator[Path]:

@@ -2,7 +2,6 @@
 
 import json
 
-import joblib
 import pytest
 
 from ludometer.api.job import Job
@@ -84,6 +83,5 @@ ELSEWHERE = [pytest.param(name, marks=pytest.mark.slow) for name in ("local", "s
 def test_a_sweeps_job_keeps_its_settings_too(launcher, tmp_path):
     ludometer("solve", tmp_path / "seed-1", "seed=1", "floor=false")
     assert main(["solve", "-m", f"hydra/launcher={launcher}", "seed=1,2", f"out={tmp_path}"]) == 0
-    joblib.externals.loky.get_reusable_executor().shutdown()
     floors = [read_result(tmp_path / f"seed-{seed}")["config"]["floor"] for seed in (1, 2)]
     assert floors == [False, True]

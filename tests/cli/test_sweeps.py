@@ -3,7 +3,6 @@ import os
 from importlib.resources import files
 
 import hydra
-import joblib
 import pytest
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
 from hydra.core.override_parser.overrides_parser import OverridesParser
@@ -28,8 +27,8 @@ class Probe:
     roles, num_actions, perfect_information = ("player",), 2, True
 
     def __init__(self, folder, fate):
-        Path(folder, fate).write_text(os.environ.get("NUMBA_NUM_THREADS", ""))
-        if fate == "killed":
+        if fate == "killed" and not Path(folder, fate).exists():
+            Path(folder, fate).write_text(os.environ.get("NUMBA_NUM_THREADS", ""))
             os._exit(9)
 
     def start(self): return -1
@@ -40,12 +39,6 @@ class Probe:
     def outcome(self, state): return [state]
     def observe(self, state, player): return [state]
 """
-
-
-@pytest.fixture(autouse=True)
-def _end_workers():
-    yield
-    joblib.externals.loky.get_reusable_executor().shutdown()
 
 
 def compose(command, overrides):
@@ -77,19 +70,29 @@ def test_the_sweeper_gets_what_each_job_returns(tmp_path):
     assert launch("solve", task, ["seed=5"]) == 2.5
 
 
-def test_workers_share_the_cores_and_a_killed_one_is_explained(tmp_path, monkeypatch, capfd):
+def test_jobs_share_the_cores_and_one_that_is_killed_is_run_again(tmp_path, monkeypatch, capfd):
     monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
+    monkeypatch.setattr("ludometer.support.pool.cpu_share", lambda: 6)
     (tmp_path / "probe.py").write_text(PROBE)
     game = ["game=custom", f"game.path={tmp_path}/probe.py:Probe", f"+game.args.folder={tmp_path}"]
     launcher = ["-m", "hydra/launcher=local", "hydra.launcher.n_jobs=2"]
-    assert main(["solve", *launcher, *game, "+game.args.fate=killed", f"out={tmp_path}/out"]) == 2
-    assert "a job was killed" in capfd.readouterr().err
-    assert int((tmp_path / "killed").read_text()) == max(1, joblib.cpu_count() // 2)
+    fates = "+game.args.fate=killed,spared"
+    assert main(["solve", *launcher, *game, fates, f"out={tmp_path}/out"]) == 0
+    assert "A worker process was killed" in capfd.readouterr().err
+    assert (tmp_path / "killed").read_text() == "3"
+    assert len(list(tmp_path.glob("out/*/result.json"))) == 2
+
+
+@pytest.mark.parametrize("jobs", ["0", "two", "1.5"])
+def test_a_bad_number_of_jobs_is_refused(jobs, tmp_path, capsys):
+    launcher = ["-m", "hydra/launcher=local", f"hydra.launcher.n_jobs={jobs}"]
+    assert main(["solve", *launcher, f"out={tmp_path}"]) == 2
+    assert f"n_jobs={jobs} is not valid" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(("threads", "jobs"), [(1, 8), (3, 2), (64, 1), ("auto", 8)])
 def test_as_many_jobs_run_at_once_as_have_room_for_their_threads(threads, jobs, monkeypatch):
-    monkeypatch.setattr("ludometer.cli.launchers.usable_cpus", lambda: 8)
+    monkeypatch.setattr("ludometer.cli.launchers.cpu_share", lambda: 8)
     config = compose("train", ["hydra/launcher=local", f"threads={threads}"])
     assert config.hydra.launcher.n_jobs == jobs
 
