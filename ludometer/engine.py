@@ -74,6 +74,10 @@ class Engine(Rebuildable, ABC):
         seen: dict[Hashable, int] = {}
         return np.array([seen.setdefault(key, len(seen)) for key in self.keys(codes)], np.int64)
 
+    def routes(self, codes: Codes) -> list[Sequence[int]] | None:
+        """The moves that led to each state, if this engine's codes record them."""
+        return None
+
     def step_over(self, codes: Codes, actions: Ints) -> Codes:
         """`step`, but free to overwrite `codes`, which saves copying large states."""
         return self.step(codes, actions)

@@ -117,6 +117,16 @@ def positions(decisions: Decisions) -> tuple[Engine, Codes]:
     return decisions._engine, decisions._codes
 
 
+def require_perfect_information(game: Game, searcher: str) -> None:
+    """Refuse a game in which searching would be cheating."""
+    if not game.perfect_information:
+        raise InputError(
+            f"{searcher} searches from the whole state, so in a game of hidden information it "
+            "would see what its player may not. Use a policy that reads observations, such as a "
+            "`train` run's."
+        )
+
+
 def samples(policy: Policy) -> bool:
     """Whether a policy declares, by `samples = True`, that each answer is a random draw.
 

@@ -12,7 +12,6 @@ from numpy.typing import ArrayLike
 
 from ludometer.agents.policies.loaded import LoadedPolicy
 from ludometer.agents.search.mcts import MCTS
-from ludometer.agents.search.states import require_perfect_information
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.game import role_names
 from ludometer.policy import (
@@ -22,6 +21,7 @@ from ludometer.policy import (
     Players,
     Policy,
     random_policy,
+    require_perfect_information,
     samples,
     with_noise,
 )

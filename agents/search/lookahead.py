@@ -6,11 +6,16 @@ from functools import partial
 
 import numpy as np
 
-from ludometer.agents.search.states import require_perfect_information
 from ludometer.engine import Engine
 from ludometer.envs.engines.chance import Spread, spread
 from ludometer.game import CHANCE
-from ludometer.policy import Decisions, afterstates, decisions_at, uniform
+from ludometer.policy import (
+    Decisions,
+    afterstates,
+    decisions_at,
+    require_perfect_information,
+    uniform,
+)
 from ludometer.support.arrays import Codes, Floats, Ints
 
 # Each player's expected result in the matching state. It is asked only about unfinished

@@ -11,12 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ludometer.agents.search.states import require_perfect_information
 from ludometer.batch import Batch, move_limit
 from ludometer.engine import Engine
 from ludometer.game import Game
 from ludometer.playout import play_out
-from ludometer.policy import Decisions, generator_for, positions, sample, uniform
+from ludometer.policy import (
+    Decisions,
+    generator_for,
+    positions,
+    require_perfect_information,
+    sample,
+    uniform,
+)
 from ludometer.support.arrays import Bools, Codes, Floats, Ints
 from ludometer.support.errors import InputError
 

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ludometer.engine import Engine, NumberedEngine
 from ludometer.envs.engines.compiled import compiler
-from ludometer.envs.engines.loop import LoopEngine, unpack_routes
+from ludometer.envs.engines.loop import unpack_routes
 from ludometer.envs.engines.stores import PackedStates
 from ludometer.envs.engines.tabulation import Graph, Narrow
 from ludometer.envs.validation.contract import checked_observations
@@ -55,8 +55,8 @@ class GraphEngine(NumberedEngine):
         if not move_cap(self.game):
             return super().adopt(source, codes)
         # A state does not say how many moves are left, and its node depends on that.
-        if isinstance(source, LoopEngine):
-            return np.array([self.graph.follow(position.moves) for position in codes], np.int64)
+        if (routes := source.routes(codes)) is not None:
+            return np.array([self.graph.follow(moves) for moves in routes], np.int64)
         if isinstance(source, GraphEngine) and source.graph.digest == self.graph.digest:
             return codes
         raise InputError("this oracle was solved for other rules. Load it again for this game.")

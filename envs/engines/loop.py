@@ -93,6 +93,9 @@ class LoopEngine(Engine):
             self.game, states, players.tolist(), size, lambda row: codes[row].moves
         )
 
+    def routes(self, codes: Codes) -> list[Sequence[int]]:
+        return [position.moves for position in codes]
+
     def pack(self, codes: Codes) -> Snapshot:
         return {
             "moves": np.array([move for position in codes for move in position.moves], np.int64),

@@ -9,21 +9,24 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.envs.engines.chance import expand
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.weighing import Search
 from ludometer.game import CHANCE
 from ludometer.measure.intervals import mean
+from ludometer.measure.matches import play_batch
 from ludometer.policy import (
     Decisions,
     Policy,
-    choose,
     codes_in,
+    combine,
     decisions_at,
     has_choice,
     probabilities,
     random_policy,
+    substitute,
     uniform,
 )
 from ludometer.support.arrays import Codes, Floats, Ints
@@ -52,27 +55,23 @@ def forgets(prepared: PreparedGame) -> bool:
         return False
     if getattr(prepared.game, "_has_no_memory", False):
         return True
-    engine, rng = prepared.engine, np.random.default_rng(0)
-    codes, pasts = (
-        engine.start(_RECALL_GAMES),
-        np.zeros((_RECALL_GAMES, len(engine.game.roles)), int),
-    )
+    rng, forgot = np.random.default_rng(0), False
+    pasts = np.zeros((_RECALL_GAMES, len(prepared.game.roles)), int)
     past_behind: dict[int, int] = {}
-    for _ in range(_RECALL_MOVES):
-        decisions = decisions_at(engine, codes := engine.settle(codes, rng))
-        if not (live := np.asarray(decisions.masks.any(axis=1))).any():
-            break
-        codes, pasts, decisions = codes[live], pasts[live], decisions[live]
-        actions, choosing = choose(random_policy, decisions, rng), has_choice(decisions.masks)
-        for row, (player, seen) in enumerate(
-            zip(decisions.players, _looks(decisions), strict=True)
+
+    def compare(rows: Ints, decisions: Decisions, actions: Ints) -> None:
+        nonlocal forgot
+        seats, choosing = decisions.players, has_choice(decisions.masks)
+        for row, player, seen, action, is_choice in zip(
+            rows, seats, _looks(decisions), actions, choosing, strict=True
         ):
             look, past = hash((player, seen)), pasts[row, player]
-            if choosing[row] and past_behind.setdefault(look, past) != past:
-                return True
-            pasts[row, player] = hash((past, look, actions[row]))
-        codes = engine.step(codes, actions)
-    return False
+            forgot |= bool(is_choice and past_behind.setdefault(look, past) != past)
+            pasts[row, player] = hash((past, look, action))
+
+    batch = Batch(prepared.engine, _RECALL_GAMES, rng, _RECALL_MOVES)
+    play_batch(batch, random_policy, rng, compare, lambda rows: np.full(len(rows), forgot))
+    return forgot
 
 
 def _looks(decisions: Decisions) -> list[bytes]:
@@ -115,7 +114,7 @@ class Audit:
         return Search(gain.value, gain.low, gain.high, complete=True)
 
     def _single_choices(self) -> Search:
-        met: list[Codes] = []
+        met = [self.engine.start(0)]
         self._play(self.engine.start(_GAMES), self.champion, met)
         if not len(choices := self.rng.permutation(np.concatenate(met))):
             return Search(complete=True)  # this player has nothing to get wrong
@@ -163,22 +162,17 @@ class Audit:
         self, codes: Codes, own: Policy, met: list[Codes] | None = None
     ) -> tuple[Floats, int]:
         """The player's results from these states, and the moves made. `met` gains its choices."""
-        engine, results, moves = self.engine, np.zeros(len(codes)), 0
-        rows = np.arange(len(codes))
-        for _ in range(self.longest):
-            decisions = decisions_at(engine, codes := engine.settle(codes, self.rng))
-            live = np.asarray(decisions.masks.any(axis=1))
-            results[rows[~live]] = engine.outcomes(codes[~live])[:, self.player]
-            rows, codes, decisions = rows[live], codes[live], decisions[live]
-            mine, actions = decisions.players == self.player, np.empty(len(rows), np.int64)
+        engine = self.engine
+
+        def record(_: Ints, decisions: Decisions, __: Ints) -> None:
             if met is not None:
-                met.append(codes[mine & has_choice(decisions.masks)])
-            if not len(rows):
-                break
-            actions[mine] = choose(own, decisions[mine], self.rng)
-            actions[~mine] = choose(self.champion, decisions[~mine], self.rng)
-            codes, moves = engine.step(codes, actions), moves + len(rows)
-        return results, moves
+                mine = (decisions.players == self.player) & has_choice(decisions.masks)
+                met.append(codes_in(engine, decisions)[mine])
+
+        lineup = substitute([self.champion] * len(engine.game.roles), self.player, own)
+        batch = Batch(engine, len(codes), self.rng, self.longest, codes)
+        played = play_batch(batch, combine(lineup), self.rng, record)
+        return played.outcomes[:, self.player], int(played.lengths.sum())
 
 
 @dataclass(eq=False)

@@ -14,19 +14,16 @@ from ludometer.agents.search.networks import with_lookahead
 from ludometer.agents.training.plan import plan
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
-from ludometer.batch import Batch
+from ludometer.batch import Batch, move_limit
 from ludometer.conf import read_config
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.matches import FIRST_DEAL
 from ludometer.estimate.weighing import TD
-from ludometer.game import move_cap
-from ludometer.playout import following, play_out, turns
+from ludometer.measure.matches import play_batch
+from ludometer.playout import following, turns
 from ludometer.policy import Policy, random_policy
 from ludometer.support.arrays import Ints
 from ludometer.support.settings import Settings, Share
-
-# A game is stopped at this many times the longest of random play. With `max_moves` it ends anyway.
-_PATIENCE, _PATIENCE_IF_CAPPED = 10, 100
 
 
 class LearnerSettings(Settings):
@@ -145,7 +142,6 @@ def make_budget(prepared: PreparedGame, settings: EstimateSettings, effort: floa
         # Each role's match has its first deal in any case, so there must be enough for those.
         if affordable >= FIRST_DEAL * lengths.mean():
             lookahead_moves = ceil(affordable)
-    patience = _PATIENCE_IF_CAPPED if move_cap(prepared.game) else _PATIENCE
     return Budget(
         steps,
         seconds,
@@ -153,7 +149,7 @@ def make_budget(prepared: PreparedGame, settings: EstimateSettings, effort: floa
         moves,
         lookahead_moves,
         match_seconds=effort * settings.match_seconds,
-        longest=patience * int(lengths.max()) + 100,
+        longest=move_limit(prepared.game, int(lengths.max())),
         first_deal=games if settings.one_deal else FIRST_DEAL,
     )
 
@@ -193,5 +189,4 @@ def _seconds_per_move(prepared: PreparedGame, player: Policy, fewest_games: int)
 
 def _random_lengths(prepared: PreparedGame) -> Ints:
     batch = Batch(prepared.engine, 64, rng := np.random.default_rng(0))
-    play_out(batch, following(random_policy, batch, rng))
-    return batch.lengths
+    return play_batch(batch, random_policy, rng).lengths

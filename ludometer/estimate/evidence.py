@@ -17,11 +17,12 @@ from ludometer.estimate.audit import Audit
 from ludometer.estimate.budget import Budget, EstimateSettings
 from ludometer.estimate.matches import Sampling
 from ludometer.estimate.runs import RANDOM, Journal, Player, Run, Step, Ties, seated
-from ludometer.estimate.weighing import OVER_TIES, TD, Evidence, Kind, RoleEvidence, Score, Search
+from ludometer.estimate.weighing import OVER_TIES, TD, Evidence, RoleEvidence, Score, Search
 from ludometer.game import player_of, role_names
 from ludometer.measure.matches import play
+from ludometer.oracle.interests import Kind, is_team, kind_of
 from ludometer.policy import Lineup, Policy, random_policy, substitute
-from ludometer.scale import ROUNDING
+from ludometer.scale import ROUNDING, scale_of
 from ludometer.support.arrays import Floats
 from ludometer.support.pool import Advance, Pool, Task
 from ludometer.support.seeding import generator
@@ -255,18 +256,12 @@ class Investigation:
         return played.outcomes if played.capped.all() else played.outcomes[~played.capped]
 
     def _kind(self, best: Policy) -> Kind:
-        if self._seats == 1:
-            return "team"
-        outcomes = self._random_outcomes
-        if _are_shared(outcomes):
+        outcomes, rounding = self._random_outcomes, scale_of(self._prepared.game).rounding
+        if self._seats > 1 and is_team(outcomes, rounding):
             # Random players may only ever draw, where a good one would win alone.
             among_random = substitute([random_policy] * self._seats, 0, best)
             outcomes = np.vstack([outcomes, self._outcomes(among_random)])
-        is_duel = self._seats == 2 and np.ptp(outcomes.sum(axis=1)) <= ROUNDING
-        only_draws = np.allclose(outcomes, 0.5)
-        if _are_shared(outcomes) and not only_draws:
-            return "team"
-        return "duel" if is_duel else "other"
+        return kind_of(outcomes, rounding)
 
     def _allied(self, game_kind: Kind, best: Policy) -> list[str]:
         """The roles whose result is not seen to go against every other player's."""
@@ -297,7 +292,3 @@ def _search(
     found = Audit(prepared.engine, champion.load(prepared), seat, moves, budget.longest, rng).run()
     advance(1)
     return found
-
-
-def _are_shared(outcomes: Floats) -> bool:
-    return bool(np.ptp(outcomes, axis=1).max() <= ROUNDING)

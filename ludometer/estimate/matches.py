@@ -11,12 +11,12 @@ from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.envs.engines.chance import tally
 from ludometer.estimate.weighing import Score
-from ludometer.game import CHANCE, OVER
+from ludometer.game import CHANCE
 from ludometer.measure.intervals import Rate
-from ludometer.playout import turns
-from ludometer.policy import Lineup, choose, codes_in, combine
+from ludometer.measure.matches import Playouts, play_batch
+from ludometer.policy import Decisions, Lineup, codes_in, combine
 from ludometer.scale import Scale, scale_of
-from ludometer.support.arrays import Bools, Floats, Ints
+from ludometer.support.arrays import Floats, Ints
 from ludometer.support.seeding import generator
 
 FIRST_DEAL, _LARGEST_DEAL = 128, 8192
@@ -45,54 +45,65 @@ class Sampling:
     ) -> list[Score]:
         """Each player's score. With a value network, the luck that it can see is taken out."""
         played = moves = 0
-        deals: list[tuple[Floats, Floats, Bools]] = []
+        deals, lucks = list[Playouts](), list[Floats]()
         for number in count():
             size = min(max(played, self.first_deal), _LARGEST_DEAL, self.games - played)
-            batch, luck = self._deal(lineup, network, number, size)
-            deals.append((batch.scaled_outcomes(np.arange(size)), luck, batch.movers != OVER))
-            played, moves = played + size, moves + int(batch.lengths.sum())
+            deal, luck = self._deal(lineup, network, number, size)
+            deals.append(deal)
+            lucks.append(luck)
+            played, moves = played + size, moves + int(deal.lengths.sum())
             if (
                 played == self.games
                 or moves * (1 + min(1, _LARGEST_DEAL / played) / 2) > self.moves
             ):
                 break
         advance(1)
-        outcomes, luck, stopped = map(np.concatenate, zip(*deals, strict=True))
-        scale = scale_of(self.engine.game)
-        return [_score(*own, stopped.mean(), scale) for own in zip(outcomes.T, luck.T, strict=True)]
+        games, scale = Playouts.join(deals), scale_of(self.engine.game)
+        by_player = zip(games.outcomes.T, np.concatenate(lucks).T, strict=True)
+        return [_score(*own, games.stopped.mean(), scale) for own in by_player]
 
     def _deal(
         self, lineup: Lineup, network: ValueNetwork | None, number: int, size: int
-    ) -> tuple[Batch, Floats]:
+    ) -> tuple[Playouts, Floats]:
         chance, choices, replays = (
             generator(self.seed, self.purpose, stream, number)
             for stream in ("chance", "choices", "replays")
         )
-        engine, batch, policy = self.engine, Batch(self.engine, size, chance), combine(lineup)
-        luck, drawn = np.zeros((size, len(lineup))), np.empty(0, np.int64)
+        batch = Batch(self.engine, size, chance, self.longest)
+        if network is None:
+            return play_batch(batch, combine(lineup), choices), np.zeros((size, len(lineup)))
+        luck = _Luck(batch, network, replays)
+        return play_batch(batch, combine(lineup), choices, luck.expect), luck.totals()
 
-        def decide(rows: Ints) -> Ints:
-            nonlocal drawn
-            decisions = batch.decisions(rows)
-            actions = choose(policy, decisions, choices)
-            if network:
-                after = engine.step(codes_in(engine, decisions), actions)
-                by_chance = engine.movers(after) == CHANCE
-                drawn = rows[by_chance]
-                # Luck is the value of where chance led, less that of where it led when replayed.
-                # The two are drawn alike, so its mean is 0 however wrong the network is.
-                if len(drawn):
-                    again = tally(engine, after[by_chance], _REPLAYS, replays)
-                    luck[drawn] -= again.average(network.values(again.codes))
-            return actions
 
-        def endless(rows: Ints) -> Bools:
-            return batch.lengths[rows] >= self.longest
+class _Luck:
+    """The value of where chance led, less that of where it led when replayed.
 
-        for _ in turns(batch, decide, pause=endless):
-            if network and len(drawn):
-                luck[drawn] += network.values(codes_in(engine, batch.decisions(drawn)))
-        return batch, luck
+    The two are drawn alike, so the mean is 0 however wrong the network is.
+    """
+
+    def __init__(self, batch: Batch, network: ValueNetwork, rng: np.random.Generator) -> None:
+        self._batch, self._network, self._rng = batch, network, rng
+        self._totals = np.zeros((len(batch), len(network.engine.game.roles)))
+        # The games in which chance follows the latest move.
+        self._pending = np.empty(0, np.int64)
+
+    def expect(self, rows: Ints, decisions: Decisions, actions: Ints) -> None:
+        """Replay the chance that will follow these moves."""
+        engine, totals = self._network.engine, self.totals()
+        after = engine.step(codes_in(engine, decisions), actions)
+        if (by_chance := engine.movers(after) == CHANCE).any():
+            self._pending = rows[by_chance]
+            again = tally(engine, after[by_chance], _REPLAYS, self._rng)
+            totals[self._pending] -= again.average(self._network.values(again.codes))
+
+    def totals(self) -> Floats:
+        """Games × players, over the moves that have been made."""
+        rows, self._pending = self._pending, self._pending[:0]
+        if len(rows):
+            reached = codes_in(self._network.engine, self._batch.decisions(rows))
+            self._totals[rows] += self._network.values(reached)
+        return self._totals
 
 
 def _score(outcomes: Floats, luck: Floats, stopped: float, scale: Scale) -> Score:

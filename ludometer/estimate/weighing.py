@@ -6,13 +6,14 @@ docs/reference/estimates.md gives the reasons. A change here needs `make calibra
 from dataclasses import astuple, dataclass, field
 from math import sqrt
 from statistics import mean
-from typing import Final, Literal
+from typing import Final
 
 import numpy as np
 
 from ludometer.figure import Figure
 from ludometer.measure.intervals import Rate, estimated, widened
 from ludometer.measure.scores import SETTLED_WITHIN, elo_span
+from ludometer.oracle.interests import Kind
 from ludometer.result import Figures
 from ludometer.scale import ROUNDING
 from ludometer.support.arrays import Floats
@@ -38,8 +39,6 @@ _UNFINISHED = 1 / 3
 _NEXT_TO_NOTHING = 0.04
 # The calibration goes no lower. With less effort, every run may be poor in the same way.
 _LEAST_EFFORT = 0.25
-
-Kind = Literal["duel", "team", "other"]
 
 
 @dataclass(frozen=True)

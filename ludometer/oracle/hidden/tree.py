@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from ludometer.engine import Engine
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.graph import GraphEngine
-from ludometer.envs.engines.loop import LoopEngine
 from ludometer.envs.engines.tabulation import Graph, States
 from ludometer.game import State
 from ludometer.oracle.hidden.limit import HISTORY_LIMIT, too_many_histories
@@ -46,8 +45,8 @@ class HistoryEngine(GraphEngine):
         return self.listed.observe(self.nodes[codes], players)
 
     def adopt(self, source: Engine, codes: Codes) -> Codes:
-        if isinstance(source, LoopEngine):
-            return np.array([self.graph.follow(position.moves) for position in codes], np.int64)
+        if (routes := source.routes(codes)) is not None:
+            return np.array([self.graph.follow(moves) for moves in routes], np.int64)
         if isinstance(source, GraphEngine) and source.graph.digest == self.graph.digest:
             return codes
         raise InputError(
