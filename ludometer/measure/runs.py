@@ -21,6 +21,7 @@ from ludometer.measure.skill_curve.records import SkillCurves
 from ludometer.result import Result
 from ludometer.scale import WINS, Scale
 from ludometer.storage.documents import RESULT_FILE, RESULT_FORMAT, read_document, validated
+from ludometer.storage.migrations import upgrade_result
 from ludometer.storage.runs import (
     CHECKPOINT_FILE,
     CURVE_FILE,
@@ -87,10 +88,7 @@ class Run:
 
     @property
     def keeps_selfplay(self) -> bool:
-        """A run that does not record which policy it keeps shows it by its files."""
-        if "kept_stage" in self.result:
-            return bool(self.result["kept_stage"] == "selfplay")
-        return (self.folder / POLICY_FILES["response"]).exists()
+        return self.result.get("kept_stage") == "selfplay"
 
 
 def find_runs(folders: Sequence[Path]) -> list[Run]:
@@ -134,7 +132,7 @@ def read_run(name: str, folder: Path) -> Run:
     finished = os.path.lexists(folder / RESULT_FILE)
     file, newest = (RESULT_FILE, RESULT_FORMAT) if finished else (RUN_FILE, RUN_FORMAT)
     try:
-        document = read_document(folder / file, newest)
+        document = upgrade_result(read_document(folder / file, newest), folder)
         record = validated(Record, document, folder / file)
         analysed = finished and record.command == "analyse"
         analysis = validated(Analysis, document, folder / file) if analysed else None

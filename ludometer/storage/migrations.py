@@ -83,7 +83,7 @@ def upgrade_run(record: Document, folder: Path) -> Document:
 
 
 def upgrade_result(result: Document, folder: Path) -> Document:
-    """A `result.json`, with the keys that earlier releases left out."""
+    """A `result.json` or a `run.json`, with the keys that earlier releases left out."""
     if isinstance(config := result.get("config"), dict):
         result = result | {"config": upgrade_config(str(result.get("command")), config)}
     if result.get("command") == "train" and "kept_stage" not in result:

@@ -113,13 +113,13 @@ def linear(game, outputs, seed=0):
     return nn.Sequential(nn.Linear(len(game.observe(game.start(), 0)), outputs))
 
 
-def test_a_stored_run_or_policy_of_poker_keeps_counting_hands(tmp_path):
+def test_a_stored_run_of_poker_keeps_counting_hands_and_its_policy_chooses_nothing(tmp_path):
     stored = game_from({"name": "openspiel", "id": "kuhn_poker", "args": {}, "rules_version": 1})
     assert first_wins(stored) == pytest.approx(0.5)
     dilemma = game_from({"name": "openspiel", "id": "matrix_pd", "args": {}, "rules_version": 1})
     assert dilemma.outcome_bounds == (0, 10)
     save_policy(stored, linear(stored, 2), tmp_path)
-    for typed, optimal in (({}, 0.5), ({"returns": True}, -1 / 18)):
+    for typed, optimal in (({}, -1 / 18), ({"returns": False}, 0.5)):
         result = evaluate(make_game("openspiel", id="kuhn_poker", **typed), tmp_path, games=2)
         assert result.roles["first"]["optimal"].value == pytest.approx(optimal)
 
