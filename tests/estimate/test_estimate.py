@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 
 from ludometer import CHANCE, OVER, make_game, prepare
+from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate import evidence
 from ludometer.estimate.audit import forgets
 from ludometer.estimate.budget import EstimateSettings
 from ludometer.estimate.estimate import estimate
 from ludometer.policy import random_policy
+from ludometer.support.pool import Pool
 from support.games import DUEL_ENDS, Drawn, example, shootout, small_game
 from support.heist import Heist
 
@@ -31,10 +33,11 @@ def investigation(game):
 
 
 @pytest.fixture(scope="module", autouse=True)
-def _no_clock():
-    """Or a busy machine would cut the steps and the games."""
+def _no_clock_and_no_workers():
+    """A busy machine would cut the steps, and workers take longer to start than these runs do."""
     with pytest.MonkeyPatch.context() as patch:
         change_settings(patch, run_seconds=1e9, match_seconds=1e9)
+        patch.setattr(PreparedGame, "pool", lambda _: Pool(size=1))
         yield
 
 
@@ -114,7 +117,7 @@ class Recall(Drawn):
 
     def __init__(self, remembers):
         ends = ["first wins", "second wins"]
-        graph = {"toss": (CHANCE, [("heads", 0.5), ("tails", 0.5)])}
+        graph = {"wait": (1, ["toss", "toss"]), "toss": (CHANCE, [("heads", 0.5), ("tails", 0.5)])}
         graph |= {"heads": (0, ["name heads"]), "name heads": (0, ends)}
         graph |= {"tails": (0, ["name tails"]), "name tails": (0, ends[::-1])}
         super().__init__(graph | DUEL_ENDS, remembers=remembers)
