@@ -89,7 +89,7 @@ class _NetworkSettings(AgentSettings):
     hidden: tuple[Annotated[int, Field(ge=1, le=8192)], ...] = Field(min_length=1, max_length=8)
     lr: float = Field(gt=0, le=1)
     batch_size: int = Field(ge=2, le=2**20)
-    optimizer: Literal["adam", "soap"] = "adam"
+    optimizer: Literal["adam", "soap"]
 
     @property
     def hidden_sizes(self) -> tuple[int, ...]:
@@ -113,7 +113,7 @@ class _SharedPPOSettings(_NetworkSettings):
     entropy_final: float = Field(ge=0, le=10)
     greedy: bool
     whole_games: bool
-    critic: Literal["own", "central"] = "own"
+    critic: Literal["own", "central"]
 
     @property
     def plays_whole_games(self) -> bool:
@@ -138,9 +138,9 @@ class PPOSettings(_SharedPPOSettings):
 class MAPPOSettings(_SharedPPOSettings):
     can_imitate = True
 
-    draws: int = Field(1, ge=1, le=1000)
-    parts: int = Field(1, ge=1, le=4096)
-    bfloat16: bool = False
+    draws: int = Field(ge=1, le=1000)
+    parts: int = Field(ge=1, le=4096)
+    bfloat16: bool
 
     @property
     def gathered_rows(self) -> int:
@@ -161,7 +161,7 @@ class MAPPOSettings(_SharedPPOSettings):
 class MMDSettings(_SharedPPOSettings):
     whole_games: Literal[True]
     magnet: float = Field(ge=0, le=10)
-    magnet_span: Share = 0.2
+    magnet_span: Share
 
     def against_fixed_play(self) -> Self:
         """Nothing can circle here, and a magnet would only slow the way to a best response."""
@@ -211,7 +211,7 @@ class TDSettings(_NetworkSettings):
 
     name: Literal["td"]
     draws: int = Field(ge=1, le=1000)
-    bfloat16: bool = False
+    bfloat16: bool
     epsilon: Share
     epsilon_final: Share
 

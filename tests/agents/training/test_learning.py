@@ -97,7 +97,7 @@ def test_dqn_never_values_an_illegal_action():
     settings = DQNSettings(
         **{"name": "dqn", "envs": 16, "hidden": [8], "lr": 0.01, "n_steps": 4, "batch_size": 32},
         **{"updates": 1, "buffer_size": 64, "target_interval": 16, "lookahead": 1},
-        **{"epsilon": 0.5, "epsilon_final": 0.5, "advantage_scale": 1},
+        **{"epsilon": 0.5, "epsilon_final": 0.5, "advantage_scale": 1, "optimizer": "adam"},
     )
     game = make_game("ur", pieces=3)
     seating = seat_role(game, 16, None, "random")
