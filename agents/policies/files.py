@@ -25,10 +25,10 @@ from ludometer.agents.policies.network import (
 )
 from ludometer.envs.adapters.seating import Seating
 from ludometer.envs.prepared import PreparedGame, prepare
-from ludometer.envs.registry import Identity, make_game
+from ludometer.envs.registry import Identity, is_fixed, make_game
 from ludometer.policy import Decisions, Policy, codes_in, combine, decisions_at, random_policy
 from ludometer.storage.array_files import read_arrays, write_arrays
-from ludometer.storage.migrations import former_rules_digest, upgrade_policy
+from ludometer.storage.migrations import former_rules_digest, upgrade_game, upgrade_policy
 from ludometer.support.arrays import Snapshot, nest, part
 from ludometer.support.errors import InputError
 from ludometer.support.terminal import notify
@@ -105,10 +105,11 @@ def _in_stored_layout(path: Path, prepared: PreparedGame) -> PreparedGame | None
     """The same game with other observations, if the file reads those and the game offers them."""
     with _explained(path, prepared):
         saved, wanted = Identity(**read_arrays(path, POLICY_FORMAT)[0]["game"]), prepared.identity
-    is_setting = "layout_version" in saved.settings | wanted.settings
+    is_setting = is_fixed(prepared.game) and "layout_version" in saved.settings | wanted.settings
     if is_setting and saved.layout_version != wanted.layout_version:
         _require_same_rules(path, saved, wanted)
-        settings = wanted.settings | {"layout_version": saved.layout_version}
+        settings = upgrade_game(wanted.name, wanted.settings)
+        settings["layout_version"] = saved.layout_version
         return prepare(make_game(wanted.name, **settings))
     return None
 
