@@ -154,7 +154,7 @@ class Investigation:
         return max(players, key=strength)
 
     def _fit_values(self, best: Policy) -> ValueNetwork:
-        settings, rng = self._settings.values, generator(self._seed, "guide")
+        settings, rng = self._settings.values, generator(self._seed, "values")
         values = ValueNetwork(self._prepared.engine, settings, rng)
         values.fit(best, min(settings.moves, max(self._budget.steps.values()) // 4 + 1), rng)
         return values

@@ -128,26 +128,24 @@ def upgrade_checkpoint(header: Document, arrays: Snapshot) -> Snapshot:
 
 
 def upgrade_journal(header: Document) -> Document:
-    """An unfinished estimate's steps. Format 2 keys them by title, and lists each record's values.
+    """An unfinished estimate's steps. Earlier formats key them by title, and list scores' values.
 
-    Format 1 holds nothing that today's method can use.
+    The plan is kept, and the cross-play that chose the champion. Later matches are played again.
     """
-    if header["format"] != 2:
-        return dict(header["entries"]) if header["format"] > 2 else {}
-
-    def named(names: str, rows: list[list[Any]]) -> list[Document]:
-        return [dict(zip(names.split(), row, strict=True)) for row in rows]
-
-    entries = {}
-    for title, held in header["entries"].items():
-        step = re.sub(r"\W", "_", title.rpartition(", ")[2])
-        if step == "search":
-            entries[step] = named("gain low high complete", held)
-        elif step == "budget":
-            entries[step] = held
-        else:
-            entries[step] = [named("value low high deviation", match) for match in held]
-    return entries
+    entries: Document = header["entries"]
+    if header["format"] > 2:
+        return entries
+    budget = entries["budget"]
+    # Format 1 played by the clock. A move of a match costs no more than a step of training.
+    rate = sum(budget["steps"].values()) / sum(budget["seconds"].values())
+    moves = {"moves": int(rate * budget["match_seconds"]), "lookahead_moves": 0}
+    kept: Document = {"budget": moves | budget}
+    for title in (title for title in entries if title.endswith("cross-play")):
+        names = ("value", "low", "high", "deviation")
+        kept["cross_play"] = [
+            [dict(zip(names, score, strict=True)) for score in match] for match in entries[title]
+        ]
+    return kept
 
 
 def former_digests(game: object, agent: Any = None) -> dict[str, object]:
