@@ -1,5 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+REQUIRE_PYTHON := import sys; (3, 11) <= sys.version_info < (3, 14) or \
+	sys.exit('Python 3.11 to 3.13 is needed. Name one, as in: make run PYTHON=python3.13')
+# venv would keep the interpreter of an install that failed.
+NEW_VENV := rm -f $(BIN)/python* && $(PYTHON) -m venv .venv
 
 .PHONY: run test lint verify bench comparison ur-agents calibration install
 
@@ -36,6 +40,6 @@ calibration: install
 install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
+	test -x $(BIN)/ludometer || ($(PYTHON) -c "$(REQUIRE_PYTHON)" && $(NEW_VENV))
 	$(BIN)/pip install -c constraints.txt -e ".[dev]"
 	touch $@
