@@ -22,6 +22,7 @@ from ludometer.agents.learners.settings import MAPPOSettings
 from ludometer.agents.policies.architecture import architecture_for
 from ludometer.agents.policies.network import ActionSelection, inputs
 from ludometer.agents.policies.precision import half_precision, lowered, run
+from ludometer.agents.policies.threads import torch_threads
 from ludometer.envs.engines.chance import is_worth_redrawing, tally
 from ludometer.game import OVER
 from ludometer.policy import Decisions, Policy, choose, codes_in, has_choice
@@ -232,8 +233,7 @@ def _overlapped(
     neither is running. The result is then the same on one thread as on two.
     """
     threads, learnt = torch.get_num_threads(), []
-    torch.set_num_threads(1 if len(lengths) > 1 else threads)
-    try:
+    with torch_threads(1 if len(lengths) > 1 else threads):
         with ThreadPoolExecutor(1) as other_core:
             played = play(lengths[0])
             for length in lengths[1:]:
@@ -246,6 +246,4 @@ def _overlapped(
                 hand_over()
         learnt.append(learn(played))
         hand_over()
-    finally:
-        torch.set_num_threads(threads)
     return learnt

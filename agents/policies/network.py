@@ -13,6 +13,7 @@ from scipy.special import softmax
 from torch import nn
 
 from ludometer.agents.policies.precision import run
+from ludometer.agents.policies.threads import torch_threads
 from ludometer.engine import Engine
 from ludometer.game import Game, role_names
 from ludometer.policy import Decisions, afterstates, positions
@@ -67,8 +68,8 @@ def set_weights(module: nn.Module, weights: Snapshot) -> None:
 
 
 def forward(network: nn.Module, rows: Observations) -> Observations:
-    """Run a network on a whole batch, with one transfer each way."""
-    with torch.inference_mode(), blaming(type(network), "the `network`"):
+    """Run a network on a whole batch, on one thread and with one transfer each way."""
+    with torch_threads(1), torch.inference_mode(), blaming(type(network), "the `network`"):
         device = next(chain(network.parameters(), network.buffers())).device
         outputs: Observations = run(network, torch.from_numpy(rows).to(device)).cpu().numpy()
     return outputs

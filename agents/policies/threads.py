@@ -9,11 +9,14 @@ import torch
 @contextmanager
 def torch_threads(count: int) -> Iterator[None]:
     """Use this many for a while, and then as many as the host program had."""
-    if (usual := torch.get_num_threads()) == count:  # a change empties oneDNN's caches
-        yield
-        return
-    torch.set_num_threads(count)
+    usual = _use(count)
     try:
         yield
     finally:
-        torch.set_num_threads(usual)
+        _use(usual)
+
+
+def _use(count: int) -> int:
+    if (usual := torch.get_num_threads()) != count:  # a change empties oneDNN's caches
+        torch.set_num_threads(count)
+    return usual

@@ -19,6 +19,7 @@ from stable_baselines3.dqn.policies import DQNPolicy
 from torch import nn
 
 from ludometer.agents.policies.layers import fixed_linear
+from ludometer.agents.policies.threads import torch_threads
 from ludometer.agents.sb3.internals import latest_observations
 from ludometer.batch import Batch, move_limit
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
@@ -79,7 +80,7 @@ class _ModelPolicy:
             seen = self._normaliser.normalize_obs(seen)
         network.set_training_mode(False)
         try:
-            with torch.no_grad():
+            with torch_threads(1), torch.no_grad():
                 scores = self._scores(network.obs_to_tensor(seen)[0], decisions).cpu().numpy()
         finally:
             network.set_training_mode(was_training)

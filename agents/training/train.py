@@ -13,6 +13,7 @@ from ludometer.agents.learners.state import save_weights
 from ludometer.agents.policies.files import write_policies
 from ludometer.agents.policies.network import NetworkPolicy
 from ludometer.agents.policies.players import as_policy
+from ludometer.agents.policies.threads import torch_threads
 from ludometer.agents.training.checkpoints import Checkpoint
 from ludometer.agents.training.logger import Logger
 from ludometer.agents.training.machine import take_machine
@@ -61,6 +62,7 @@ _RESCUED = (
 )
 
 
+@torch_threads(1)  # until `take_machine` sets the run's own
 def train(
     prepared: PreparedGame,
     settings: TrainSettings,

@@ -38,6 +38,7 @@ from ludometer.scale import scale_of
 from ludometer.storage.documents import RESULT_FILE, read_result
 from ludometer.storage.runs import CHECKPOINT_FILE
 from ludometer.support.errors import NoOracleError
+from ludometer.support.resources import one_blas_thread
 from ludometer.support.seeding import generator
 from ludometer.support.settings import Settings
 from ludometer.support.terminal import notify
@@ -56,6 +57,7 @@ class AnalyseSettings(Settings):
     seed: int = Field(ge=0)
 
 
+@one_blas_thread()
 def analyse(
     game: AnyGame,
     *,

@@ -16,9 +16,11 @@ from ludometer.measure.scores import (
 )
 from ludometer.policy import Players
 from ludometer.result import Result
+from ludometer.support.resources import one_blas_thread
 from ludometer.support.seeding import generator
 
 
+@one_blas_thread()
 def evaluate(
     game: AnyGame,
     policy: Players,

@@ -5,9 +5,11 @@ from ludometer.game import player_of, role_names
 from ludometer.measure.evaluator import Evaluator
 from ludometer.measure.scores import Sampling, findings, oracle_figures, response_gain
 from ludometer.result import Result
+from ludometer.support.resources import one_blas_thread
 from ludometer.support.seeding import generator
 
 
+@one_blas_thread()
 def solve(game: AnyGame, *, floor: bool = True, seed: int = 0) -> Result:
     """A game's exact figures, laid out as in `result.json`: `result["roles"][role]["skill"]`.
 

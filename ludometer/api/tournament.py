@@ -13,8 +13,10 @@ from ludometer.measure.tournament import (
 from ludometer.policy import Player
 from ludometer.result import Result
 from ludometer.support.errors import InputError
+from ludometer.support.resources import one_blas_thread
 
 
+@one_blas_thread()
 def tournament(
     game: AnyGame,
     players: Sequence[Player] | Mapping[str, Player],

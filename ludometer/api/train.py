@@ -23,6 +23,7 @@ from ludometer.result import Result
 from ludometer.storage.documents import RESULT_FILE, read_result, to_json
 from ludometer.storage.runs import TRAIN_AGAIN, flatten, inherited_config, keep_stored
 from ludometer.support.errors import InputError
+from ludometer.support.resources import one_blas_thread
 from ludometer.support.terminal import notify
 
 
@@ -57,6 +58,7 @@ def run_training(job: Job[TrainSettings], callback: Callback | None = None) -> R
     return Result(result, objective=objective(folder, may_need_mixing(prepared.game)))
 
 
+@one_blas_thread()
 def train(
     game: AnyGame,
     agent: str | type | None = None,

@@ -9,6 +9,7 @@ from typer import Option
 
 from ludometer.cli.shell import Command, usage_error
 from ludometer.support.errors import InputError
+from ludometer.support.resources import one_blas_thread
 from ludometer.support.terminal import notify, say
 
 if TYPE_CHECKING:
@@ -45,7 +46,7 @@ def command(
         def main(arguments: list[str]) -> None:
             parser = typer.main.get_command(app)
             try:
-                with parser.make_context(program, list(arguments)) as context:
+                with parser.make_context(program, list(arguments)) as context, one_blas_thread():
                     parser.invoke(context)
             except typer.Exit:
                 return

@@ -21,7 +21,7 @@ from omegaconf import DictConfig, OmegaConf, open_dict
 
 from ludometer.support.errors import InputError
 from ludometer.support.pool import Advance, Pool
-from ludometer.support.resources import cpu_share
+from ludometer.support.resources import cpu_share, one_blas_thread
 from ludometer.support.terminal import notify, tolerate_any_encoding
 from ludometer.support.text import counted
 from ludometer.support.user_code import refusing_exit
@@ -145,7 +145,7 @@ def guarded(task: Task) -> Task:
         hydra = HydraConfig.get()
         tolerate_any_encoding()  # a launcher's process does not start in `shell.run`
         try:
-            with refusing_exit():
+            with one_blas_thread(), refusing_exit():
                 return task(config)
         except BrokenPipeError as error:
             raise _Refusal(error) from None

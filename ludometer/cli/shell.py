@@ -23,6 +23,7 @@ def usage_error(program: str, message: str) -> InputError:
 def run(command: Command, arguments: list[str] | None = None) -> int:
     """Run a command's `main` and return its exit status. Only our own bugs show a traceback."""
     tolerate_any_encoding()
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")  # or torch's idle threads spin
     logging.raiseExceptions = False  # or each line that a sweep logs to a closed pipe is reported
     try:
         command(sys.argv[1:] if arguments is None else arguments)

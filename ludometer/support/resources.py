@@ -3,10 +3,11 @@
 import math
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+from threadpoolctl import threadpool_limits
 
 # Linux's control groups, which is how containers and most Slurm clusters set their limits.
 _OWN_GROUPS = Path("/proc/self/cgroup")
@@ -39,6 +40,13 @@ def capped_by(variable: str, count: int) -> int:
     """This many threads, or fewer if that environment variable says so."""
     most = os.environ.get(variable, "")
     return min(int(most), count) if most.isdecimal() and int(most) else count
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For a while. Our products are small, and BLAS's idle threads spin on other jobs' cores."""
+    with threadpool_limits(1, "blas"):
+        yield
 
 
 def _groups(controller: str) -> Iterator[Path]:

@@ -9,7 +9,7 @@ import numpy as np
 from ludometer.envs.engines.compiled import compiler
 from ludometer.oracle.hidden.sequence_form import Arrays, SequenceForm, fill_gains, fill_plan
 from ludometer.support.arrays import Floats
-from ludometer.support.resources import usable_cpus
+from ludometer.support.resources import cpu_share
 from ludometer.support.terminal import progress
 
 # It stops once best responses gain no more than this in all, or when its work runs out.
@@ -45,7 +45,7 @@ class CFR:
         self._strategy, self._plan = form.uniform.copy(), form.plan(form.uniform)
         self._regrets, self._total, self._values = np.zeros((3, form.size))
         self._shares = [self._share_out(player) for player in range(form.players)]
-        self._pool = ThreadPoolExecutor(usable_cpus())
+        self._pool = ThreadPoolExecutor(cpu_share())
 
     def __enter__(self) -> Self:
         return self
@@ -77,7 +77,7 @@ class CFR:
         roots = np.append(first + np.flatnonzero(form.sets.parents[first:end] == player), end)
         sequences = form.sets.starts[roots]
         work = sequences + form.arrays.rows[sequences]
-        threads = np.clip((work[-1] - work[0]) // _WORK_WORTH_A_THREAD, 1, usable_cpus())
+        threads = np.clip((work[-1] - work[0]) // _WORK_WORTH_A_THREAD, 1, cpu_share())
         cuts = np.abs(work[:, None] - np.linspace(work[0], work[-1], threads + 1)).argmin(axis=0)
         return list(pairwise(roots[cuts].tolist()))
 

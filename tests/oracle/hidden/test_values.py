@@ -122,7 +122,7 @@ def test_threads_change_nothing(monkeypatch):
     form = prepare(example("liars_dice.py:LiarsDice", faces=4)).oracle.form
     alone = cfr.solve_by_cfr(form)
     monkeypatch.setattr(cfr, "_WORK_WORTH_A_THREAD", 100)
-    monkeypatch.setattr(cfr, "usable_cpus", lambda: 3)
+    monkeypatch.setattr(cfr, "cpu_share", lambda: 3)
     assert len(cfr.CFR(form)._shares[1]) == 3
     assert (cfr.solve_by_cfr(form) == alone).all()
 
