@@ -120,7 +120,7 @@ def _run(app: Hydra, name: str, task: Task, flags: Namespace, several_values: bo
         if not sweeping:
             return app.run(name, guarded(task), flags.overrides).return_value
         overrides = [*flags.overrides, *_homes_expanded(config), "hydra.mode=MULTIRUN"]
-        _keep_foreign_record(Path(hydra.sweep.dir).expanduser() / "multirun.yaml")
+        _keep_others_record(Path(hydra.sweep.dir).expanduser() / "multirun.yaml")
         offer_local_launcher()
         return app.multirun(name, guarded(task), overrides)
 
@@ -134,7 +134,7 @@ def _homes_expanded(config: DictConfig) -> Iterator[str]:
             yield f"{key}={in_quotes(str(Path(folder).expanduser()))}"
 
 
-def _keep_foreign_record(path: Path) -> None:
+def _keep_others_record(path: Path) -> None:
     """Hydra itself writes this file, over that of any other program's sweep."""
     with writing(path):
         if path.is_file() and b"name: ludometer" not in path.read_bytes():
