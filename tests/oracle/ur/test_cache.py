@@ -160,7 +160,7 @@ def test_threads_do_not_change_a_bit(cache, good_bytes, good_floors, monkeypatch
 
 def test_a_new_solve_gives_the_first_releases_table_and_floors(cache):
     fresh = Cache(Ur(pieces=2))
-    stored = ROOT / "tests" / "release" / "stored" / "cache" / fresh.folder.name
+    stored = ROOT / "tests" / "release" / "stored" / "2210310" / "cache" / fresh.folder.name
     assert fresh.optimal().path.read_bytes() == (stored / "optimal.f32").read_bytes()
     for opponent in OPPONENTS:
         rates = json.loads((stored / f"floor-{opponent}.json").read_text())["win_rates"]
