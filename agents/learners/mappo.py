@@ -72,10 +72,8 @@ class MAPPO(Pupil):
     def __init__(self, arena: Arena, settings: MAPPOSettings) -> None:
         self.settings, self._seating = settings, arena.seating
         self.reading: ActionSelection = "greedy" if settings.greedy else "softmax"
-        self._architecture, self._scaler = (
-            architecture_for(arena.seating.engine),
-            arena.scale_rewards(),
-        )
+        self._architecture = architecture_for(arena.seating.engine)
+        self._scaler = arena.scale_rewards()
         self.network = self._architecture.actor(settings.hidden)
         module = nn.ModuleList([self.network, self._architecture.critic(settings.hidden)])
         # Twins of those two take the updates, so that play can go on meanwhile.
