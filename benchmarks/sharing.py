@@ -7,7 +7,7 @@ from pathlib import Path
 
 from support.commands import measure
 
-BANG = ["game=bang", "steps=20000", "curve.points=1", "curve.games=200", "eval_games=500"]
+BANG = ["game=bang", "agent=ppo", "steps=20000", "curve.points=1", "curve.games=200", "games=500"]
 
 
 def side_by_side(copies: int, out: Path, *command: str) -> tuple[float, float]:

@@ -20,6 +20,7 @@ from ludometer.envs.engines.loop import LoopEngine
 from ludometer.envs.engines.tabulation import tabulate
 from ludometer.envs.registry import identify, is_fixed, make_game, registration
 from ludometer.envs.validation.checks import check_rules
+from ludometer.envs.validation.transcript import plays_as_now
 from ludometer.game import Game
 from ludometer.scale import scale_of
 from ludometer.support.errors import NoOracleError
@@ -52,12 +53,11 @@ class PreparedGame:
         if self._whole:
             return PreparedGame.without_oracle, (self._whole,)
         game = self.game.declared if isinstance(self.game, bounds.Narrowed) else self.game
-        return prepare, (game,), {"_fewest_states": self._fewest_states}
+        return prepare, (game,), {"identity": self.identity, "_fewest_states": self._fewest_states}
 
     def pool(self) -> Pool:
         """Worker processes that each hold a copy of this game, on the same kind of engine."""
-        identity = self.identity
-        return Pool(self.engine, self, self.game, is_true_copy=lambda: self.identity == identity)
+        return Pool(self.engine, self, self.game, is_true_copy=plays_as_now(self.game))
 
     @property
     def engine(self) -> Engine:

@@ -7,11 +7,12 @@ import threading
 import time
 from contextlib import contextmanager
 from functools import partial
+from types import ModuleType
 
 import psutil
 import pytest
 
-from ludometer import InputError
+from ludometer import InputError, prepare
 from ludometer.support import pool as pools
 from ludometer.support.errors import RulesError
 from ludometer.support.pool import STOP_SIGNALS, Pool
@@ -140,3 +141,56 @@ Pool(size=2).run_all("test", [work, work], 2)
         parent.kill()
         # The pipe closes when the last process that holds it has gone.
         assert parent.communicate(timeout=120)[0] == b""
+
+
+RACE = """
+import functools
+from typing import NamedTuple
+from ludometer import CHANCE, OVER
+
+RARE_PRIZE = 1
+
+class State(NamedTuple):
+    steps: int
+    last: str
+
+@functools.cache
+def triangle(n):
+    return n and n + triangle(n - 1)
+
+class Race:
+    roles, num_actions, perfect_information = ("runner",), 2, True
+    def __init__(self): self._seen = {}
+    def start(self): return State(0, "")
+    def mover(self, state): return OVER if state.steps == 30 or state.last == "stop" else 0
+    def chances(self, state): return []
+    def actions(self, state): return [0, 1]
+    def step(self, state, move): return State(state.steps + move, ("stop", "run")[move])
+    def outcome(self, state): return [RARE_PRIZE if state.steps == 30 else 0]
+    def observe(self, state, player): return self._seen.setdefault(state, [triangle(state.steps)])
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "prize", "in_workers"),
+    [("__main__", 0.5, True), ("race", 1, True), ("race", 0.5, False)],
+)
+def test_workers_play_the_rules_as_they_are_here(name, prize, in_workers, tmp_path, monkeypatch):
+    module = ModuleType(name)
+    if name != "__main__":
+        module.__file__ = str(tmp_path / "race.py")
+        (tmp_path / "race.py").write_text(RACE)
+        monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setitem(sys.modules, name, module)
+    monkeypatch.setattr(pools, "cpu_share", lambda: 2)
+    exec(compile(RACE, vars(module).get("__file__", "<cell>"), "exec"), vars(module))
+    module.RARE_PRIZE = prize
+    prepared = prepare(module.Race()).without_oracle()
+
+    def ask(_):
+        return os.getpid(), prepared.identity, prepared.engine.graph.outcomes.max()
+
+    with prepared.pool() as pool:
+        for process, identity, best in pool.run_all("test", [ask, ask], 2):
+            assert (identity, best) == (prepared.identity, prize)
+            assert (process != os.getpid()) == in_workers

@@ -30,9 +30,9 @@ from ludometer.envs.engines.stores import (
     rehashed,
     unpack,
 )
-from ludometer.envs.registry import identify
 from ludometer.envs.validation.contract import FAULTS, rules_error
 from ludometer.envs.validation.stalls import patience, watch_for_stalls
+from ludometer.envs.validation.transcript import plays_as_now
 from ludometer.game import OVER, Game, State
 from ludometer.support.arrays import Floats, Ints
 from ludometer.support.errors import NoOracleError
@@ -290,8 +290,8 @@ class _Walk:
             self._runs.append((end, self._pool.submit(_expand_packed, *job)))
 
     def _start_workers(self) -> None:
-        game, identity, size = self._game, identify(self._game), min(cpu_share(), _MOST_WORKERS)
-        pool = Pool(self._expander, size=size, is_true_copy=lambda: identify(game) == identity)
+        size = min(cpu_share(), _MOST_WORKERS)
+        pool = Pool(self._expander, size=size, is_true_copy=plays_as_now(self._game))
         if pool.size > 1:
             self._pool = pool
             for _ in range(pool.size):

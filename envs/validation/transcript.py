@@ -1,6 +1,6 @@
 """What a game's rules answer in some random play that is the same in every process."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 from random import Random
@@ -22,6 +22,12 @@ def transcript(game: Game) -> list[str]:
         for line in islice(_positions(game), _MOVES):
             lines += [line]
     return lines
+
+
+def plays_as_now(game: Game) -> Callable[[], bool]:
+    """A check to send to another process along with the game."""
+    lines = transcript(game)
+    return lambda: transcript(game) == lines
 
 
 def _positions(game: Game) -> Iterator[str]:

@@ -15,13 +15,17 @@ from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_EXCEPTION, Future, wait
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import _lru_cache_wrapper, lru_cache
 from multiprocessing.connection import Connection
+from types import FunctionType, ModuleType
 from typing import Any, Self, TypeVar
 
 import cloudpickle
 from joblib.externals import loky
 
 from ludometer.support.errors import InputError
+from ludometer.support.fingerprint.digest import fingerprint
+from ludometer.support.fingerprint.objects import is_library
 from ludometer.support.resources import capped_by, cpu_share
 from ludometer.support.terminal import notify, progress
 from ludometer.support.user_code import refusing_exit
@@ -48,8 +52,8 @@ class UnsendableError(Exception):
 class Pool:
     """Workers that start on first use, and end with the `with` block or with this process.
 
-    Each gets one copy of the `shared` objects, to which tasks may refer at no cost. It then calls
-    `is_true_copy`, since a module that it imports afresh may not be as it is here.
+    Each gets one copy of the `shared` objects, to which tasks may refer at no cost. It imports the
+    user's modules afresh, so it checks that they are as they are here, and calls `is_true_copy`.
     """
 
     def __init__(
@@ -187,24 +191,45 @@ def _signals_blocked() -> Iterator[None]:
 
 
 class _Pickler(cloudpickle.Pickler):  # type: ignore[misc]
-    """Writes a shared object as its number, and collects the classes of `__main__`."""
+    """Writes a shared object as its number, and notes the user's code that it meets."""
 
     def __init__(self, file: io.BytesIO, shared: Sequence[object]) -> None:
         super().__init__(file)
         self._numbers = {id(value): number for number, value in enumerate(shared)}
-        self.classes: dict[str, type] = {}
+        self.main_classes: dict[str, type] = {}
+        self.imported: set[Any] = set()
 
     def persistent_id(self, value: object) -> int | None:
-        if isinstance(value, type) and value.__module__ == "__main__":
-            self.classes[value.__qualname__] = value
         return self._numbers.get(id(value))
+
+    def reducer_override(self, value: Any) -> Any:
+        if isinstance(value, _lru_cache_wrapper) and value.__module__ == "__main__":
+            return _cached, (value.__wrapped__, value.cache_parameters())  # or it goes by its name
+        if isinstance(value, type) and value.__module__ == "__main__":
+            self.main_classes[value.__qualname__] = value
+        reduced = super().reducer_override(value)
+        if reduced is NotImplemented and _is_users_import(value):
+            self.imported.add(value)
+        return reduced
+
+
+def _cached(function: Callable[..., Any], parameters: dict[str, Any]) -> Any:
+    return lru_cache(**parameters)(function)
+
+
+def _is_users_import(value: object) -> bool:
+    if not isinstance(value, type | FunctionType | ModuleType | _lru_cache_wrapper):
+        return False
+    name = value.__name__ if isinstance(value, ModuleType) else value.__module__
+    return not is_library(name, getattr(sys.modules.get(name), "__file__", None))
 
 
 def _dumps(value: object, shared: Sequence[object] = ()) -> bytes:
     pickler = _Pickler(file := io.BytesIO(), shared)
     try:
         pickler.dump(value)
-        pickler.dump(dict(pickler.classes))
+        digests = [(code, fingerprint(code, dir(code))) for code in pickler.imported]
+        pickler.dump((dict(pickler.main_classes), digests))
     except Exception as error:
         raise UnsendableError(error) from error
     return file.getvalue()
@@ -232,9 +257,12 @@ class _Unpickler(pickle.Unpickler):
 
 def _loads(data: bytes) -> Any:
     unpickler = _Unpickler(io.BytesIO(data))
-    value = unpickler.load()
+    value, (main_classes, digests) = unpickler.load(), unpickler.load()
     # Plain pickle, which packs states, finds a class by its name.
-    vars(sys.modules["__main__"]).update(unpickler.load())
+    vars(sys.modules["__main__"]).update(main_classes)
+    for code, digest in digests:
+        if fingerprint(code, dir(code)) != digest:
+            raise UnsendableError(f"{code.__name__} has changed since it was imported.")
     return value
 
 
