@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Mapping
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +11,7 @@ from omegaconf import OmegaConf
 from ludometer.agents.learners.settings import without_unused
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.api.job import Job, parse, parse_settings
-from ludometer.conf import CONFIGS, default_config
+from ludometer.conf import default_config, read_config
 from ludometer.envs.engines.chance import is_worth_redrawing
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.envs.registry import GAMES
@@ -146,8 +145,7 @@ def _fit_defaults(
     # An oracle lists games that are too large to be listed merely for stepping.
     unlisted = not prepared.engine.compiled and not prepared.oracle
     for name in ("hidden_ppo", *(["hidden_unlisted_ppo"] if unlisted else [])):
-        text = (files(CONFIGS) / "tuned" / f"{name}.yaml").read_text(encoding="utf-8")
-        defaults: Any = OmegaConf.to_container(OmegaConf.create(text))
+        defaults = read_config(f"tuned/{name}")
         values = keep_stored(values, defaults, flatten(defaults).keys() - typed)
     return values
 
