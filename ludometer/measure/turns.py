@@ -8,7 +8,7 @@ from ludometer.envs.engines.loop import draw_chance
 from ludometer.figure import Figure
 from ludometer.game import CHANCE, OVER, Game, State
 from ludometer.measure.intervals import mean
-from ludometer.playout import following, play_out, unless_forced
+from ludometer.measure.matches import play_batch
 from ludometer.policy import Lineup, combine, decisions_at_once
 from ludometer.support.arrays import Codes, Ints
 from ludometer.support.errors import RulesError
@@ -33,7 +33,7 @@ def turns_per_game(
     affordable = min(int(_MOVES_TO_PLAY / max(length, 1)), 8 * decisions_at_once(engine.game))
     games = min(games, max(_FEWEST_GAMES, affordable))
     batch = (_DeclaredTurns if declared else _MoversTurns)(engine, games, rng)
-    play_out(batch, unless_forced(batch, following(combine(lineup), batch, rng)))
+    play_batch(batch, combine(lineup), rng)
     if np.array_equal(batch.turns, batch.lengths):
         return None
     return mean(batch.turns.astype(np.float64), "sampled")
