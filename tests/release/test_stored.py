@@ -126,7 +126,9 @@ def test_a_report_reads_every_run(release):
 
 @each("policies", "evaluate")
 def test_a_policy_plays_as_it_did(release, name, entry):
-    roles = run(entry["command"], "out")["roles"]
+    # That release scored poker by hands won, and a policy does not choose how it is scored.
+    scoring = " game.returns=false" if "kuhn_poker" in entry["command"] else ""
+    roles = run(entry["command"] + scoring, "out")["roles"]
     assert_holds({role: figures["agent"] for role, figures in roles.items()}, entry["agent"])
 
 
