@@ -38,11 +38,8 @@ class Settings(BaseModel):
         if error["type"] == "extra_forbidden":
             return str(unknown("key", key, cls.model_fields))
         if error["type"] == "value_error":
-            section = f"{error['loc'][0]}: " if error["loc"] else ""
-            return f"{section}{error['ctx']['error']}"
-        if error["type"] == "union_tag_invalid":
-            known = error["ctx"]["expected_tags"].replace("'", "").split(", ")
-            return str(unknown(key, error["ctx"]["tag"], known))
+            message, section = str(error["ctx"]["error"]), key.partition(".")[0]
+            return message if section in message else f"{section}: {message}"
         if error["type"] == "missing":
             return f"{key} needs a value."
         return f"{key}={error['input']!r} is not valid: {error['msg'].replace('Input', 'it', 1)}."

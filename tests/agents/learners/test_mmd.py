@@ -63,7 +63,7 @@ def test_dqn_says_that_it_cannot_mix(tmp_path):
 
 @pytest.mark.parametrize("game", ["bang", "blackjack2", example("pig.py:Pig")])
 def test_other_games_keep_their_defaults(game):
-    assert training_settings(prepare(game)).agent.magnet is None
+    assert training_settings(prepare(game)).agent.model_dump()["magnet"] is None
 
 
 def test_a_game_too_large_to_list_trains_for_fewer_steps(tmp_path):
