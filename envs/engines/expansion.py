@@ -7,7 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import accumulate, compress, count
+from itertools import accumulate, count
 from operator import index
 from typing import Any
 
@@ -215,8 +215,8 @@ def _merge(
         raise NodeError(first + bisect_right([*accumulate(degrees)], len(earliest))) from error
     edges = np.asarray(earliest)
     again = edges != np.arange(len(edges))
-    kept = [*map(arrivals.__getitem__, edges[again].tolist())]
-    others = [*compress(arrivals, again.tolist())]
+    keys = np.fromiter(arrivals, object, len(arrivals))
+    kept, others = keys[edges[again]].tolist(), keys[again].tolist()
     links = np.cumsum(~again, dtype=np.int32)[edges] - 1
     return list(reached), links, lookalikes(kept, others, most_lookalikes(first))
 

@@ -36,14 +36,14 @@ def lookalikes(kept: list[State], others: list[State], most: int) -> list[Pair]:
     """Up to `most` of these pairs of equal states: those that differ in any part."""
     if kept and isinstance(kept[0], Unchanging):  # our adapters merge states on purpose
         return []
-    # Most states are of built-in types alone. This version writes those by value, and fast.
+    return [] if _marshal_alike(kept, others) else list(islice(_differing(kept, others), most))
+
+
+def _marshal_alike(ones: list[Any], others: list[Any]) -> bool:
+    """Most values are of built-in types alone. This version writes those by value, and fast."""
     with suppress(ValueError):
-        if marshal.dumps(kept, 2) == marshal.dumps(others, 2):
-            return []
-    distinct = list(map(is_not, kept, others))
-    return list(
-        islice(_differing([*compress(kept, distinct)], [*compress(others, distinct)]), most)
-    )
+        return marshal.dumps(ones, 2) == marshal.dumps(others, 2)
+    return False
 
 
 def _differing(kept: list[State], others: list[State]) -> Iterator[Pair]:
@@ -62,18 +62,18 @@ def _identical(ones: list[Any], others: list[Any]) -> bool:
     It goes a level at a time, so that every loop is in C.
     """
     for _ in range(_DEEPEST):
-        if not ones:
-            return True
+        distinct = list(map(is_not, ones, others))
+        ones, others = [*compress(ones, distinct)], [*compress(others, distinct)]
         if list(map(type, ones)) != list(map(type, others)):
             return False
+        if _marshal_alike(ones, others):
+            return True
         ones, others = get_referents(*ones), get_referents(*others)
         try:
             if ones != others:
                 return False
         except FAULTS:  # from parts that a state's own `==` never compares, such as arrays
             return False
-        distinct = list(map(is_not, ones, others))
-        ones, others = [*compress(ones, distinct)], [*compress(others, distinct)]
     return False
 
 
