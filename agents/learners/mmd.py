@@ -118,7 +118,8 @@ class MMD(GradientLearner):
             kind_of.append(kinds + count)
             count += len(firsts)
             draws = self.arena.seating.rng.random(len(kinds))
-            return sample_softmax(logs.cpu().numpy().take(kinds, 0), decisions.masks, draws)
+            actions, _ = sample_softmax(logs.cpu().numpy().take(kinds, 0), decisions.masks, draws)
+            return actions, np.zeros(len(kinds))
 
         rollout = self.arena.whole_games.gather(self.arena.steps, act)
         return rollout, np.concatenate(kind_of), _Kinds(*map(torch.cat, zip(*met, strict=True)))
