@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 
-from ludometer.envs.registry import Identity, rules_digest
+from ludometer.envs.registry import Identity, as_game, rules_digest
 from ludometer.storage.migrations import source_digest
 from ludometer.support.errors import InputError
 from ludometer.support.settings import Settings
@@ -29,9 +29,10 @@ class CustomGame:
         rules = load_member(settings.path, "game.path", "pig.py:Pig")
         name = settings.path.rpartition(":")[2]
         try:
-            self._rules = rules(**settings.args)
+            made = rules(**settings.args)
         except (Exception, SystemExit) as error:
             raise InputError(f"cannot make {name} with {settings.args}: {crash(error)}.") from error
+        self._rules = as_game(made)
         vars(self).update({m: getattr(self._rules, m) for m in _BOUND if hasattr(self._rules, m)})
         self._origin = {"path": anchored(settings.path), "args": settings.args}
         self._settings = settings.model_dump(mode="json")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias, cast
 
 from ludometer.engine import Engine
 from ludometer.envs import bounds
@@ -17,9 +17,7 @@ from ludometer.envs.engines.limits import (
     TooLargeError,
 )
 from ludometer.envs.engines.loop import LoopEngine
-from ludometer.envs.engines.tabulation import tabulate
-from ludometer.envs.registry import identify, is_fixed, make_game, registration
-from ludometer.envs.validation.checks import check_rules
+from ludometer.envs.registry import as_game, identify, is_fixed, make_game, registration
 from ludometer.envs.validation.transcript import plays_as_now
 from ludometer.game import Game
 from ludometer.scale import scale_of
@@ -36,7 +34,8 @@ class PreparedGame:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.registration = registration(game)
-        outcomes = check_rules(game) if self.registration.external else set()
+        is_new = self.registration.external
+        outcomes = resolve_name(self.registration.checks)(game) if is_new else set()
         self.identity = identify(game)
         self._oracle_is_required = self._could_wait_longer = False
         # A game may count some of its own states, and a refused listing raises the count.
@@ -87,14 +86,16 @@ class PreparedGame:
             raise EndlessError(self._why_endless)
         if not self._listed:
             try:
-                graph = tabulate(self.game, limit, self._fewest_states, optional)
+                listing = resolve_name(self.registration.listing)
+                self._listed = cast(
+                    GraphEngine, listing(self.game, limit, self._fewest_states, optional)
+                )
             except TooLargeError as error:
                 self._fewest_states = max(self._fewest_states, error.states)
                 raise
             except EndlessError as error:
                 self._why_endless = str(error)
                 raise
-            self._listed = GraphEngine(self.game, graph)
         self._listed.recipe = self._listed.recipe or partial(self.listed, MOST_STATES)
         return self._listed
 
@@ -145,11 +146,11 @@ class PreparedGame:
         # Only a loose lower bound costs digits, so only that is worth a long wait.
         costly = bounds.narrowed(declared, outcomes).low != declared.low
         with suppress(NoOracleError):
-            graph = self.listed(OPTIONAL_STATE_LIMIT if costly else QUICK_STATE_LIMIT).graph
-            outcomes = bounds.all_outcomes(self.game, graph)
+            listed = self.listed(OPTIONAL_STATE_LIMIT if costly else QUICK_STATE_LIMIT)
+            outcomes = bounds.all_outcomes(self.game, listed.graph)
             if (scale := bounds.narrowed(declared, outcomes)) != declared:
                 self.game = bounds.Narrowed(self.game, scale)
-                self._listed = GraphEngine(self.game, bounds.rescaled(self.game, graph))
+                self._listed = type(listed)(self.game, bounds.rescaled(self.game, listed.graph))
                 self.listed()
         bounds.require_digits(scale_of(self.game), outcomes)
 
@@ -167,7 +168,13 @@ class PreparedGame:
             return LoopEngine(self.game)
 
 
-AnyGame: TypeAlias = Game | str | PreparedGame
+class Playable(Protocol):
+    """`Rules`, which lie in a later layer."""
+
+    def play(self) -> Any: ...
+
+
+AnyGame: TypeAlias = Game | Playable | str | PreparedGame
 
 
 def prepare(game: AnyGame) -> PreparedGame:
@@ -178,7 +185,7 @@ def prepare(game: AnyGame) -> PreparedGame:
     """
     if isinstance(game, PreparedGame):
         return game
-    game = make_game(game) if isinstance(game, str) else game
+    game = make_game(game) if isinstance(game, str) else as_game(game)
     return _prepare_fixed(game) if is_fixed(game) else PreparedGame(game)
 
 

@@ -1,7 +1,7 @@
 """The built-in games by name, and what only some of them have."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pkgutil import resolve_name
 from typing import Any, cast
 
@@ -26,7 +26,9 @@ class Registration:
 
     rules:    the game's class, a `Settings` with class variables `rules_version` (raise it when
               values change) and `layout_version` (when observations or action numbers do).
+    checks:   `(game) -> set[float]`, some outcomes. It raises `RulesError` for a bug.
     engine:   `(game) -> Engine`, compiled. Without one the game is tabulated or looped.
+    listing:  `(game, limit, fewest, optional) -> GraphEngine`, with every state listed.
     oracle:   `(prepared game) -> Oracle`, which raises `NoOracleError` if there is none.
     lineup:   `(prepared game, players, taken) -> Lineup`, for an environment's `opponents=`.
     scripted: `(game, name) -> Policy | None`; None for a name that is not a scripted player's.
@@ -41,7 +43,9 @@ class Registration:
 
     rules: str
     gym_id: str | None = None
+    checks: str = "ludometer.envs.validation.checks:check_rules"
     engine: str | None = None
+    listing: str = "ludometer.envs.engines.graph:list_game"
     oracle: str = "ludometer.oracle.generic:solve"
     lineup: str = "ludometer.agents.policies.players:as_lineup"
     scripted: str | None = None
@@ -59,6 +63,8 @@ class Registration:
     titles: tuple[str, ...] = ()
     # Rules from outside the project are checked on first use, and carry their own `_identity`.
     external: bool = False
+    # Observations that are derived from the rules need no check for what they leave out.
+    derives_observations: bool = False
 
     @property
     def curve_opponent(self) -> str:
@@ -110,6 +116,16 @@ GAMES = {
 }
 
 
+# What a game gains from being written as `Rules`.
+_COMPILED_GAME = "ludometer.rules.game:RulesGame"
+_COMPILED: dict[str, Any] = {
+    "checks": "ludometer.rules.checks:check",
+    "engine": "ludometer.rules.engine:RulesEngine",
+    "listing": "ludometer.rules.listing:list_rules",
+    "derives_observations": True,
+}
+
+
 @dataclass(frozen=True)
 class Identity:
     """What results, policies and caches record about their game."""
@@ -150,19 +166,31 @@ def game_from(config: Mapping[str, Any]) -> Game:
 
 def _lookup(game: Game) -> tuple[str, Registration]:
     # By exact class: a subclass may change the rules, so it gets no compiled shortcuts.
-    rules = f"{type(game).__module__}:{type(game).__qualname__}"
+    rules = _path_of(game)
     built_in = ((name, entry) for name, entry in GAMES.items() if entry.rules == rules)
-    return next(built_in, (type(game).__qualname__, Registration(rules, external=True)))
+    named = cast(Any, game).rules if rules == _COMPILED_GAME else game
+    return next(built_in, (type(named).__qualname__, Registration(rules, external=True)))
 
 
 def registration(game: Game) -> Registration:
     """A game's entry. A user's own game has an empty one."""
-    return _lookup(game)[1]
+    entry, own = _lookup(game)[1], getattr(game, "_rules", game)
+    return replace(entry, **_COMPILED) if _path_of(own) == _COMPILED_GAME else entry
+
+
+def as_game(game: Any) -> Game:
+    """`Rules` are compiled to a game, and anything else should be one already."""
+    is_rules = isinstance(game, resolve_name("ludometer.rules:Rules"))
+    return cast(Game, resolve_name(_COMPILED_GAME)(game) if is_rules else game)
+
+
+def _path_of(game: object) -> str:
+    return f"{type(game).__module__}:{type(game).__qualname__}"
 
 
 def is_fixed(game: Game) -> bool:
     """Whether `make_game` made it, so that its settings fix its rules for good."""
-    return registration(game) in GAMES.values()
+    return _lookup(game)[1] in GAMES.values()
 
 
 def identify(game: Game) -> Identity:
@@ -183,4 +211,6 @@ def rules_digest(game: Game) -> str:
 
     Play alone would miss a rare card, and code and data alone a table that is fetched from afar.
     """
+    if _path_of(game) == _COMPILED_GAME:
+        return str(resolve_name("ludometer.rules.identity:rules_digest")(cast(Any, game).rules))
     return fingerprint(game, _MEMBERS, transcript(game))

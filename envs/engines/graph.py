@@ -11,7 +11,7 @@ from ludometer.engine import Engine, NumberedEngine
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.loop import unpack_routes
 from ludometer.envs.engines.stores import PackedStates
-from ludometer.envs.engines.tabulation import Graph, Narrow
+from ludometer.envs.engines.tabulation import Graph, Narrow, tabulate
 from ludometer.envs.validation.contract import checked_observations
 from ludometer.game import CHANCE, Game, State, move_cap
 from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
@@ -103,6 +103,11 @@ class GraphEngine(NumberedEngine):
         """`observe`, in float64."""
         return self._ask_rules(players * len(self.graph.states) + codes, np.float64)
 
+    def knowledge(self, codes: Codes) -> NDArray[Any]:
+        """A row for each decision, which is equal only where the mover is told the same."""
+        # Adding 0 turns -0.0 into 0.0.
+        return np.hstack([self.observe(codes, self.movers(codes)), self.masks(codes)]) + 0
+
     def _ask_rules(self, slots: Ints, dtype: type[np.floating[Any]] = np.float32) -> Observations:
         players, nodes = np.divmod(slots, len(self.graph.states))
         seen = checked_observations(
@@ -116,6 +121,11 @@ class GraphEngine(NumberedEngine):
         if len(self._observed):
             self._observations[slots], self._observed[slots] = seen, True
         return seen
+
+
+def list_game(game: Game, limit: int, fewest: int, optional: bool) -> GraphEngine:
+    """Any game, listed by asking its rules about every state."""
+    return GraphEngine(game, tabulate(game, limit, fewest, optional))
 
 
 @kernel

@@ -170,6 +170,10 @@ def _plan(prepared: PreparedGame) -> str | None:
             return None
         return f"find an equilibrium, {watch} from seconds to a few minutes."
     if prepared.registration.engine:
+        if prepared.registration.external:
+            return (
+                f"solve the game if its states can be listed, {watch} from seconds to two minutes."
+            )
         return f"use the game's own solver, {watch} from seconds to a few minutes."
     started = perf_counter()
     if isinstance(engine := prepared.engine, GraphEngine):

@@ -12,13 +12,16 @@ from ludometer.oracle.observations import require_nothing_hidden, require_nothin
 
 def solve(prepared: PreparedGame) -> Oracle:
     """The game's oracle. Raises `NoOracleError` with the reason if it has none."""
+    is_by_hand = not prepared.registration.derives_observations
     if prepared.game.perfect_information:
         oracle = GraphOracle(engine := prepared.listed())
         # An adapter's observations are its library's, and may only sum up what players know.
-        if prepared.registration.external and not isinstance(prepared.game.start(), Unchanging):
+        is_adapted = isinstance(prepared.game.start(), Unchanging)
+        if is_by_hand and prepared.registration.external and not is_adapted:
             require_nothing_hidden(engine, oracle)
         return oracle
     require_few_histories(prepared.game)
     histories = HistoryEngine(prepared.listed(HISTORY_LIMIT))
-    require_nothing_rounded(histories.listed)
+    if is_by_hand:
+        require_nothing_rounded(histories.listed)
     return HiddenOracle(histories)

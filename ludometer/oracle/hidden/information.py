@@ -67,16 +67,14 @@ def _sort(tree: Graph, movers: NDArray[Any], looks: Ints, players: int) -> Infor
 
 
 def _looks(engine: GraphEngine) -> Ints:
-    """Per state, a number that is equal where the mover's observation and mask are; else -1."""
+    """Per state, a number that is equal where the mover is told the same; else -1."""
     graph = engine.graph
     deciding = np.flatnonzero((graph.movers >= 0) & (graph.degrees > 0))
     looks = np.full(len(graph.movers), -1)
     numbers: dict[bytes, int] = {}
     width = engine.observation_size + engine.game.num_actions
     for nodes in np.array_split(deciding, 1 + len(deciding) * width // _NUMBERS_AT_ONCE):
-        # Adding 0 turns -0.0 into 0.0.
-        seen = np.hstack([engine.observe(nodes, engine.movers(nodes)), engine.masks(nodes)]) + 0
-        digests = (blake2b(row, digest_size=16).digest() for row in seen)
+        digests = (blake2b(row, digest_size=16).digest() for row in engine.knowledge(nodes))
         looks[nodes] = [numbers.setdefault(digest, len(numbers)) for digest in digests]
     return looks
 

@@ -1,0 +1,5 @@
+"""Games written as their rulebooks tell them. docs/reference/rules.md is the manual."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

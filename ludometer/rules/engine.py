@@ -1,0 +1,58 @@
+"""The engine of compiled `Rules`: a state is its row."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ludometer.engine import Engine
+from ludometer.game import State
+from ludometer.rules import machine
+from ludometer.rules.declarations import MOVER
+from ludometer.rules.game import RulesGame, rows_of, scratch
+from ludometer.scale import scale_of
+from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations
+
+
+class RulesEngine(Engine):
+    game: RulesGame
+
+    def encode(self, states: Sequence[State]) -> Codes:
+        return rows_of(states) if states else np.empty((0, self.game.width), np.int32)
+
+    def decode(self, codes: Codes) -> list[State]:
+        return [row.tobytes() for row in codes]
+
+    def movers(self, codes: Codes) -> Ints:
+        return codes[:, MOVER].astype(np.int64)
+
+    def masks(self, codes: Codes) -> Bools:
+        masks = np.zeros((len(codes), self.game.num_actions), np.bool_)
+        machine.fill_masks(self.game.machine, np.ascontiguousarray(codes), masks)
+        return masks
+
+    def step(self, codes: Codes, actions: Ints) -> Codes:
+        return self.step_over(codes.copy(), actions)
+
+    def step_over(self, codes: Codes, actions: Ints) -> Codes:
+        game, rows, moves = self.game, np.ascontiguousarray(codes), np.ascontiguousarray(actions)
+        game.require_no_fault(rows, *machine.step_rows(game.machine, rows, moves, scratch()))
+        return rows
+
+    def settle(self, codes: Codes, rng: np.random.Generator) -> Codes:
+        game, rows = self.game, codes.copy()
+        game.require_no_fault(rows, *machine.settle_rows(game.machine, rows, rng, scratch()))
+        return rows
+
+    def branch(self, codes: Codes, limits: Ints) -> tuple[Ints, Floats, Codes]:
+        origins, moves, chances = self.game.moves(np.ascontiguousarray(codes))
+        kept = (np.bincount(origins, minlength=len(codes)) <= limits)[origins]
+        return origins[kept], chances[kept], self.step_over(codes[origins[kept]], moves[kept])
+
+    def outcomes(self, codes: Codes) -> Floats:
+        game, scale = self.game, scale_of(self.game)
+        shares, rows = np.zeros((len(codes), len(game.roles))), np.ascontiguousarray(codes)
+        machine.fill_outcomes(game.machine, rows, float(scale.low), float(scale.span), shares)
+        return shares
+
+    def observe(self, codes: Codes, players: Ints) -> Observations:
+        return self.game.observations(np.ascontiguousarray(codes), np.ascontiguousarray(players))
