@@ -7,7 +7,12 @@ from pathlib import Path
 
 from support.commands import measure
 
-BANG = ["game=bang", "agent=ppo", "steps=20000", "curve.points=1", "curve.games=200", "games=500"]
+# The default networks and threads, for a few short iterations.
+BANG = [
+    *("game=bang", "steps=16000", "protocol.imitation_scale=1", "protocol.selfplay_scale=2"),
+    *("protocol.response_scale=1", "agent.envs=256", "agent.n_steps=64", "agent.parts=2"),
+    *("curve.points=1", "curve.games=100", "games=200"),
+]
 
 
 def side_by_side(copies: int, out: Path, *command: str) -> tuple[float, float]:
