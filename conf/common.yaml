@@ -15,7 +15,10 @@ hydra:
     name: ludometer
   help:
     template: |
-      usage: ludometer ${hydra.job.config_name} [KEY=VALUE ...] [-m]
+      usage: ludometer ${hydra.job.config_name} [GAME.py[:CLASS]] [KEY=VALUE ...] [-m]
+
+      GAME.py is a game of your own, and stands for game=custom game.path=GAME.py:CLASS.
+      Add :CLASS if the file has several games, and +game.args.NAME=VALUE for an argument.
 
       The settings and their defaults follow. Change one with key=value or section.key=value.
       Choose a whole section with game=NAME or, in `train`, agent=NAME.

@@ -17,7 +17,7 @@ from ludometer.support.errors import InputError, RulesError
 from ludometer.support.user_code import crash
 
 _ATTRIBUTES = ("roles", "num_actions", "perfect_information")
-_METHODS = ("start", "mover", "actions", "step", "outcome", "observe")
+METHODS = ("start", "mover", "actions", "step", "outcome", "observe")
 _MOVES_SHOWN = 60
 _STATE_SHOWN = 200
 _MOST_CHANCES = 100_000
@@ -193,11 +193,16 @@ def require_size(size: int, first_size: int, player: int) -> None:
         )
 
 
+def missing_members(game: object) -> list[str]:
+    """The parts of the protocol that an object lacks."""
+    return [name for name in (*_ATTRIBUTES, *METHODS) if not hasattr(game, name)]
+
+
 def require_members(game: Game) -> None:
     """Refuse an object that lacks part of the protocol."""
     if isinstance(game, type):
         raise RulesError(f"{game.__name__} is a class. Give an object of it: {game.__name__}().")
-    if missing := [name for name in (*_ATTRIBUTES, *_METHODS) if not hasattr(game, name)]:
+    if missing := missing_members(game):
         raise RulesError(f"this is not a game: it has no {', '.join(missing)}.")
     roles = game.roles
     if not (isinstance(roles, tuple | list) and roles and all(isinstance(r, str) for r in roles)):

@@ -24,6 +24,7 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
+from ludometer.cli.game_files import spelt_out
 from ludometer.cli.launchers import (
     Task,
     explaining_failures,
@@ -51,7 +52,7 @@ def launch(command: str, task: Task, arguments: list[str]) -> Any:
     """
     parser = _Parser(f"ludometer {command}", parents=[get_args_parser()], add_help=False)
     flags = parser.parse_intermixed_args(arguments)
-    flags.overrides = list(map(quoted, flags.overrides))
+    flags.overrides = spelt_out(list(map(quoted, flags.overrides)))
     _require_flags_that_agree(flags)
     name = flags.config_name or command
     with _application(flags, task) as app:

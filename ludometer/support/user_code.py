@@ -30,23 +30,28 @@ def load_member(path: str, key: str, example: str) -> Any:
     source, _, name = path.rpartition(":")
     if not source or not name.isidentifier():
         raise InputError(f"{key}={path} needs a class, as in {example}.")
-    file = Path(source).expanduser()
-    if source.endswith(".py") and not file.is_file():
-        raise InputError(f"there is no file {file}. Check {key}.")
-    _forget_stale_imports(file.resolve().parent if source.endswith(".py") else None)
-    before = set(sys.modules)
-    try:
-        module = _run_file(file.resolve()) if source.endswith(".py") else import_module(source)
-    except (Exception, SystemExit) as error:
-        raise InputError(f"cannot load {source}: {crash(error)}.") from error
-    finally:
-        watch_imports(before)
+    module = load_module(source, key)
     if not callable(member := getattr(module, name, None)):
         own = [
             k for k, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__
         ]
         raise unknown(f"class or function in {source}", name, own)
     return member
+
+
+def load_module(source: str, key: str) -> ModuleType:
+    """The file or the importable module that the setting `key` names."""
+    file = Path(source).expanduser()
+    if source.endswith(".py") and not file.is_file():
+        raise InputError(f"there is no file {file}. Check {key}.")
+    _forget_stale_imports(file.resolve().parent if source.endswith(".py") else None)
+    before = set(sys.modules)
+    try:
+        return _run_file(file.resolve()) if source.endswith(".py") else import_module(source)
+    except (Exception, SystemExit) as error:
+        raise InputError(f"cannot load {source}: {crash(error)}.") from error
+    finally:
+        watch_imports(before)
 
 
 def anchored(path: str) -> str:
