@@ -1,11 +1,7 @@
-"""Sid Sackson's dice game Can't Stop. The full game is far too large to solve, so estimate it:
+"""Sid Sackson's dice game Can't Stop. The full game is estimated, and a small one is solved:
 
-    ludometer analyse game=custom game.path=examples/cant_stop.py:CantStop
-
-A small one can be solved:
-
-    ludometer solve game=custom game.path=examples/cant_stop.py:CantStop \\
-        +game.args.sides=3 '+game.args.lengths=[1,2,2,2,1]'
+    ludometer analyse examples/cant_stop.py
+    ludometer solve examples/cant_stop.py +game.args.sides=3 '+game.args.lengths=[1,2,2,2,1]'
 
 There is a column for each sum of two dice. On your turn, roll four dice, split them into two pairs,
 and move a runner up the column of each pair's sum. You have three runners. Stop to keep what they
@@ -13,179 +9,80 @@ have gained, or roll again: if no runner can move, you lose it. Stopping at the 
 claims it and closes it, and the first to claim three wins.
 """
 
-from collections import Counter
-from collections.abc import Sequence
-from functools import lru_cache
-from itertools import combinations_with_replacement, product
+from itertools import combinations_with_replacement
 
-from ludometer import CHANCE, OVER
+from ludometer.rules import Rules, pile, slot
 
 RUNNERS = 3
-ROLES = ("first", "second", "third", "fourth")
-
-# Later actions each move one or two runners: see `CantStop.advances`.
-STOP, ROLL = 0, 1
-ROLLING, STOP_OR_ROLL = (), (STOP, ROLL)
-
-# A height in each column.
-Heights = tuple[int, ...]
-# Whose turn it is; each player's markers; the runners, at 0 where there is none; and the legal
-# actions, which are ROLLING while the dice are up and None once the game is won.
-State = tuple[int, tuple[Heights, ...], Heights, tuple[int, ...] | None]
 
 
-class CantStop:
-    perfect_information = True
-    observation_bounds = (0, 1)
-
-    def __init__(
-        self,
-        lengths: Sequence[int] = (3, 5, 7, 9, 11, 13, 11, 9, 7, 5, 3),
-        sides: int = 6,
-        players: int = 2,
-        goal: int = 3,
-    ) -> None:
+class CantStop(Rules):
+    def __init__(self, lengths=(3, 5, 7, 9, 11, 13, 11, 9, 7, 5, 3), sides=6, players=2, goal=3):
+        super().__init__(players=players)
         if len(lengths) != 2 * sides - 1 or min(lengths) < 1:
             raise ValueError(f"dice of {sides} sides need {2 * sides - 1} lengths of at least 1")
-        if not 2 <= players <= len(ROLES):
-            raise ValueError(f"Can't Stop is for 2 to {len(ROLES)} players")
         if not 0 <= players * (goal - 1) < len(lengths):
             raise ValueError(f"{len(lengths)} columns could run out before anyone has {goal}")
-        self.lengths, self.goal, self.roles = tuple(lengths), goal, ROLES[:players]
-        self.nowhere = (0,) * len(lengths)
+        self.sides, self.goal = sides, goal
+        self.top = dict(enumerate(lengths, start=2))
+        self.advances = [(column,) for column in self.top]
+        self.advances += combinations_with_replacement(self.top, 2)
+        self.marker = slot(range(max(lengths) + 1), per_player=True, shape=len(lengths))
+        self.runner = slot(range(max(lengths) + 1), shape=len(lengths))
+        self.dice = pile(range(1, sides + 1))
 
-        columns = range(len(lengths))
-        pairs = combinations_with_replacement(columns, 2)
-        self.advances = dict(enumerate([*((column,) for column in columns), *pairs], ROLL + 1))
-        self.num_actions = len(self.advances) + 2
-        self._action_of = {advance: action for action, advance in self.advances.items()}
+    def play(self):
+        while True:
+            for player in self.players:
+                self.begin_turn(player)
+                while options := self.throw():
+                    for column in self.choose(player, "advance", options, among=self.advances):
+                        height = self.runner[column - 2] or self.marker[player, column - 2]
+                        self.runner[column - 2] = min(height + 1, self.top[column])
+                    if self.choose(player, "next", ["stop", "roll"]) == "stop":
+                        self.stop(player)
+                        break
+                self.runner = [0] * len(self.top)
+                if len(self.claimed(player)) >= self.goal:
+                    return [seat == player for seat in self.players]
 
-        # The order of the dice does not matter. Counting pips from 0 makes a sum a column's index.
-        ways = Counter(tuple(sorted(dice)) for dice in product(range(sides), repeat=4))
-        self.rolls = list(ways)
-        self.odds = [(roll, count / sides**4) for roll, count in enumerate(ways.values())]
-        self._options = lru_cache(2**18)(self._find_options)
-        self._room = lru_cache(2**12)(self._find_room)
-
-    def start(self) -> State:
-        return (0, (self.nowhere,) * len(self.roles), self.nowhere, ROLLING)
-
-    def mover(self, state: State) -> int:
-        turn, _, _, actions = state
-        return OVER if actions is None else turn if actions else CHANCE
-
-    def turn_of(self, state: State) -> int:
-        return state[0]
-
-    def chances(self, state: State) -> Sequence[tuple[int, float]]:
-        return self.odds
-
-    def actions(self, state: State) -> Sequence[int]:
-        return state[3] or ()
-
-    def step(self, state: State, move: int) -> State:
-        turn, markers, runners, actions = state
-        if not actions:
-            if options := self._options(move, *self._room(markers, runners)):
-                return (turn, markers, runners, options)
-            return self._next_turn(turn, markers)
-        if move == ROLL:
-            return (turn, markers, runners, ROLLING)
-        if move == STOP:
-            return self._stop(turn, markers, runners)
-        moved = list(runners)
-        for column in self.advances[move]:
-            moved[column] = min((moved[column] or markers[turn][column]) + 1, self.lengths[column])
-        return (turn, markers, tuple(moved), STOP_OR_ROLL)
-
-    def outcome(self, state: State) -> Sequence[float]:
-        return [player == state[0] for player in range(len(self.roles))]
-
-    def observe(self, state: State, player: int) -> Sequence[float]:
-        """Seats count from the observer's own, so that one network can play them all."""
-        turn, markers, runners, actions = state
-        seen: list[float] = [not actions, actions == STOP_OR_ROLL]
-        for seat in (*range(player, len(markers)), *range(player)):
-            kept = markers[seat]
-            on_stopping = tuple(map(max, kept, runners)) if seat == turn else kept
-            seen += [seat == turn, *self._progress(kept), *self._progress(on_stopping)]
-        movable, running = self._room(markers, runners)
-        offered = {column for move in actions or () for column in self.advances.get(move, ())}
-        for column in range(len(runners)):
-            seen += [movable >> column & 1, running >> column & 1, column in offered]
-        return seen + [running.bit_count() == count for count in range(RUNNERS + 1)]
-
-    def render(self, state: State, player: int) -> str:
-        turn, markers, runners, _ = state
-        rows = [
-            ("column", range(2, len(runners) + 2)),
-            ("top", self.lengths),
-            *zip(self.roles, markers, strict=True),
-            (f"{self.roles[turn]}'s runners", runners),
-        ]
-        return "\n".join(
-            f"{name:<17}" + "".join(f"{height or '.':>3}" for height in row) for name, row in rows
-        )
-
-    def describe(self, state: State, move: int) -> str:
-        if not state[3]:
-            dice = " ".join(str(pips + 1) for pips in self.rolls[move])
-            return f"the dice show {dice}" + ("" if self.step(state, move)[3] else ": bust")
-        if move in STOP_OR_ROLL:
-            return ("stop", "roll")[move]
-        return "advance " + " and ".join(str(column + 2) for column in self.advances[move])
-
-    def stats(self, state: State) -> dict[str, float]:
-        winner, markers, _, _ = state
-        claimed = [
-            [column + 2 for column, top in enumerate(self.lengths) if heights[column] == top]
-            for heights in markers
-        ]
-        middle = len(self.lengths) // 2 + 2
-        return {
-            "columns claimed by the losers": sum(map(len, claimed)) - len(claimed[winner]),
-            "winner has the middle column": middle in claimed[winner],
-        }
-
-    def _find_room(self, markers: tuple[Heights, ...], runners: Heights) -> tuple[int, int]:
-        """As bits: the columns with nothing at their top, and those with a runner."""
-        movable = running = 0
-        for column, heights in enumerate(zip(runners, *markers, strict=True)):
-            if self.lengths[column] not in heights:
-                movable |= 1 << column
-            if heights[0]:
-                running |= 1 << column
-        return movable, running
-
-    def _find_options(self, roll: int, movable: int, running: int) -> tuple[int, ...]:
+    def throw(self):
         """Both sums of a split must be used if they can be. Otherwise either may be."""
+        for _ in range(4):
+            self.dice.add(self.roll(self.sides))
+        a, b, c, d = self.dice
+        self.dice.clear()
+        options = []
+        for low, high in ((a + b, c + d), (a + c, b + d), sorted((a + d, b + c))):
+            if self.can_run(low, high):
+                options.append((low, high))
+            else:
+                options += [(column,) for column in (low, high) if self.can_run(column, column)]
+        return options
 
-        def allowed(*columns: int) -> bool:
-            wanted = 1 << columns[0] | 1 << columns[-1]
-            return wanted & movable == wanted and (wanted | running).bit_count() <= RUNNERS
+    def can_run(self, one, other):
+        new = (self.runner[one - 2] == 0) + (other != one and self.runner[other - 2] == 0)
+        running = sum(height > 0 for height in self.runner)
+        return running + new <= RUNNERS and self.is_open(one) and self.is_open(other)
 
-        first, *others = dice = self.rolls[roll]
-        advances: set[tuple[int, ...]] = set()
-        for partner in others:
-            sums = tuple(sorted((first + partner, sum(dice) - first - partner)))
-            advances |= {sums} if allowed(*sums) else {(one,) for one in sums if allowed(one)}
-        return tuple(sorted(self._action_of[advance] for advance in advances))
+    def is_open(self, column):
+        top = self.top[column]
+        return self.runner[column - 2] < top and all(own[column - 2] < top for own in self.marker)
 
-    def _stop(self, turn: int, markers: tuple[Heights, ...], runners: Heights) -> State:
-        own = tuple(map(max, markers[turn], runners))
-        claimed = [height == top for height, top in zip(own, self.lengths, strict=True)]
-        if sum(claimed) >= self.goal:
-            return (turn, (*markers[:turn], own, *markers[turn + 1 :]), self.nowhere, None)
-        # Others' markers leave a claimed column.
-        left = [tuple(0 if c else h for h, c in zip(row, claimed, strict=True)) for row in markers]
-        left[turn] = own
-        return self._next_turn(turn, tuple(left))
+    def stop(self, player):
+        for place, height in enumerate(self.runner):
+            if height == self.top[place + 2]:
+                for own in self.marker:
+                    own[place] = 0
+            self.marker[player, place] = height or self.marker[player, place]
 
-    def _next_turn(self, turn: int, markers: tuple[Heights, ...]) -> State:
-        return ((turn + 1) % len(markers), markers, self.nowhere, ROLLING)
+    def claimed(self, player):
+        own = self.marker[player]
+        return [column for column, top in self.top.items() if own[column - 2] == top]
 
-    def _progress(self, heights: Heights) -> list[float]:
-        """How far up each column, and whether at least 1, 2, ... of them are topped."""
-        shares = [height / top for height, top in zip(heights, self.lengths, strict=True)]
-        topped = shares.count(1)
-        return shares + [topped > count for count in range(self.goal)]
+    def stats(self):
+        *losers, winner = sorted(map(self.claimed, self.players), key=len)
+        return {
+            "columns claimed by the losers": sum(map(len, losers)),
+            "winner has the middle column": self.sides + 1 in winner,
+        }

@@ -10,8 +10,8 @@ import ludometer
 from ludometer import make_game
 from ludometer.envs import make_batch
 from ludometer.playout import following, play_out
-from support.games import ROOT
-from support.points import Tiny2048, example
+from support.games import ROOT, example
+from support.points import Tiny2048
 
 BLACKJACK = "gym_blackjack.py:GymBlackjack"
 

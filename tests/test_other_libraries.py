@@ -12,11 +12,11 @@ from stable_baselines3.common.vec_env import SubprocVecEnv, VecVideoRecorder
 
 from ludometer import evaluate, make_game, sb3_vec_env
 from ludometer.envs import gym_env
-from support.games import ROOT
+from support.games import FORMS, ROOT
 
 pytestmark = pytest.mark.slow
 
-PIG = make_game("custom", path=f"{ROOT}/examples/pig.py:Pig", args={"goal": 20})
+PIG = make_game("custom", path=f"{FORMS}/pig.py:Pig", args={"goal": 20})
 gymnasium.register(
     "MyPig-v0", entry_point="ludometer.envs:gym_env", kwargs={"game": PIG, "opponents": "oracle"}
 )

@@ -14,7 +14,7 @@ from ludometer import InputError, load_policy, make_game, prepare, sb3_vec_env, 
 from ludometer.agents.policies.network import NetworkPolicy
 from ludometer.envs import aec_env, gym_env, gym_vector_env, make_batch
 from ludometer.support.user_code import load_member
-from support.games import ROOT
+from support.games import FORMS, example
 
 CARRY_ON = """
 import numpy as np
@@ -66,10 +66,6 @@ def last(decisions):
 def carry_on(env):
     exec(CARRY_ON, scope := {})
     return scope["carry_on"](env)
-
-
-def example(name, **args):
-    return make_game("custom", path=f"{ROOT}/examples/{name}", args=args)
 
 
 def in_play(game, opponents):
@@ -146,7 +142,7 @@ def test_tables_are_not_sent():
 
 
 def test_a_game_whose_file_has_changed_is_not_rebuilt(tmp_path):
-    file = shutil.copy(ROOT / "examples/pig.py", tmp_path / "pig.py")
+    file = shutil.copy(FORMS / "pig.py", tmp_path / "pig.py")
     sent = pickle.dumps(make_game("custom", path=f"{file}:Pig"))
     file.write_text(file.read_text().replace("move == 1", "move == 2"))
     with pytest.raises(InputError, match="has been edited"):

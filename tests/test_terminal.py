@@ -6,7 +6,7 @@ from ludometer import InputError
 from ludometer.cli.main import main
 from ludometer.cli.shell import run
 from ludometer.support.terminal import say
-from support.games import ROOT
+from support.games import FORMS
 from support.running import TINY
 
 
@@ -24,7 +24,7 @@ def test_only_a_messages_own_lines_are_lines(mark, capsys):
 
 @pytest.mark.parametrize("command", [["evaluate", "policy=random"], ["train", *TINY]])
 def test_a_roles_name_forges_no_line(command, tmp_path, capsys):
-    source = (ROOT / "examples/pig.py").read_text()
+    source = (FORMS / "pig.py").read_text()
     (tmp_path / "mine.py").write_text(source.replace('"first"', r'"first\nSkill: 99"'))
     game = ["game=custom", f"game.path={tmp_path / 'mine.py'}:Pig", "+game.args.goal=4"]
     assert main([*command, *game, f"out={tmp_path / 'run'}"]) == 0

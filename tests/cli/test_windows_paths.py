@@ -8,7 +8,7 @@ from hydra.core.override_parser.overrides_parser import OverridesParser
 
 from ludometer import InputError, evaluate, load_policy
 from ludometer.cli.overrides import quoted
-from support.games import ROOT
+from support.games import FORMS, ROOT
 from support.running import ludometer
 
 pytestmark = pytest.mark.skipif(os.name == "nt", reason="it would write outside its own folder")
@@ -46,7 +46,7 @@ def test_a_missing_file_is_named():
 
 
 def test_a_game_a_learner_and_a_run_are_found():
-    game = written(r"C:\games\pig.py", (ROOT / "examples/pig.py").read_text())
+    game = written(r"C:\games\pig.py", (FORMS / "pig.py").read_text())
     learner = written(r"D:\code\own.py", (ROOT / "examples/own_learner.py").read_text())
     pig = ["game=custom", f"game.path={game}:Pig", "+game.args.goal=4", "games=50"]
     agent = ["agent=custom", f"agent.path={learner}:Reinforce", "steps=1", "curve.games=50"]

@@ -4,9 +4,9 @@ from itertools import combinations, product
 import pytest
 
 from ludometer import CHANCE, OVER, check_game
-from support.games import ROOT
+from support.games import FORMS
 
-CantStop = runpy.run_path(str(ROOT / "examples" / "cant_stop.py"))["CantStop"]
+CantStop = runpy.run_path(str(FORMS / "cant_stop.py"))["CantStop"]
 GAME = CantStop()
 STOP = 0
 

@@ -4,7 +4,7 @@ import pytest
 
 from ludometer import InputError, load_policy, make_game, solve
 from ludometer.cli.main import main
-from support.games import PIG, ROOT
+from support.games import FORMS, PIG
 from support.running import TINY, ludometer
 
 
@@ -23,14 +23,14 @@ def test_pig_to_100_meets_neller_and_presser():
 
 
 def test_a_module_and_its_arguments_from_the_command_line(tmp_path, monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "examples")
+    monkeypatch.syspath_prepend(FORMS)
     result = ludometer("solve", tmp_path, "game=custom", "game.path=pig:Pig", "+game.args.goal=2")
     assert result["game"]["settings"] == {"path": "pig:Pig", "args": {"goal": 2}}
     assert result["roles"]["first"]["optimal"]["value"] == pytest.approx(6 / 7)
 
 
 def test_a_policy_follows_a_moved_file_but_a_run_notices_edited_rules(tmp_path, capsys):
-    copy = shutil.copy(ROOT / "examples" / "pig.py", tmp_path / "mine.py")
+    copy = shutil.copy(FORMS / "pig.py", tmp_path / "mine.py")
     arguments = ["game=custom", f"game.path={copy}:Pig", "+game.args.goal=6", *TINY]
     ludometer("train", tmp_path / "run", *arguments)
     assert callable(load_policy(make_game("custom", path=PIG, args={"goal": 6}), tmp_path / "run"))

@@ -4,7 +4,7 @@ from ludometer import make_game, train
 from ludometer.cli.hydra_app import launch
 from ludometer.measure.runs import objective
 from ludometer.scripts.train import _job
-from support.games import ROOT
+from support.games import FORMS
 from support.run_folders import trained
 from support.running import TINY, read_result
 
@@ -23,7 +23,7 @@ def test_no_other_figure_stands_in_for_a_lost_curve(tmp_path, capsys):
 
 @pytest.mark.slow
 def test_with_hidden_information_it_is_exploitability(tmp_path):
-    kuhn = make_game("custom", path=f"{ROOT}/examples/kuhn_poker.py:Kuhn")
+    kuhn = make_game("custom", path=f"{FORMS}/kuhn_poker.py:Kuhn")
     small = {"args": {"envs": 64, "n_steps": 4}, "curve": {"points": 1, "games": 10}, "games": 10}
     result = train(kuhn, steps=256, out=tmp_path, **small)
     first, second = (figures["exploitability"].value for figures in result.roles.values())

@@ -9,7 +9,7 @@ from ludometer.envs.engines.tabulation import tabulate
 from ludometer.oracle import backups
 from ludometer.oracle.components import CYCLIC, MAY_TRAP, ONE_HEAD, components_of
 from ludometer.oracle.graph_oracle import GraphOracle
-from support.games import DUEL_ENDS, PIG, ROOT, Drawn, shootout
+from support.games import DUEL_ENDS, FORMS, PIG, Drawn, shootout
 
 
 def random_graph(seed):
@@ -60,7 +60,7 @@ def test_components_agree_with_scipys_and_come_successors_first():
     [
         {"path": PIG, "args": {"goal": 15}},
         {
-            "path": f"{ROOT / 'examples' / 'cant_stop.py'}:CantStop",
+            "path": f"{FORMS}/cant_stop.py:CantStop",
             "args": {"lengths": [2, 2, 2], "sides": 2, "goal": 2},
         },
     ],

@@ -14,8 +14,7 @@ from ludometer.envs.bang.kernels import table_of
 from ludometer.play.narration import narrator_for
 from ludometer.play.session import Session
 from ludometer.policy import choose, random_policy
-from support.games import PIG, Drawn, engine_of, oracle_of, shootout
-from support.points import EXAMPLES
+from support.games import FORMS, PIG, Drawn, engine_of, oracle_of, shootout
 from support.running import script
 
 PROMPT = r"Your move \(1-(\d+).*?\): "
@@ -132,7 +131,7 @@ def test_a_hidden_move_is_not_told(typing):
 
 def test_hints_in_poker_rest_on_the_players_own_card_alone(typing):
     """Facing a bet with the middle card, folding and calling both lose a chip. Kuhn, 1950."""
-    game = f"game.path={EXAMPLES}/kuhn_poker.py:Kuhn"
+    game = f"game.path={FORMS}/kuhn_poker.py:Kuhn"
     arguments = ["play", "game=custom", game, "role=second", "seed=2"]
     shown = typing("h\n1", lambda: main(arguments))
     assert "Your card is 2 of 3. So far: bet." in shown

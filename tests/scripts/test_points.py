@@ -9,8 +9,8 @@ import pytest
 from ludometer import OVER, tournament
 from ludometer.cli.main import main
 from ludometer.report.overview.contents import compile_report
+from support.flag_commands import EXAMPLES
 from support.games import Drawn
-from support.points import EXAMPLES
 from support.running import TINY, ludometer, read_curve, read_events
 
 # One die with one reroll: random play scores 3.5, and perfect play 4.25.

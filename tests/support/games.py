@@ -6,7 +6,9 @@ from ludometer import CHANCE, OVER, make_game, prepare
 from ludometer.envs.registry import GAMES
 
 ROOT = Path(__file__).parents[2]
-PIG = f"{ROOT / 'examples' / 'pig.py'}:Pig"
+# Examples written again as a `Game`. They test that form, and need no compiling.
+FORMS = Path(__file__).parent / "game_forms"
+PIG = f"{FORMS}/pig.py:Pig"
 REINFORCE = f"{ROOT / 'examples' / 'own_learner.py'}:Reinforce"
 
 # Settings that keep every registered game quick.
@@ -24,7 +26,9 @@ def small_game(name):
 
 
 def example(path, **args):
-    return make_game("custom", path=f"{ROOT / 'examples'}/{path}", args=args)
+    """Always as a `Game`, wherever that form of it is kept."""
+    folder = FORMS if (FORMS / path.partition(":")[0]).exists() else ROOT / "examples"
+    return make_game("custom", path=f"{folder}/{path}", args=args)
 
 
 def engine_of(game):

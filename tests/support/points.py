@@ -1,14 +1,6 @@
 """Small games scored in points, beside those in examples/."""
 
-from pathlib import Path
-
-from ludometer import CHANCE, OVER, make_game
-
-EXAMPLES = Path(__file__).parents[2] / "examples"
-
-
-def example(path, **args):
-    return make_game("custom", path=f"{EXAMPLES}/{path}", args=args)
+from ludometer import CHANCE, OVER
 
 
 class Tiny2048:

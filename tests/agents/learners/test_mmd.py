@@ -8,10 +8,10 @@ import pytest
 from ludometer import evaluate, prepare, train
 from ludometer.agents.learners.mmd import find_repeats
 from ludometer.api.train import training_settings
-from support.games import ROOT, example
+from support.games import FORMS, example
 from support.running import TINY, ludometer, read_curve, read_events
 
-KUHN = ["game=custom", f"game.path={ROOT / 'examples' / 'kuhn_poker.py'}:Kuhn"]
+KUHN = ["game=custom", f"game.path={FORMS}/kuhn_poker.py:Kuhn"]
 BRIEF = {"curve": {"points": 1, "games": 2}, "games": 2}
 
 

@@ -8,8 +8,8 @@ from ludometer.agents.learners.reward_scaling import UNSCALED, reward_scaler_for
 from ludometer.envs import make_batch
 from ludometer.playout import following, play_out
 from ludometer.policy import random_policy
-from support.games import Drawn
-from support.points import EXAMPLES, example
+from support.flag_commands import EXAMPLES
+from support.games import Drawn, example
 
 QUICK = {"curve": {"points": 1, "games": 100}, "games": 100}
 

@@ -5,7 +5,7 @@ import pytest
 from ludometer import InputError, make_game, prepare, train
 from ludometer.agents.learners.settings import MAPPOSettings, MMDSettings, PPOSettings
 from ludometer.api.train import training_settings
-from support.games import ROOT, example
+from support.games import FORMS, example
 from support.running import TINY, ludometer
 
 GAMES = {
@@ -62,7 +62,7 @@ def test_a_key_that_does_nothing_is_refused(game, agent, args, said):
 
 
 def test_the_command_judges_a_key_after_the_defaults_for_hidden_information(tmp_path):
-    kuhn = ["game=custom", f"game.path={ROOT / 'examples' / 'kuhn_poker.py'}:Kuhn"]
+    kuhn = ["game=custom", f"game.path={FORMS}/kuhn_poker.py:Kuhn"]
     result = ludometer("train", tmp_path, *kuhn, *TINY, "steps=16", "agent.magnet_span=0.5")
     assert result["config"]["agent"]["magnet_span"] == 0.5
 

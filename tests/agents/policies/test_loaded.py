@@ -5,9 +5,9 @@ from torch import nn
 from ludometer import OVER, InputError, evaluate, load_policy, make_game, prepare, save_policy
 from ludometer.envs import gym_env, make_batch
 from ludometer.policy import probabilities, random_policy, sample
-from support.games import ROOT
+from support.games import FORMS
 
-KUHN = make_game("custom", path=f"{ROOT}/examples/kuhn_poker.py:Kuhn")
+KUHN = make_game("custom", path=f"{FORMS}/kuhn_poker.py:Kuhn")
 
 
 def assert_acts_as_in_a_batch(game, policy, *, tell_role):

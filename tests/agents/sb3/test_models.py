@@ -21,9 +21,9 @@ from ludometer import (
     sb3_vec_env,
 )
 from ludometer.envs import gym_env
-from support.games import ROOT
+from support.games import FORMS
 
-PIG = make_game("custom", path=f"{ROOT}/examples/pig.py:Pig", args={"goal": 10})
+PIG = make_game("custom", path=f"{FORMS}/pig.py:Pig", args={"goal": 10})
 SMALL = {"policy_kwargs": {"net_arch": [16]}, "seed": 0, "device": "cpu"}
 SETTINGS = {
     A2C: {},

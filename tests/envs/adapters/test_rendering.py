@@ -7,9 +7,9 @@ from ludometer.envs.adapters.canvas import Canvas
 from ludometer.envs.bang import picture as bang
 from ludometer.envs.bang.kernels import table_of
 from ludometer.envs.bang.table import HAND
-from support.games import ROOT
+from support.games import FORMS
 
-PIG = make_game("custom", path=f"{ROOT}/examples/pig.py:Pig", args={"goal": 10})
+PIG = make_game("custom", path=f"{FORMS}/pig.py:Pig", args={"goal": 10})
 
 
 @pytest.mark.parametrize("game", ["blackjack", "blackjack2", "ur", "ur_masters", "bang", PIG])

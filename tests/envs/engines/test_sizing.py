@@ -7,7 +7,7 @@ from ludometer import OVER, InputError, make_game, prepare, solve
 from ludometer.envs.engines import limits, tabulation
 from ludometer.envs.engines.expansion import Expander
 from ludometer.envs.engines.sizing import Survey
-from support.games import PIG, ROOT
+from support.games import FORMS, PIG
 
 
 class Made:
@@ -56,7 +56,7 @@ def test_the_estimate_stays_below_the_truth(game, states):
 
 def test_full_cant_stop_is_refused_after_listing_little(monkeypatch):
     monkeypatch.setattr(limits, "available_memory", lambda: 2 * 10**9)
-    game = prepare(make_game("custom", path=f"{ROOT / 'examples' / 'cant_stop.py'}:CantStop"))
+    game = prepare(make_game("custom", path=f"{FORMS}/cant_stop.py:CantStop"))
     with pytest.raises(InputError, match=r"at least about [\d,]+ states, and 2\.0 GB.*`analyse`"):
         solve(game)
     monkeypatch.delattr(game.game, "step")  # it is not walked again
