@@ -7,7 +7,7 @@ here hold no contents. They read and write the row of the game that is being pla
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextvars import ContextVar
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum
 from functools import cached_property
 from math import prod
@@ -60,12 +60,15 @@ def _table() -> Table:
 
 
 def label(value: Any) -> str:
-    """A value as people read it. A card goes by its `name`, if it has one."""
+    """A value as people read it. A card goes by its `name`, or else by its fields."""
     if isinstance(value, Enum):
         return str(value.name)
     if isinstance(name := getattr(value, "name", None), str):
         return name
-    if type(value) in (tuple, list):
+    has_own_words = type(value).__str__ is not object.__str__
+    if is_dataclass(value) and not has_own_words:
+        value = [getattr(value, field.name) for field in fields(value)]
+    if isinstance(value, tuple | list) and not has_own_words:
         return " ".join(map(label, value)) or "nothing"
     return str(value)
 
@@ -333,7 +336,7 @@ class Pile(Place):
         return list(self)[key]
 
     def __reversed__(self) -> Iterator[Any]:
-        return reversed(list(self))
+        return iter(list(self)[::-1])
 
     def __contains__(self, kind: Any) -> bool:
         return self.count(kind) > 0

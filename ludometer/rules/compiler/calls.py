@@ -16,7 +16,7 @@ from types import (
     MethodType,
     WrapperDescriptorType,
 )
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -117,7 +117,7 @@ class Calls(Flow):
         super().__init__(memory)
         self.rules, self.frame = rules, Frame(-1, ast.Pass(), library.new, None, None)  # type: ignore[arg-type]
         menu = HEADER + sum(own.width for own in memory.declarations)
-        self.pauses = Pauses(self, len(rules.players), menu, scale_of(rules))  # type: ignore[arg-type]
+        self.pauses = Pauses(self, len(rules.players), menu, scale_of(rules))
 
     @abstractmethod
     def run(self, node: Definition) -> Value | None:
@@ -236,7 +236,7 @@ class Calls(Flow):
             return result
         kind = kind_of(self, receiver)
         if (kind == "object" and any(found)) or (kind == "number" and hasattr(int, name)):
-            _refuse_untabulated(name)
+            raise _untabulated(name)
         return operations.method(self, receiver, name, *arguments, **keywords)
 
     def changes(self, value: Value) -> None:
@@ -259,7 +259,7 @@ class Calls(Flow):
                 f"{function.__name__} is not compiled. Keep a local list, and use its own methods."
             )
         if not callable(function):
-            return self.fail("this cannot be called")
+            self.fail("this cannot be called")
         if function in self.pauses.methods:
             return _invoke(
                 self.pauses.methods[function], function.__name__, arguments[1:], keywords
@@ -315,7 +315,7 @@ class Calls(Flow):
             )
         if function in library.FUNCTIONS:
             return self._inline_function(library.FUNCTIONS[function], arguments, keywords)
-        return _refuse_untabulated(getattr(function, "__name__", str(function)))
+        raise _untabulated(getattr(function, "__name__", str(function)))
 
     def _tabulated(
         self, function: Any, arguments: Sequence[Value], keywords: Mapping[str, Value]
@@ -364,8 +364,8 @@ class Calls(Flow):
         return Stream(run, self.loops) if is_generator(node) else run()
 
 
-def _refuse_untabulated(name: str) -> NoReturn:
-    raise RefusalError(
+def _untabulated(name: str) -> RefusalError:
+    return RefusalError(
         f"{name} can be given only values with few possibilities, such as cards and what slots "
         "hold, and no list or pile. Write it out with loops, or work out a table in __init__."
     )

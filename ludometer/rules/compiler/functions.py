@@ -91,7 +91,8 @@ def _zip(flow: Flow, *lists: Value, strict: Value = NONE) -> Value:
     listed = [as_sequence(flow, own) for own in lists]
 
     def shortest() -> Value:
-        return reduce(partial(flow.call, min), (length(flow, own) for own in listed))
+        sizes: list[Value] = [length(flow, own) for own in listed]
+        return reduce(partial(flow.call, min), sizes)
 
     def run(body: Body) -> None:
         for own in listed[1:] if is_strict else ():

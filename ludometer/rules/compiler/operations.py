@@ -161,9 +161,8 @@ def _all_but_last_index(flow: Flow, part: Part, key: Value) -> tuple[Part, Value
     *firsts, last = unpack(flow, key, None)
     for first in firsts:
         inner = item(flow, part, first)
-        if not isinstance(inner, Part):
-            flow.fail(f"{part.declaration.name} has fewer indices")
-        part = inner
+        message = f"{part.declaration.name} has fewer indices"
+        part = inner if isinstance(inner, Part) else flow.fail(message)
     return part, last
 
 

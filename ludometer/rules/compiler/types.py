@@ -176,6 +176,9 @@ class Inference:
         if (joined := self.join(held, more)) is held:
             return held
         self.changed = True
+        self._growths["fields", key] += len(joined.fields or ()) > len(held.fields or ())
+        if self._growths["fields", key] > _PATIENCE_WITH_LENGTHS:
+            raise RefusalError("a tuple grows in this loop. Append to a list, then use tuple(...).")
         if (widened := _widened(held, joined)) != joined:
             self._growths[key] += 1
         return widened if self._growths[key] > patience else joined
