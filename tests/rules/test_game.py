@@ -131,6 +131,7 @@ def test_actions_have_names_and_remember_their_choice():
         game.describe(s, m) for s, m, _ in states_along(game, random_route(game, random.Random(1)))
     }
     assert game.choices[:3] == [("play", "Guard"), ("play", "Priest"), ("play", "Baron")]
+    assert example("pig.py:Pig").choices == [("next", "hold"), ("next", "roll")]
     assert game.num_actions == 8 + 3 + 7
     assert any(name.startswith("play: ") for name in names)
 

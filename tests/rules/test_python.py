@@ -264,7 +264,7 @@ def test_random_programs_agree(seed, tmp_path):
         ("self.play()", "may not call itself"),
         ("self.choose(0, [1, 2])", "missing a required argument: 'options'"),
         ("self.choose(0, 'far', range(self.mark * 5))", "among="),
-        ("for _ in range(a): c = (c, 1) if _ == 0 else (*c, 1)", "Append to a list"),
+        ("for i in range(a): c = (*c, 1) if i else ()", "Append to a list"),
         ("twice(1, 2, 3)", "too many arguments"),
         ("with open('cards.csv'): pass", "Open files in __init__"),
         ("self.hand[0].add(self.draw(self.deck))", "all players see this draw"),

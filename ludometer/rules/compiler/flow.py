@@ -119,6 +119,8 @@ class Memory:
         self.counters: set[Hashable] = set()
         # All that each choice, roll, draw or showing can come to, and the kinds that `add` makes.
         self.topics: dict[tuple[str, str], Type] = {}
+        # For each choice, where the words of its options were first written.
+        self.written: dict[str, dict[int, int]] = {}
         self.minted: set[Hashable] = set()
 
 

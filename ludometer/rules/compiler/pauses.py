@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from math import inf
 from typing import Any, Literal, NamedTuple
 
 from ludometer.game import CHANCE, OVER
@@ -94,6 +95,7 @@ class Pauses:
     ) -> Value:
         flow, possible = self.flow, NOTHING
         given = not (isinstance(among, Const) and among.value is None)
+        self._note_order(name, among if given else offered)
 
         def allow(option: Value) -> None:
             nonlocal possible
@@ -244,8 +246,8 @@ class Pauses:
 
     def topics(self) -> list[Topic]:
         return [
-            Topic(verb, name, self._options(type), number in self._public, number in self._private)  # type: ignore[arg-type]
-            for number, ((verb, name), type) in enumerate(self.flow.memory.topics.items())
+            Topic(verb, name, self._options(name, type), at in self._public, at in self._private)  # type: ignore[arg-type]
+            for at, ((verb, name), type) in enumerate(self.flow.memory.topics.items())
         ]
 
     def _pause(self, topic: int, mover: Scalar, moves: float) -> Scalar:
@@ -318,10 +320,18 @@ class Pauses:
         held = flow.memory.topics.get(key)
         flow.memory.topics[key] = joined = flow.types.join(held or NOTHING, possible)
         flow.types.changed |= joined is not held
-        return list(flow.memory.topics).index(key), self._options(joined)
+        return list(flow.memory.topics).index(key), self._options(name.value, joined)
 
-    def _options(self, type: Type) -> Sequence[Any]:
-        constants = self.flow.constants
+    def _note_order(self, name: Const, options: Value) -> None:
+        """Options that are written out are numbered in that order."""
+        if isinstance(options, Const) and isinstance(options.value, list | tuple | dict):
+            written = self.flow.memory.written.setdefault(str(name.value), {})
+            for option in options.value:
+                if (word := self.flow.constants.word(as_option(option))) not in written:
+                    written[word], self.flow.types.changed = len(written), True
+
+    def _options(self, name: str, type: Type) -> Sequence[Any]:
+        constants, written = self.flow.constants, self.flow.memory.written.get(name, {})
 
         def rank(value: Any) -> tuple[Any, ...]:
             if value.__class__ is tuple:
@@ -333,9 +343,9 @@ class Pauses:
                 raise RefusalError(
                     f"this has more than {MOST_OPTIONS:,} options in all. Split it into steps."
                 )
-            return values if isinstance(values, range) else sorted(values, key=rank)
+            return sorted(values, key=lambda v: (written.get(constants.word(v), inf), rank(v)))
 
-        options: Sequence[Any] = constants.remembered(("options", type), ordered)
+        options: Sequence[Any] = constants.remembered((name, type, len(written)), ordered)
         return options
 
     def _report(self, verb: Verb, name: Const, value: Value, actor: Value, audience: Value) -> int:
