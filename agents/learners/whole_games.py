@@ -26,7 +26,13 @@ Critic = Callable[[Observations], Floats]
 # Dealing a few games too many is cheaper than a further deal, which waits for its slowest game.
 _SPARE = 1.08
 _MOST_GAMES_PER_DEAL = 65_536
+# A choice that this many games never offer is too rare to learn from.
+_GAMES_WITHOUT_A_CHOICE = 4096
 _CRITIC_ROWS = 2048
+
+
+class NoChoiceError(InputError):
+    """The learner's seats never have a choice, so there is no experience to gather."""
 
 
 class Rollout(NamedTuple):
@@ -84,12 +90,10 @@ class WholeGames:
         while self._found < steps:
             deals.append(self._play(games, actor, critic))
             dealt += games
-            if not self._found and dealt > _MOST_GAMES_PER_DEAL:
-                raise InputError(
-                    "a role never has a choice, so whole games teach it nothing. "
-                    "Use agent=ppo with agent.whole_games=false."
-                )
-            games = self._games_for(steps - self._found, dealt)
+            if self._found:
+                games = self._games_for(steps - self._found, dealt)
+            elif (games := _GAMES_WITHOUT_A_CHOICE - dealt) <= 0:
+                raise NoChoiceError("the learner never has a choice.")
         self.first_deal = self._games_for(steps, dealt)
         _, _, masks, actions, log_chances = zip(*self._rounds, strict=True)
         columns = map(np.concatenate, (masks, actions, log_chances, *zip(*deals, strict=True)))
@@ -99,7 +103,7 @@ class WholeGames:
         return rollout
 
     def _games_for(self, steps: int, dealt: int) -> int:
-        return min(ceil(_SPARE * steps * dealt / (self._found or 1)), _MOST_GAMES_PER_DEAL)
+        return min(ceil(_SPARE * steps * dealt / self._found), _MOST_GAMES_PER_DEAL)
 
     @property
     def _found(self) -> int:

@@ -13,6 +13,7 @@ from ludometer.agents.learners.base import ImitationLearner
 from ludometer.agents.learners.custom import Audit
 from ludometer.agents.learners.protocol import Learner, checked_diagnostics
 from ludometer.agents.learners.state import load_state, load_weights, save_state, save_weights
+from ludometer.agents.learners.whole_games import NoChoiceError
 from ludometer.agents.policies.network import NetworkPolicy, set_weights, weights_of
 from ludometer.agents.training.checkpoints import Checkpoint, HeldSignals
 from ludometer.agents.training.machine import training_device
@@ -123,8 +124,9 @@ class StageRun:
             show({})
         with HeldSignals() as signals:
             while self.done < stage.iterations:
+                before = self.steps
                 show(self.iterate())
-                advance(stage.steps_each)
+                advance(self.steps - before)
                 if signals.pending:
                     save(stopping=True)
                     signals.release()
@@ -134,11 +136,18 @@ class StageRun:
             checkpoint.save(folder)
 
     def iterate(self) -> dict[str, float]:
-        """Play and learn once. Returns the learner's diagnostics."""
+        """Play and learn once. Returns the learner's diagnostics.
+
+        A stage whose seats never have a choice has nothing to learn, and ends here.
+        """
         self._seat_others(self._seed_globals(self.done))
         self._arena.plays = 0
-        with blaming(type(self.learner), "`learn`"):
-            returned = self.learner.learn(self.done / self.stage.iterations)
+        try:
+            with blaming(type(self.learner), "`learn`"):
+                returned = self.learner.learn(self.done / self.stage.iterations)
+        except NoChoiceError:
+            self.done = self.stage.iterations
+            return {}
         diagnostics = checked_diagnostics(self.learner, returned)
         self.done += 1
         if self._audit:

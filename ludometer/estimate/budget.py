@@ -156,8 +156,10 @@ def make_budget(prepared: PreparedGame, settings: EstimateSettings, effort: floa
 
 def _affordable(wanted: int, seconds: float, cost: float) -> float:
     """Cuts come in half octaves, so that the noise of a trial seldom changes the plan."""
+    if wanted * cost <= seconds:
+        return wanted
     share: float = 2 ** (floor(2 * log2(seconds / cost / wanted)) / 2)
-    return wanted * min(share, 1)
+    return wanted * share
 
 
 def _trial_run(

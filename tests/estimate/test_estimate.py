@@ -110,6 +110,14 @@ def test_partners_with_unequal_shares_or_one_result(guarded, seed, tmp_path):
         assert holds(found.roles[role]["random"], random), role
 
 
+@pytest.mark.parametrize(("options", "optimal", "random"), [(2, 1, 0.5), (1, 1, 1)])
+def test_a_role_that_never_has_a_choice_is_estimated(options, optimal, random, tmp_path):
+    game = Drawn({"start": (0, ["first wins", "second wins"][:options]), **DUEL_ENDS})
+    first = estimate(unsolved(game), EFFORT / 2, 0, tmp_path).roles["first"]
+    assert holds(first["optimal"], optimal)
+    assert holds(first["random"], random)
+
+
 class Recall(Drawn):
     """The first player sees a coin, and must name it a turn later. With a memory it always wins."""
 

@@ -4,9 +4,9 @@ import torch
 from gymnasium import spaces
 from sb3_contrib.common.maskable.policies import MaskableActorCriticPolicy
 
-from ludometer import OVER, InputError
+from ludometer import OVER
 from ludometer.agents.learners.ppo import ActorCritic
-from ludometer.agents.learners.whole_games import WholeGames
+from ludometer.agents.learners.whole_games import NoChoiceError, WholeGames
 from ludometer.envs.adapters.seating import Seating
 from ludometer.policy import random_policy
 from support.games import DUEL_ENDS, Drawn, coin_toss, engine_of
@@ -59,8 +59,8 @@ def test_the_learner_has_its_own_seat_and_a_share_of_the_others(share):
 @pytest.mark.parametrize(
     "game", [coin_toss(), Drawn({"start": (1, ["first wins", "second wins"]), **DUEL_ENDS})]
 )
-def test_a_role_with_no_choices_is_refused(game):
-    with pytest.raises(InputError, match="never has a choice"):
+def test_a_role_with_no_choices_has_no_experience(game):
+    with pytest.raises(NoChoiceError):
         gather(game, [0, 0], 10)
 
 
