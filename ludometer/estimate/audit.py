@@ -92,25 +92,28 @@ class Audit:
 
     def run(self) -> Search:
         """Search the whole game if it fits, and otherwise the choices of a few games."""
-        if found := self._whole_game():
+        found = self._whole_game()
+        if found.complete or not self.engine.game.perfect_information:
             return found
-        return self._single_choices() if self.engine.game.perfect_information else Search()
+        return max(self._single_choices(), found, key=lambda search: search.gain)
 
-    def _whole_game(self) -> Search | None:
+    def _whole_game(self) -> Search:
         deals, game = self.engine.start(_DEALS), self.engine.game
         if game.perfect_information and hasattr(game, "draw"):
             # An open deal is searched as it falls, however many others there are.
             deals = self.engine.settle(deals, self.rng)
         tree = _Tree(self, deals, _DRAWS)
         if not tree.grow(widest=self.moves, most_edges=self.moves):
-            return None
+            return Search()
         plan = tree.solve(np.empty(0))
         _, length = self._play(deals, self.champion)
         repeats = int(np.clip(self.moves // max(length, 1), 8, 128))
         gains = self._gains(deals.repeat(repeats, 0), plan).reshape(_DEALS, repeats)
         gain = mean(gains.mean(axis=1), "sampled")
         if plan.unforeseen > _UNFORESEEN * gains.size:
-            return None
+            # A plan for only some of the deals still shows what the champion has missed.
+            shown = max(gain.low, 0)
+            return Search(shown, shown, shown)
         return Search(gain.value, gain.low, gain.high, complete=True)
 
     def _single_choices(self) -> Search:

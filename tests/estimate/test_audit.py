@@ -53,6 +53,19 @@ def test_search_uses_all_that_the_player_may_know_and_no_more(face_up, shown, ga
     assert found.low <= gain <= found.high < gain + 0.15
 
 
+class PrivateCall(Call):
+    """It has more numbers than search draws."""
+
+    def draw(self, state, rng):
+        return int(rng.integers(1500))
+
+
+def test_a_plan_for_some_of_the_private_deals_counts_for_what_it_gains():
+    found = search(PrivateCall(face_up=False, shown=True))
+    assert not found.complete
+    assert 0.1 < found.gain < 2 / 3
+
+
 class Safe:
     """Wander through a maze too large to list for an even chance, or turn 30 dials to win."""
 
