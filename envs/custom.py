@@ -31,7 +31,8 @@ class CustomGame:
         try:
             made = rules(**settings.args)
         except (Exception, SystemExit) as error:
-            raise InputError(f"cannot make {name} with {settings.args}: {crash(error)}.") from error
+            cause = crash(error, rules)
+            raise InputError(f"cannot make {name} with {settings.args}: {cause}.") from error
         self._rules = as_game(made)
         vars(self).update({m: getattr(self._rules, m) for m in _BOUND if hasattr(self._rules, m)})
         self._origin = {"path": anchored(settings.path), "args": settings.args}

@@ -13,8 +13,10 @@ from functools import cached_property
 from math import prod
 from operator import index
 from typing import Any, Literal, Protocol, get_args
+from weakref import WeakKeyDictionary
 
 from ludometer.support.errors import InputError
+from ludometer.support.user_code import calling_line, defining_line
 
 SeenBy = Literal["all", "owner", "nobody"]
 
@@ -117,6 +119,10 @@ class Values(Sequence[Any]):
         return ", ".join(map(label, self.listed[:12])) + ", …" * (len(self) > 12)
 
 
+# Kept apart from the declarations, so that moving a line does not make another game.
+_lines: WeakKeyDictionary["Declaration", str] = WeakKeyDictionary()
+
+
 @dataclass(eq=False)
 class Declaration:
     """A slot or a pile, for all its players. `lay_out` gives it its name and its columns."""
@@ -136,6 +142,12 @@ class Declaration:
             raise ValueError(f'seen_by is "all", "owner" or "nobody", not {self.seen_by!r}')
         if self.seen_by == "owner" and not self.per_player:
             raise ValueError('seen_by="owner" needs per_player=True, or there is no owner')
+        _lines[self] = calling_line()
+
+    @property
+    def line(self) -> str:
+        """Where the designer declared it, for errors that are found later."""
+        return _lines.get(self, "")
 
     @property
     def is_pile(self) -> bool:
@@ -166,7 +178,9 @@ class Declaration:
         if not (axes and isinstance(start, list)) and (at := self.values.place(start)) is not None:
             return [at] * prod(axes)
         if not (axes and isinstance(start, Sequence)) or isinstance(start, str):
-            raise ValueError(f"{self.name} cannot start at {start!r}: it holds {self.values}")
+            raise ValueError(
+                f"{self.name}{self.line} cannot start at {start!r}: it holds {self.values}"
+            )
         # Like NumPy, a list of fewer dimensions is repeated along the first.
         if len(start) != axes[0] or _depth(start, self.values) < len(axes):
             return self._filled(start, axes[1:]) * axes[0]
@@ -488,7 +502,14 @@ class Rules:
         return index(player)
 
     def __getattribute__(self, name: str) -> Any:
-        value = object.__getattribute__(self, name)
+        try:
+            value = object.__getattribute__(self, name)
+        except AttributeError:
+            if name in ("players", "roles"):
+                raise AttributeError(
+                    f"call super().__init__(players=N) before you use self.{name}"
+                ) from None
+            raise
         is_single = type(value) is Slots and not (value.declaration.per_player or value.axes)
         return value.read() if is_single else value
 
@@ -511,20 +532,26 @@ def lay_out(rules: Rules) -> list[Declaration]:
     """Give each of a game's slots and piles its name and its columns."""
     if not isinstance(vars(rules).get("players"), range):
         raise InputError(
-            f"{type(rules).__name__}.__init__ must call super().__init__(players=N), and leave "
-            "self.players as that sets it: the range of the players."
+            f"{type(rules).__name__}.__init__{defining_line(type(rules).__init__)} must call "
+            "super().__init__(players=N), and leave self.players as that sets it: the range of "
+            "the players."
         )
     for name in dir(type(rules)):
-        if isinstance(getattr(type(rules), name), Place):
-            raise InputError(f"declare {name} in __init__, as self.{name}, and not in the class.")
+        if isinstance(place := getattr(type(rules), name), Place):
+            raise InputError(
+                f"declare {name}{place.declaration.line} in __init__, as self.{name}, and not in "
+                "the class."
+            )
     found = _declared(rules)
     offset = HEADER
     for declaration, name in found.items():
         declaration.name, declaration.offset, declaration.players = name, offset, len(rules.players)
         offset += declaration.width
     if offset > MOST_COLUMNS:
+        widest = max(found, key=lambda declaration: declaration.width)
         raise InputError(
-            f"the slots and piles hold {offset:,} numbers. The most is {MOST_COLUMNS:,}."
+            f"the slots and piles hold {offset:,} numbers. The most is {MOST_COLUMNS:,}, and "
+            f"{widest.name}{widest.line} takes {widest.width:,}."
         )
     return list(found)
 
@@ -539,11 +566,13 @@ def _declared(rules: Rules) -> dict[Declaration, str]:
             is_single = isinstance(place, Slots) and not place.declaration.shape
             if is_single and not isinstance(value, Slots | SlotDict):
                 raise InputError(
-                    f"self.{path} cannot be a slot of its own. Make self.{name} one slot, with "
-                    "shape= or per_player=True, or else a dict that has only slots in it."
+                    f"self.{path}{place.declaration.line} cannot be a slot of its own. Make "
+                    f"self.{name} one slot, with shape= or per_player=True, or else a dict that "
+                    "has only slots in it."
                 )
             if found.setdefault(place.declaration, path) != path:
-                raise InputError(f"{path} is the same as {found[place.declaration]}. Declare each.")
+                first = found[place.declaration] + place.declaration.line
+                raise InputError(f"{path} is the same as {first}. Declare each.")
     return found
 
 

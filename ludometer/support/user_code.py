@@ -1,13 +1,14 @@
 """Loading what a user names as `FILE.py:name` or `package.module:name`. That runs their code."""
 
 import importlib.util
+import inspect
 import re
 import sys
 from collections.abc import Iterator, Set
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
-from traceback import walk_tb
+from traceback import walk_stack, walk_tb
 from types import FrameType, ModuleType
 from typing import Any
 
@@ -168,15 +169,42 @@ def blaming(owner: type, doing: str) -> Iterator[None]:
 def crash(error: BaseException, owner: type | None = None) -> str:
     """An exception from a user's code in one line, with where it was raised.
 
-    Given the class that was called, that is the user's last line on the way, and not torch's.
+    That is never a line of ours that their code called. Given the class that was called, it is the
+    user's last line on the way, and not torch's.
     """
     if owner:
         frames = _users_frames(error, owner)
     else:
         # The first frame is ours, and is the only one if the call itself was refused.
         frames = [] if isinstance(error, SyntaxError) else list(walk_tb(error.__traceback__))[1:]
-    place = "".join(f" ({frame.f_code.co_filename}, line {line})" for frame, line in frames[-1:])
-    return f"{type(error).__name__}: {error}{place}"
+        frames = [place for place in frames if not _is_ours(place[0])] or frames
+    place = "".join(_place(frame.f_code.co_filename, line) for frame, line in frames[-1:])
+    return f"{type(error).__name__}: {error}{place or (defining_line(owner) if owner else '')}"
+
+
+def calling_line() -> str:
+    """` (FILE, line N)`, for the user's line that led to this call."""
+    lines = (
+        _place(f.f_code.co_filename, n)
+        for f, n in walk_stack(inspect.currentframe())
+        if not _is_ours(f)
+    )
+    return next(lines, "")
+
+
+def defining_line(member: Any) -> str:
+    """` (FILE, line N)`, for a class or a function whose source can be found."""
+    with suppress(OSError, TypeError):
+        return _place(inspect.getfile(member), inspect.getsourcelines(member)[1])
+    return ""
+
+
+def _place(file: str, line: int) -> str:
+    return f" ({file}, line {line})"
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return str(frame.f_globals.get("__name__")).partition(".")[0] == "ludometer"
 
 
 def _users_frames(error: BaseException, owner: type) -> list[tuple[FrameType, int]]:
