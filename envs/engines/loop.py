@@ -1,9 +1,11 @@
 """The engine for any game: a plain loop over its rules."""
 
+from bisect import bisect
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import TypeVar
+from itertools import accumulate, chain
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -12,11 +14,14 @@ from ludometer.envs.validation.checks import LONGEST_GAME
 from ludometer.envs.validation.contract import (
     FAULTS,
     BreachError,
+    bounded,
+    checked_actions,
     checked_observations,
     checked_outcome,
     checked_step,
+    rule_for_moves,
     rules_error,
-    weighted_moves,
+    weigh,
 )
 from ludometer.envs.validation.stalls import watch_for_stalls
 from ludometer.game import CHANCE, OVER, Game, State
@@ -25,25 +30,63 @@ from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, S
 Answer = TypeVar("Answer")
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+# The route before the last move, and that move. So a move costs the same however long the game is.
+_Route = tuple[Any, int] | None
+
+
+@dataclass(slots=True, eq=False)
 class _Position:
     """A state with the moves that reached it, since only moves can be saved without pickle."""
 
     state: State
-    moves: tuple[int, ...] = ()
+    route: _Route = None
+    # None until the rules have been asked.
+    mover: int | None = None
+
+    @property
+    def moves(self) -> list[int]:
+        moves, route = [], self.route
+        while route:
+            route, move = route
+            moves.append(move)
+        return moves[::-1]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A long route is nested too deeply to pickle or copy as it is.
+        return _position_after, (self.state, self.moves)
+
+
+def _position_after(state: State, moves: Sequence[int]) -> _Position:
+    route: _Route = None
+    for move in moves:
+        route = route, move
+    return _Position(state, route)
+
+
+class _Odds(NamedTuple):
+    """A list of chances that has been checked, its possible moves, and their running totals."""
+
+    listed: tuple[Any, ...]
+    moves: Sequence[int]
+    totals: list[float]
+
+
+# By their length. Dice give the same few lists again and again, and to compare one is quick.
+_recent_odds: list[_Odds | None] = [None] * 64
 
 
 def draw_chance(game: Game, state: State, rng: np.random.Generator) -> int:
     """A chance move. Listed chances take one uniform number, in the order of their list."""
     if hasattr(game, "draw"):
         return int(game.draw(state, rng))
-    remaining = rng.random()
-    possible = weighted_moves(game, state, CHANCE)
-    for move, chance in possible:
-        remaining -= chance
-        if remaining < 0:
-            return move
-    return possible[-1][0]
+    listed = bounded(game, game.chances(state), CHANCE)
+    odds = _recent_odds[place := len(listed) % len(_recent_odds)]
+    if odds is None or odds.listed != listed:
+        moves, chances = zip(*weigh(game, listed, CHANCE), strict=True)
+        # A pair that is a list might be changed later, and never equals its tuple.
+        odds = _Odds(tuple(map(tuple, listed)), moves, list(accumulate(map(float, chances))))
+        _recent_odds[place] = odds
+    return odds.moves[bisect(odds.totals, rng.random(), hi=len(odds.moves) - 1)]
 
 
 def unpack_routes(snapshot: Snapshot) -> list[list[int]]:
@@ -67,12 +110,13 @@ class LoopEngine(Engine):
         return [position.state for position in codes]
 
     def movers(self, codes: Codes) -> Ints:
-        return np.array([_ask(self.game.mover, position) for position in codes], np.int64)
+        return np.array(list(map(self._mover, codes)), np.int64)
 
     def masks(self, codes: Codes) -> Bools:
+        legal = list(map(self._legal_actions, codes))
+        rows = np.arange(len(codes)).repeat(np.fromiter(map(len, legal), np.int64))
         masks = np.zeros((len(codes), self.game.num_actions), np.bool_)
-        for mask, position in zip(masks, codes, strict=True):
-            mask[_ask(self._legal_actions, position)] = True
+        masks[rows, np.fromiter(chain.from_iterable(legal), np.int64, len(rows))] = True
         return masks
 
     def step(self, codes: Codes, actions: Ints) -> Codes:
@@ -97,44 +141,56 @@ class LoopEngine(Engine):
         return [position.moves for position in codes]
 
     def pack(self, codes: Codes) -> Snapshot:
+        routes = self.routes(codes)
         return {
-            "moves": np.array([move for position in codes for move in position.moves], np.int64),
-            "ends": np.cumsum([len(position.moves) for position in codes]),
+            "moves": np.array([move for moves in routes for move in moves], np.int64),
+            "ends": np.cumsum([len(moves) for moves in routes]),
         }
 
     def unpack(self, snapshot: Snapshot) -> Codes:
         start = _Position(self.game.start())
         return _codes([reduce(self._after, moves, start) for moves in unpack_routes(snapshot)])
 
-    def _legal_actions(self, state: State) -> list[int]:
-        if (mover := self.game.mover(state)) in (CHANCE, OVER):
-            return []
-        return [action for action, _ in weighted_moves(self.game, state, mover)]
+    def _mover(self, position: _Position) -> int:
+        if position.mover is None:
+            position.mover = _ask(self.game.mover, position)
+        return position.mover
+
+    def _legal_actions(self, position: _Position) -> Sequence[int]:
+        if (mover := self._mover(position)) in (CHANCE, OVER):
+            return ()
+        game, state = self.game, position.state
+        try:
+            listed = bounded(game, rule_for_moves(game, mover)(state), mover)
+            return checked_actions(game, listed, mover)
+        except FAULTS as error:
+            raise rules_error(error, state, position.moves) from error
 
     def _after(self, position: _Position, move: int) -> _Position:
-        return _Position(_ask(self._step, position, move), (*position.moves, move))
-
-    def _step(self, state: State, move: int) -> State:
-        return checked_step(self.game, state, move)
+        try:
+            return _Position(checked_step(self.game, position.state, move), (position.route, move))
+        except FAULTS as error:
+            raise rules_error(error, position.state, position.moves) from error
 
     def _settled(self, position: _Position, rng: np.random.Generator) -> _Position:
-        game, state = self.game, position.state
-        drawn: list[int] = []
+        if self._mover(position) != CHANCE:
+            return position
+        game, state, route = self.game, position.state, position.route
         try:
-            while game.mover(state) == CHANCE:
-                if len(drawn) == LONGEST_GAME:
-                    raise BreachError(f"mover() has given CHANCE {LONGEST_GAME:,} times in a row")
+            for _ in range(LONGEST_GAME):
                 state = checked_step(game, state, move := draw_chance(game, state, rng))
-                drawn.append(move)
+                route = route, move
+                if (mover := game.mover(state)) != CHANCE:
+                    return _Position(state, route, mover)
+            raise BreachError(f"mover() has given CHANCE {LONGEST_GAME:,} times in a row")
         except FAULTS as error:
-            raise rules_error(error, state, [*position.moves, *drawn]) from error
-        return _Position(state, (*position.moves, *drawn)) if drawn else position
+            raise rules_error(error, state, _Position(state, route).moves) from error
 
 
-def _ask(rule: Callable[..., Answer], position: _Position, *arguments: int) -> Answer:
+def _ask(rule: Callable[[State], Answer], position: _Position) -> Answer:
     """Apply a rule to a position, and name any bug with the moves that reach it."""
     try:
-        return rule(position.state, *arguments)
+        return rule(position.state)
     except FAULTS as error:
         raise rules_error(error, position.state, position.moves) from error
 

@@ -12,6 +12,7 @@ from ludometer.envs.validation.contract import (
     checked_steps,
     outcome_of,
     require_members,
+    require_numbers,
     require_repeatable,
     require_size,
     require_unchanged,
@@ -130,9 +131,7 @@ class _Probe:
         for player in range(len(game.roles)):
             self._check_observation(state, player)
         require_unchanged(imprint, "observe()" if moves else "outcome() or observe()")
-        for move in moves:
-            if not isinstance(move, int | np.integer):
-                raise BreachError(f"the move {move!r} is not a whole number")
+        require_numbers(moves)
         reached = checked_steps(game, state, moves, imprint)
         require_repeatable(game, state, moves, reached)
         return reached

@@ -1,8 +1,10 @@
 """What the `Game` contract demands of one state, and how a breach is reported."""
 
+import struct
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from itertools import islice
 from math import inf
+from operator import index
 from traceback import walk_tb
 from typing import Any
 
@@ -18,6 +20,8 @@ from ludometer.support.user_code import crash
 
 _ATTRIBUTES = ("roles", "num_actions", "perfect_information")
 METHODS = ("start", "mover", "actions", "step", "outcome", "observe")
+_RULES = "a subclass of ludometer.rules.Rules (docs/reference/rules.md)"
+_ENVIRONMENTS = {"gymnasium": "Gymnasium", "gym": "Gym", "pettingzoo": "PettingZoo"}
 _MOVES_SHOWN = 60
 _STATE_SHOWN = 200
 _MOST_CHANCES = 100_000
@@ -48,7 +52,8 @@ def rule_for_moves(game: Game, mover: int) -> Callable[[State], Iterable[Any]]:
 def bounded(game: Game, listed: Iterable[Any], mover: int) -> tuple[Any, ...]:
     """What that rule gave, cut short where it is too long to be right."""
     most = _MOST_CHANCES if mover == CHANCE else game.num_actions + _MOVES_SHOWN
-    return tuple(islice(listed, most + 1))
+    is_short = type(listed) in (list, tuple) and len(listed) <= most  # type: ignore[arg-type]
+    return tuple(listed if is_short else islice(listed, most + 1))
 
 
 def weigh(game: Game, listed: Sequence[Any], mover: int) -> list[tuple[int, float]]:
@@ -69,15 +74,35 @@ def weigh(game: Game, listed: Sequence[Any], mover: int) -> list[tuple[int, floa
         if len(possible) < len(listed) and not all(chance >= 0 for _, chance in listed):
             raise BreachError("a probability is negative or not a number")
         return possible
-    actions = list(listed)
-    if not actions:
+    share = 1 / len(checked_actions(game, listed, mover))
+    return [(action, share) for action in listed]
+
+
+def checked_actions(game: Game, listed: Sequence[Any], mover: int) -> Sequence[int]:
+    """What `bounded` gave for a player, once it is known to be right."""
+    if not listed:
         raise BreachError(f"player {mover} has no legal action. Offer a pass, or end the game")
-    if len(set(actions)) < len(actions) or min(actions) < 0 or max(actions) >= game.num_actions:
+    try:
+        distinct = sorted(set(map(index, listed)))
+    except TypeError:
+        require_numbers(listed)
+        raise
+    if len(distinct) < len(listed) or distinct[0] < 0 or distinct[-1] >= game.num_actions:
         raise BreachError(
-            f"the actions are {actions}. List each once, from 0 to {game.num_actions - 1}"
+            f"the actions are {list(listed)}. List each once, from 0 to {game.num_actions - 1}"
         )
-    share = 1 / len(actions)
-    return [(action, share) for action in actions]
+    return listed
+
+
+def require_numbers(moves: Iterable[Any]) -> None:
+    """Refuse a move that is a name, a card or a tuple."""
+    for move in moves:
+        if not isinstance(move, int | np.integer):
+            raise BreachError(
+                f"the move {move!r} is not a whole number. A Game's actions are numbers from 0 to "
+                "num_actions - 1, and its chance moves are numbers too. To choose among names, "
+                f"cards or tuples, write the game as {_RULES}"
+            )
 
 
 def checked_step(game: Game, state: State, move: int) -> State:
@@ -170,10 +195,19 @@ def checked_observations(
 ) -> Observations:
     """Each state as the matching player sees it. `route_to(row)` gives the moves that reach one."""
     seen: Any = np.empty((len(states), size), dtype)
+    # Several times as fast as NumPy at reading a list of numbers.
+    pack, memory = struct.Struct(f"{size}{seen.dtype.char}").pack_into, seen.data
+    row_bytes = size * seen.itemsize
     for row, (state, player) in enumerate(zip(states, players, strict=True)):
         try:
             values = game.observe(state, player)
             require_size(len(values), size, player)
+            if type(values) in (list, tuple):
+                try:
+                    pack(memory, row * row_bytes, *values)
+                    continue
+                except (struct.error, OverflowError):
+                    pass  # NumPy says what is wrong, or gives an infinity to be refused below
             seen[row] = values
         except FAULTS as error:
             raise rules_error(error, state, route_to(row)) from error
@@ -203,7 +237,7 @@ def require_members(game: Game) -> None:
     if isinstance(game, type):
         raise RulesError(f"{game.__name__} is a class. Give an object of it: {game.__name__}().")
     if missing := missing_members(game):
-        raise RulesError(f"this is not a game: it has no {', '.join(missing)}.")
+        raise RulesError(_why_no_game(game, missing))
     roles = game.roles
     if not (isinstance(roles, tuple | list) and roles and all(isinstance(r, str) for r in roles)):
         raise RulesError(f"roles is {roles!r}. Give a tuple with a name for each player.")
@@ -219,6 +253,21 @@ def require_members(game: Game) -> None:
         raise RulesError(
             f"outcome_bounds is {bounds!r}. Give (low, high): two finite numbers, the lower first."
         )
+
+
+def _why_no_game(game: Game, missing: Sequence[str]) -> str:
+    # `game=custom` wraps the user's object.
+    for kind in type(getattr(game, "_rules", game)).__mro__:
+        if library := _ENVIRONMENTS.get(kind.__module__.partition(".")[0]):
+            return (
+                f"this is not a game, but a {library} environment. That keeps its state and its "
+                "dice to itself, so its positions cannot be listed or searched. Write its rules "
+                f"as {_RULES}."
+            )
+    return (
+        f"this is not a game: it has no {', '.join(missing)}. A Game needs them, and its actions "
+        f"are numbers. It is less work to write {_RULES}, which needs only a play()."
+    )
 
 
 def _is_range(bounds: Any) -> bool:

@@ -46,6 +46,8 @@ class Imprint:
 
 def can_change(value: State) -> bool:
     """False for numbers, text and enums, and tuples, frozensets and frozen dataclasses of those."""
+    if type(value) is tuple and _ATOMS.issuperset(map(type, value)):
+        return False
     parts: list[Any] = [value]
     opened = set()
     for part in parts:

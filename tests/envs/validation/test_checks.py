@@ -1,6 +1,8 @@
 import random
 
+import gymnasium
 import numpy as np
+import pettingzoo
 import pytest
 
 from ludometer import CHANCE, OVER, InputError, check_game, make_game, solve
@@ -74,7 +76,11 @@ def test_a_bug_is_named_with_the_moves_that_reach_it(game, message):
         (Drawn({0: (0, ["first wins", 1]), 1: (1, [1])} | DUEL_ENDS), r"\[1\].*can never end"),
         (shootout(roles="first"), "a tuple"),
         (shootout(max_moves=0), "max_moves is 0"),
-        (object(), "not a game"),
+        (object(), "not a game.*actions are numbers.*Rules"),
+        (broken(actions=lambda: ["hit", "stand"]), "'hit' is not a whole number.*numbers.*Rules"),
+        (broken(actions=lambda: [[0, 1]]), r"\[0, 1\] is not a whole number.*Rules"),
+        (gymnasium.make("FrozenLake-v1"), "but a Gymnasium environment.*Rules"),
+        (pettingzoo.AECEnv(), "but a PettingZoo environment.*Rules"),
         (Count, r"Give an object of it: Count\(\)"),
     ],
 )
