@@ -134,7 +134,9 @@ class _Weighing:
         """Runs that agree may share a blind spot, so only a complete search can confirm them."""
         if not self._agreed:
             return False
-        return self._searched or None
+        # A result too rare to have been sampled may outweigh all that were, as a jackpot does.
+        sharp = all(level.high - level.low <= self._spread for level in self._level.values())
+        return (self._searched and sharp) or None
 
     def why_open(self) -> str | None:
         """Why nothing limits what better play may achieve, unless something does."""

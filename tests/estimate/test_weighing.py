@@ -79,6 +79,12 @@ def test_a_win_that_nobody_found_is_not_ruled_out():
     assert figures["optimal"].high == 1
 
 
+@pytest.mark.parametrize(("level", "floor", "deviation"), [(2e-6, 1e-6, 1e-6), (0, 0, 0)])
+def test_games_that_may_all_have_missed_a_jackpot_settle_nothing(level, floor, deviation):
+    _, settled = solo(level, floor, error=0.0002, deviation=deviation)
+    assert settled is None
+
+
 def test_pure_luck_is_settled_with_no_skill():
     figures, settled = solo(0.5, 0.5)
     assert settled
