@@ -173,6 +173,11 @@ def test_a_game_without_a_move_has_a_page(tmp_path):
     assert "nobody had a choice" in (tmp_path / "report.html").read_text()
 
 
+def test_one_move_is_not_plural(hostile):
+    analysis = read_analysis(hostile).model_copy(update={"game_length": Figure(1, 1, 1, "exact")})
+    assert answers(analysis)["length"][1].startswith("A game lasts 1 move on")
+
+
 def test_a_damaged_result_is_named(hostile, tmp_path, capsys):
     shutil.copytree(hostile, tmp_path / "run")
     path = tmp_path / "run" / "result.json"

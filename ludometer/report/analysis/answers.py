@@ -170,11 +170,16 @@ def length(analysis: Analysis) -> str:
         if rate and rate.value
     ]
     return (
-        f"A game lasts {phrase(analysis.game_length, number)} moves on average{usual}. "
+        f"A game lasts {_amount(analysis.game_length, 'move')} on average{usual}. "
         f"{'Every move is a real choice' if play.choices == play.moves else real}."
-        + (f" A game has {phrase(turns, number)} turns." if turns else "")
+        + (f" A game has {_amount(turns, 'turn')}." if turns else "")
         + "".join(endings)
     )
+
+
+def _amount(figure: Figure, noun: str) -> str:
+    said = phrase(figure, number)
+    return f"{said} {noun}{'s' * (said != '1')}"
 
 
 def upsets(analysis: Analysis) -> str:
@@ -240,7 +245,7 @@ def moves(analysis: Analysis) -> str:
 
 def cost(figure: Figure, analysis: Analysis) -> str:
     if analysis.scale.in_points:
-        return f"{phrase(figure, number)} points"
+        return _amount(figure, "point")
     return f"{phrase(figure, _wins_in_100)} wins in 100"
 
 
