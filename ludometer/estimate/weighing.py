@@ -288,6 +288,10 @@ class _Weighing:
 
 def _scores(optimal: Figure, random: Figure, settled: bool) -> Figures:
     """What follows from the two. Random play cannot beat optimal play, which trims them at 0."""
+    if random.method == "sampled" and not settled:
+        # Where `optimal` is at its limit, nothing else covers the one sample in twenty that misses.
+        value = random.value
+        random = estimated(value, 2 * random.low - value, 2 * random.high - value)
     span = elo_span(Rate.within(random), Rate.within(optimal))
     # Small errors are seldom both at their worst, so they go round an ellipse. Large ones may be.
     angles = np.linspace(0, 2 * np.pi, 73)

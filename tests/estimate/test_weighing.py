@@ -58,12 +58,19 @@ def test_runs_that_agree_give_a_sharp_answer_that_effort_sharpens():
 
 
 def test_small_errors_add_in_squares_and_large_ones_in_full():
-    for response, add in ((0.4, math.hypot), (0.45, operator.add)):
+    for response, add, times in ((0.4, math.hypot, 1), (0.45, operator.add, 2)):
         figures, settled = solo(0.4, 0.2, response=response)
         optimal, random, edge = (figures[name] for name in ("optimal", "random", "edge"))
         assert settled == (add is math.hypot)
-        reach = add(optimal.high - optimal.value, random.value - random.low)
+        reach = add(optimal.high - optimal.value, times * (random.value - random.low))
         assert edge.high - edge.value == pytest.approx(reach, rel=0.01)
+
+
+def test_a_range_outlasts_a_sample_of_random_play_that_just_misses():
+    """Naming a number's parity: search wins every game, and random play truly wins half."""
+    figures, _ = solo(0.51, 0.509, error=0.008, search=Search(0.49, 0.42, 0.56, complete=True))
+    assert figures["random"].low > 0.5
+    assert figures["skill"].low < 0.5 < figures["skill"].high < 0.52
 
 
 def test_runs_that_disagree_leave_room_far_above_the_best():
