@@ -34,7 +34,7 @@ class Registration:
     scripted: `(game, name) -> Policy | None`; None for a name that is not a scripted player's.
     playouts: `(game, lineup, games, rng) -> (outcomes, lengths) | None`: whole games in compiled
               code; None for a lineup that it cannot play.
-    narrator: a `Narrator`, for a game of hidden information that logs its public events.
+    narrator: a `Narrator`, for a game that gives its own account of events.
     picture:  `(canvas, game, state, player)`, which draws what that player may see.
     recogniser: `(engine, observation, mask, player) -> Decisions`: the decision behind an
               observation, for a game that is not listed. `player` is a guess, which it may correct.
@@ -122,6 +122,7 @@ _COMPILED: dict[str, Any] = {
     "checks": "ludometer.rules.checks:check",
     "engine": "ludometer.rules.engine:RulesEngine",
     "listing": "ludometer.rules.listing:list_rules",
+    "narrator": "ludometer.play.narration:RulesNarrator",
     "derives_observations": True,
 }
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pkgutil import resolve_name
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
@@ -10,12 +11,16 @@ from ludometer.envs.registry import registration
 from ludometer.envs.validation.contract import FAULTS, rules_error
 from ludometer.game import CHANCE, Game, State, describe, render
 
+if TYPE_CHECKING:
+    from ludometer.rules.game import RulesGame
+
 
 class Narrator:
     """Safe for any game: it shows the person's own view, and says nothing of what others do."""
 
-    def __init__(self, game: Game, person: int) -> None:
-        self.game, self.person = game, person
+    def __init__(self, game: Game, person: int, dice: np.random.Generator) -> None:
+        """`dice` is a twin of the batch's generator."""
+        self.game, self.person, self.dice = game, person, dice
 
     def view(self, state: State) -> str:
         """The board or table."""
@@ -44,38 +49,41 @@ class OpenNarrator(Narrator):
     """For perfect information: tells every move, by players and by chance.
 
     A batch does not report chance moves. Every engine draws them as the rules do, though, so they
-    are dealt again here from `dice`, a twin of the batch's generator.
+    are dealt again here from `dice`.
     """
-
-    def __init__(self, game: Game, person: int, dice: np.random.Generator) -> None:
-        super().__init__(game, person)
-        self._dice = dice
 
     def opening(self, dealt: State) -> list[str]:
         return self._chances(self.game.start(), dealt)
 
     def move(self, before: State, action: int, after: State) -> list[str]:
-        told = self._line(before, self.words(before, action))
-        return [told, *self._chances(self.game.step(before, action), after)]
+        return self._lines(before, action) + self._chances(self.game.step(before, action), after)
 
     def _chances(self, state: State, settled: State) -> list[str]:
         lines = []
         while self.game.mover(state) == CHANCE:
-            move = draw_chance(self.game, state, self._dice)
-            lines.append(f"({self.words(state, move)})")
+            move = draw_chance(self.game, state, self.dice)
+            lines += self._lines(state, move)
             state = self.game.step(state, move)
         assert state == settled, "the engine and the rules dealt different games"
         return lines
 
-    def _line(self, state: State, words: str) -> str:
-        mover = self.game.mover(state)
-        return f"{'you' if mover == self.person else self.game.roles[mover]}: {words}"
+    def _lines(self, state: State, move: int) -> list[str]:
+        mover, words = self.game.mover(state), self.words(state, move)
+        if mover == CHANCE:
+            return [f"({words})"]
+        return [f"{'you' if mover == self.person else self.game.roles[mover]}: {words}"]
+
+
+class RulesNarrator(OpenNarrator):
+    """`Rules` say who sees each event, so this tells as much of every move as the person sees."""
+
+    def _lines(self, state: State, move: int) -> list[str]:
+        return cast("RulesGame", self.game).narrate(cast(bytes, state), move, self.person)
 
 
 def narrator_for(game: Game, person: int, dice: np.random.Generator) -> Narrator:
     """The narrator that can tell the most about this game."""
-    if game.perfect_information:
-        return OpenNarrator(game, person, dice)
-    chronicler = registration(game).narrator
-    narrator: Narrator = (resolve_name(chronicler) if chronicler else Narrator)(game, person)
+    usual = OpenNarrator if game.perfect_information else Narrator
+    own = registration(game).narrator
+    narrator: Narrator = (resolve_name(own) if own else usual)(game, person, dice)
     return narrator
