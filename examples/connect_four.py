@@ -1,4 +1,9 @@
-"""Connect Four. Drop a disc into a column, and win with four in a line."""
+"""Connect Four.
+
+    ludometer solve examples/connect_four.py +game.args.width=4 +game.args.height=4
+
+Drop a disc into a column, and win with four in a line.
+"""
 
 from ludometer.rules import Rules, slot
 

@@ -53,7 +53,7 @@ class Court(Rules):
             if self.choose(player, "guess", [c for c in CARDS if c != "Guard"]) == theirs:
                 self.discard(target)
         elif card == "Priest":
-            self.show(player, "sees", theirs)
+            self.show(player, "their card", theirs)
         elif card == "Baron" and theirs != mine:
             self.discard(target if RANK[theirs] < RANK[mine] else player)
         elif card == "Prince":

@@ -1,64 +1,31 @@
-"""Goofspiel, a game of moves made at once. Solve it with:
+"""Goofspiel, a game of moves made at once.
 
-    ludometer solve game=custom game.path=examples/goofspiel.py:Goofspiel
+    ludometer solve examples/goofspiel.py
 
 Each player holds the cards 1 to N, and a third set is shuffled as prizes. A prize is turned up,
 and both bid a card at once. The higher bid takes the prize's points, and a tie discards it. The
 outcome is your points less your rival's.
-
-Here the players bid in turn, and `observe` hides the first bid until the second has been made.
 """
 
-from ludometer import CHANCE, OVER
-
-# Every card played so far, numbered from 0. A round is three: the prize, and each player's bid.
-State = tuple[int, ...]
+from ludometer.rules import Rules, pile, slot
 
 
-class Goofspiel:
-    roles = ("first", "second")
-    perfect_information = False
+class Goofspiel(Rules):
+    def __init__(self, cards=4):
+        suit = dict.fromkeys(range(1, cards + 1), 1)
+        super().__init__(players=2, outcome_bounds=(-sum(suit), sum(suit)))
+        self.prizes = pile(suit)
+        self.prize = slot([None, *suit])
+        self.hand = pile(suit, per_player=True)
+        self.score = slot(range(sum(suit) + 1), per_player=True)
 
-    def __init__(self, cards: int = 4) -> None:
-        self.cards = self.num_actions = cards
-        all_prizes = cards * (cards + 1) // 2
-        self.outcome_bounds = (-all_prizes, all_prizes)
-
-    def start(self) -> State:
-        return ()
-
-    def mover(self, played: State) -> int:
-        return OVER if len(played) == 3 * self.cards else (CHANCE, 0, 1)[len(played) % 3]
-
-    def actions(self, played: State) -> list[int]:
-        spent = played[len(played) % 3 :: 3]
-        return [card for card in range(self.cards) if card not in spent]
-
-    def chances(self, played: State) -> list[tuple[int, float]]:
-        prizes = self.actions(played)
-        return [(prize, 1 / len(prizes)) for prize in prizes]
-
-    def step(self, played: State, card: int) -> State:
-        return (*played, card)
-
-    def outcome(self, played: State) -> tuple[int, int]:
-        rounds = zip(played[::3], played[1::3], played[2::3], strict=False)
-        lead = sum((prize + 1) * ((one > two) - (one < two)) for prize, one, two in rounds)
-        return lead, -lead
-
-    def known(self, played: State, player: int) -> State:
-        """The cards that a player has seen: all but a rival's bid that awaits their own."""
-        return played[:-1] if self.mover(played) == player == 1 else played
-
-    def observe(self, played: State, player: int) -> list[float]:
-        seen = [0.0] * (3 * self.cards**2)
-        for place, card in enumerate(self.known(played, player)):
-            seen[place * self.cards + card] = 1
-        return seen
-
-    def render(self, played: State, player: int) -> str:
-        cards = [card + 1 for card in self.known(played, player)]
-        return f"prizes {cards[::3]}; first bid {cards[1::3]}; second bid {cards[2::3]}"
-
-    def describe(self, played: State, card: int) -> str:
-        return f"{'the prize is' if self.mover(played) == CHANCE else 'bid'} {card + 1}"
+    def play(self):
+        while self.prizes:
+            self.prize = self.draw(self.prizes)
+            bids = [self.choose(seat, "bid", self.hand[seat], secret=True) for seat in self.players]
+            for seat in self.players:
+                self.show(1 - seat, "rival's bid", bids[seat])
+                self.hand[seat].remove(bids[seat])
+                self.score[seat] += self.prize * (bids[seat] > bids[1 - seat])
+        lead = self.score[0] - self.score[1]
+        return [lead, -lead]

@@ -1,6 +1,6 @@
 """Gymnasium's Blackjack-v1 with `sab=True`, stated so that it can be solved:
 
-    ludometer solve game=custom game.path=examples/gym_blackjack.py:GymBlackjack
+    ludometer solve examples/gym_blackjack.py
 
 Run this file to train a policy on Gymnasium's own env, and see exactly what it gives away.
 """

@@ -1,6 +1,6 @@
-"""Knucklebones, the dice game of Massive Monster's Cult of the Lamb. It is too large to solve:
+"""Knucklebones, the dice game of Massive Monster's Cult of the Lamb, as a `Game`.
 
-    ludometer analyse game=custom game.path=examples/knucklebones.py:Knucklebones
+    ludometer analyse examples/knucklebones.py
 
 Each player has three columns of three places. Roll a die and put it in a column: that knocks every
 die of the same number out of your rival's facing column. A die scores its pips times the number of

@@ -1,6 +1,6 @@
-"""Leduc poker (Southey and others, 2005). Solve it with:
+"""Leduc poker (Southey and others, 2005), as a `Game`.
 
-    ludometer solve game=custom game.path=examples/leduc_poker.py:Leduc
+    ludometer solve examples/leduc_poker.py
 
 The deck has two jacks, two queens and two kings. Each player antes a chip and gets one card. They
 bet, a shared card is turned up, and they bet again. A round allows two raises, of 2 chips in the

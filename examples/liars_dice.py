@@ -1,6 +1,6 @@
-"""Liar's Dice with one die each. Solve it with:
+"""Liar's Dice with one die each, as a `Game`.
 
-    ludometer solve game=custom game.path=examples/liars_dice.py:LiarsDice
+    ludometer solve examples/liars_dice.py
 
 Each player rolls a die in secret. In turn they bid, as in "two fours", on what both dice show; the
 top face is wild. A bid must raise the face, or the count. In place of a bid a player may call the

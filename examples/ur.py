@@ -39,8 +39,10 @@ class Ur(Rules):
 
     def can_move(self, player, step, throw):
         lands, has_piece = step + throw, self.on[player, step] if step else self.home[player]
-        if not (throw and has_piece) or lands >= OFF:
-            return has_piece and throw and lands == OFF
+        if not throw or not has_piece or lands > OFF:
+            return False
+        if lands == OFF:
+            return True
         is_safe = lands in SHARED and lands in ROSETTES and self.on[1 - player, lands]
         return not (self.on[player, lands] or is_safe)
 

@@ -1,98 +1,69 @@
-"""A short Whist with hidden hands, for three or four players. It is too large to solve:
+"""A short Whist with hidden hands, for two to four players. It is too large to solve.
 
-    ludometer analyse game=custom game.path=examples/whist.py:Whist
+    ludometer analyse examples/whist.py
 
 Each player is dealt five of 24 cards, and the rest stay hidden. Follow the suit that was led if you
 can. The highest spade takes the trick, or else the highest card of that suit, and its player leads
 the next. Most tricks wins, and of those who tie, the one who took a trick last.
 """
 
-from ludometer import CHANCE, OVER
+from typing import NamedTuple
+
+from ludometer.rules import Rules, pile, slot
 
 RANKS, SUITS = ("9", "10", "J", "Q", "K", "A"), ("clubs", "diamonds", "hearts", "spades")
-CARDS = [f"{rank} of {suit}" for suit in SUITS for rank in RANKS]
-SUIT = [card // len(RANKS) for card in range(len(CARDS))]
-TRUMPS = SUITS.index("spades")
 
 
-class Whist:
-    """A state is the cards dealt, the cards played, and who has led each trick or will lead."""
+class Card(NamedTuple):
+    name: str
+    suit: str
+    height: int
 
-    num_actions = len(CARDS)
-    perfect_information = False
 
+CARDS = [Card(f"{rank} of {suit}", suit, RANKS.index(rank)) for suit in SUITS for rank in RANKS]
+
+
+class Whist(Rules):
     def __init__(self, players=3, hand=5):
-        if not (2 <= players <= 4 and 1 <= hand <= len(CARDS) // players):
-            raise ValueError(
-                f"Whist is for 2 to 4 players, whose hands come from {len(CARDS)} cards"
-            )
-        self.players, self.hand = players, hand
-        self.roles = ("first", "second", "third", "fourth")[:players]
+        super().__init__(players=players)
+        self.size = hand
+        self.deck = pile(dict.fromkeys(CARDS, 1), seen_by="nobody")
+        self.hand = pile(CARDS, per_player=True, seen_by="owner")
+        self.table = pile(CARDS, per_player=True)
+        self.played = pile(CARDS, per_player=True)
+        self.led = slot([None, *SUITS])
+        self.tricks = slot(range(hand + 1), per_player=True)
+        self.ahead = slot([None, *self.players])
 
-    def start(self):
-        return ((), (), (0,))
+    def play(self):
+        for _ in range(self.size):
+            for player in self.players:
+                self.draw(self.deck, to=self.hand[player])
+        leader = 0
+        for _ in range(self.size):
+            leader = self.play_trick(leader)
+            self.tricks[leader] += 1
+            if self.tricks[leader] == max(self.tricks):
+                self.ahead = leader
+        return [seat == self.ahead for seat in self.players]
 
-    def mover(self, state):
-        dealt, played, leaders = state
-        if len(dealt) < self.players * self.hand:
-            return CHANCE
-        return OVER if len(played) == len(dealt) else (leaders[-1] + len(played)) % self.players
+    def play_trick(self, leader):
+        for turn in self.players:
+            player = (leader + turn) % len(self.players)
+            hand = self.hand[player]
+            can_follow = any(card.suit == self.led for card in hand)
+            options = [card for card in hand if card.suit == self.led or not can_follow]
+            hand.move(card := self.choose(player, "play", options), to=self.table[player])
+            self.led = self.led or card.suit
+        taker = max(self.players, key=lambda seat: self.strength(self.table[seat][0]))
+        for seat in self.players:
+            self.table[seat].move_all(to=self.played[seat])
+        self.led = None
+        return taker
 
-    def chances(self, state):
-        left = [card for card in range(len(CARDS)) if card not in state[0]]
-        return [(card, 1 / len(left)) for card in left]
+    def strength(self, card):
+        return card.suit == "spades", card.suit == self.led, card.height
 
-    def actions(self, state):
-        hand, trick = self._hand(state, self.mover(state)), self._trick(state)
-        return [card for card in hand if trick and SUIT[card] == SUIT[trick[0]]] or hand
-
-    def step(self, state, move):
-        dealt, played, leaders = state
-        if len(dealt) < self.players * self.hand:
-            return ((*dealt, move), played, leaders)
-        if len(trick := (*self._trick(state), move)) == self.players:
-            best = max(trick, key=lambda c: (SUIT[c] == TRUMPS, SUIT[c] == SUIT[trick[0]], c))
-            leaders += ((leaders[-1] + trick.index(best)) % self.players,)
-        return (dealt, (*played, move), leaders)
-
-    def outcome(self, state):
-        takers = state[2][1:]
-        winner = max(reversed(takers), key=takers.count)
-        return [player == winner for player in range(self.players)]
-
-    def observe(self, state, player):
-        """Your hand, the cards that are gone, each card of this trick, and each seat's tricks."""
-        _, played, leaders = state
-        piles = [self._hand(state, player), played, *([card] for card in self._trick(state))]
-        cards, tricks = (self.players + 1) * len(CARDS), self.hand + 1
-        seen = [0] * (cards + self.players * tricks)
-        for row, pile in enumerate(piles):
-            for card in pile:
-                seen[row * len(CARDS) + card] = 1
-        for seat in range(self.players):
-            seen[cards + seat * tricks + leaders[1:].count((player + seat) % self.players)] = 1
-        return seen
-
-    def render(self, state, player):
-        hand, trick = sorted(self._hand(state, player)), self._trick(state)
-        tricks = (f"{role} {state[2][1:].count(seat)}" for seat, role in enumerate(self.roles))
-        return (
-            f"Tricks: {', '.join(tricks)}\n"
-            f"On the table: {', '.join(CARDS[card] for card in trick) or 'nothing'}\n"
-            f"Your hand: {', '.join(CARDS[card] for card in hand)}"
-        )
-
-    def describe(self, state, move):
-        return "a card is dealt" if self.mover(state) == CHANCE else f"play the {CARDS[move]}"
-
-    def stats(self, state):
-        dealt, _, leaders = state
-        winner = self.outcome(state).index(True)
-        trumps = sum(SUIT[card] == TRUMPS for card in dealt[winner :: self.players])
-        return {"winner's tricks": leaders[1:].count(winner), "winner's trumps": trumps}
-
-    def _hand(self, state, player):
-        return [card for card in state[0][player :: self.players] if card not in state[1]]
-
-    def _trick(self, state):
-        return state[1][(len(state[2]) - 1) * self.players :]
+    def stats(self):
+        trumps = sum(card.suit == "spades" for card in self.played[self.ahead])
+        return {"winner's tricks": self.tricks[self.ahead], "winner's trumps": trumps}

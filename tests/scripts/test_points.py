@@ -9,14 +9,13 @@ import pytest
 from ludometer import OVER, tournament
 from ludometer.cli.main import main
 from ludometer.report.overview.contents import compile_report
-from support.flag_commands import EXAMPLES
-from support.games import Drawn
+from support.games import FORMS, Drawn
 from support.running import TINY, ludometer, read_curve, read_events
 
 # One die with one reroll: random play scores 3.5, and perfect play 4.25.
 ONE_DIE = [
     "game=custom",
-    f"game.path={EXAMPLES / 'chance_box.py'}:ChanceBox",
+    f"game.path={FORMS / 'chance_box.py'}:ChanceBox",
     "+game.args={dice:1,rerolls:1}",
 ]
 
