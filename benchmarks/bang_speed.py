@@ -5,9 +5,6 @@ again when a game ends. Bang!'s forced moves are played and timed, but neither o
 """
 
 import argparse
-import time
-from collections.abc import Callable
-from statistics import median
 
 import numpy as np
 from pettingzoo.classic import tictactoe_v3
@@ -18,13 +15,10 @@ from ludometer.envs.bang.game import Bang
 from ludometer.game import OVER
 from ludometer.policy import choose
 from ludometer.support.terminal import show_table
+from support.timing import REPEATS, Work, random_actions, rates
 
 BATCH_SIZE = 1024
-REPEATS = 5
 TARGET_RATIO = 50
-
-# Does a little work, and returns how many decisions that was.
-Work = Callable[[], int]
 
 
 def tic_tac_toe() -> Work:
@@ -49,28 +43,17 @@ def bang(players: int, scripted: bool) -> Work:
     policy = load_scripted(game, "scripted") if scripted else None
 
     def one_step() -> int:
-        owners, legal = np.divmod(np.flatnonzero(batch.masks), game.num_actions)
-        counts = np.bincount(owners)
+        actions, counts = random_actions(batch.masks, rng)
         choosing = np.flatnonzero(counts > 1)
         if policy:
             actions = choose(policy, batch.decisions(rows), rng)
         else:
             batch.observe(choosing, batch.movers[choosing])
-            picks = (rng.random(BATCH_SIZE) * counts).astype(np.int64)
-            actions = legal[counts.cumsum() - counts + picks]
         batch.step(rows, actions)
         batch.reset(np.flatnonzero(batch.movers == OVER))
         return len(choosing)
 
     return one_step
-
-
-def rate(work: Work, seconds: float) -> float:
-    """Decisions per second of this process's CPU time."""
-    start, decisions = time.process_time(), 0
-    while (spent := time.process_time() - start) < seconds:
-        decisions += work()
-    return decisions / spent
 
 
 def main() -> None:
@@ -81,15 +64,12 @@ def main() -> None:
     contenders = {"PettingZoo tic-tac-toe": tic_tac_toe()}
     contenders |= {f"Bang!, {n} players": bang(n, scripted=False) for n in (4, 5, 8)}
     contenders["Bang!, 5 scripted players"] = bang(5, scripted=True)
-    for work in contenders.values():
-        work()  # compiles
-    # In rotation, so that a busy spell on the machine slows all alike.
-    timings = [[rate(work, seconds) for work in contenders.values()] for _ in range(REPEATS)]
-    rates = [median(column) for column in zip(*timings, strict=True)]
+    found = rates(contenders, seconds)
+    peer = found["PettingZoo tic-tac-toe"]
     show_table(
         f"Median of {REPEATS} timings (target: {TARGET_RATIO}× with random players)",
         ["environment", "decisions/s", "ratio"],
-        [[n, f"{r:,.0f}", f"{r / rates[0]:.0f}×"] for n, r in zip(contenders, rates, strict=True)],
+        [[n, f"{r:,.0f}", f"{r / peer:.0f}×"] for n, r in found.items()],
     )
 
 

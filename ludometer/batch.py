@@ -83,6 +83,8 @@ class Batch:
 
     def reset(self, rows: Ints) -> None:
         """Deal new games. One may be over at once, with no move made."""
+        if not len(rows):
+            return
         self.lengths[rows] = 0
         self._memories.forget(rows)
         self._settle(rows, self._engine.start(len(rows)))
