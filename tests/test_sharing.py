@@ -9,7 +9,9 @@ from ludometer.agents.policies.network import forward
 
 
 def blas_threads():
-    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+    """A BLAS that was built without threads, such as the one that cvxpy loads, always has one."""
+    pools = [pool for pool in threadpool_info() if pool["user_api"] == "blas"]
+    return {pool["num_threads"] for pool in pools if pool.get("threading_layer") != "disabled"}
 
 
 @pytest.fixture(autouse=True)

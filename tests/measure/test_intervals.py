@@ -22,6 +22,7 @@ def test_jeffreys_interval():
     assert (win_rate(0, 10).low, win_rate(10, 10).high) == (0, 1)
 
 
+@pytest.mark.medium
 def test_intervals_cover_the_truth_95_times_in_100():
     rng, hits = np.random.default_rng(0), []
     for _ in range(600):
@@ -45,6 +46,7 @@ def test_adjusted_scores_are_unbiased_whoever_errs():
     assert played.adjusted.std() < played.outcomes.std() / 2
 
 
+@pytest.mark.medium
 def test_adjusted_intervals_cover_urs_exact_win_rate():
     game = make_game("ur", pieces=2)
     oracle, policy = oracle_of(game), load_policy(game, "hit")
@@ -59,10 +61,15 @@ def test_adjusted_intervals_cover_urs_exact_win_rate():
 
 def test_a_policy_that_samples_its_actions_is_not_called_exact():
     rng = np.random.default_rng(0)
-    result = evaluate("blackjack", lambda decisions: rng.integers(2, size=len(decisions)))
-    figure = result["roles"]["player"]["agent"]
-    assert figure.method != "exact"
-    assert covers(figure, 127 / 672)
+
+    def tossing(decisions):
+        return rng.integers(2, size=len(decisions))
+
+    results = [evaluate("blackjack", tossing, games=4000, seed=seed) for seed in range(20)]
+    figures = [result.roles["player"]["agent"] for result in results]
+    assert {figure.method for figure in figures} == {"oracle-adjusted"}
+    assert sum(covers(figure, 127 / 672) for figure in figures) >= 17
+    assert np.mean([figure.value for figure in figures]) == pytest.approx(127 / 672, abs=0.003)
 
 
 def test_without_an_oracle_the_score_is_a_labelled_estimate():

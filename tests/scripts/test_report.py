@@ -22,6 +22,7 @@ def hostile_runs(folder):
     solved(folder / "game", "</text><script>名")
 
 
+@pytest.mark.medium
 def test_real_runs_are_reported_with_their_own_figures(tmp_path, capsys):
     runs = [ludometer("train", tmp_path / f"s{seed}", *TINY, f"seed={seed}") for seed in (0, 1)]
     ludometer("solve", tmp_path / "solved", "skill_curve=true")
@@ -104,7 +105,7 @@ def test_the_page_in_a_browser(tmp_path, capsys):
         homes = ["games", "popularity", "skill-curves", "agents", "agents"]
         assert [home for home, _, _ in charts] == homes
         assert all(height > 200 for _, height, _ in charts)
-        assert "estimate" in charts[0][2]
+        assert "of the players that were found" in charts[0][2]
         assert "blackjack2: dealer" in charts[2][2]
         assert "optimal" in charts[4][2]
         assert tab.evaluate(SPILLING_TEXT) == []
@@ -119,6 +120,7 @@ def test_the_page_in_a_browser(tmp_path, capsys):
         assert tab.evaluate("document.documentElement.scrollWidth") <= 390
 
 
+@pytest.mark.medium
 def test_a_win_rate_names_its_opponents_and_the_curves_mark_their_stages(tmp_path, capsys):
     for name, more in {"own": [], "given": ["opponents=random"]}.items():
         ludometer("train", tmp_path / name, "game=blackjack2", *TINY, *more)
