@@ -5,13 +5,22 @@ REQUIRE_PYTHON := import sys; (3, 11) <= sys.version_info < (3, 14) or \
 # venv would keep the interpreter of an install that failed.
 NEW_VENV := rm -f $(BIN)/python* && $(PYTHON) -m venv .venv
 
-.PHONY: run test lint verify bench comparison ur-agents calibration install
+.PHONY: run test test-medium kernels lint verify bench comparison ur-agents calibration install
 
 run: install
 	$(BIN)/python scripts/train.py game=blackjack
 
-test: install
+# Many tests start Python, which would compile the source again each time.
+test test-medium: export PYTHONDONTWRITEBYTECODE =
+
+test: kernels
 	$(BIN)/pytest -n 2 --dist worksteal
+
+test-medium: kernels
+	$(BIN)/pytest -n 2 --dist worksteal -m "medium and not slow"
+
+kernels: install
+	$(BIN)/python tests/support/kernels.py
 
 lint: install
 	$(BIN)/ruff check .

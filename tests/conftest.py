@@ -6,12 +6,12 @@ import sys
 os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 import absl.logging
-import platformdirs
 import pytest
 from hypothesis import HealthCheck, settings
 
-# Solved tables go to a new cache each time, but kernels are slow to compile.
-os.environ.setdefault("NUMBA_CACHE_DIR", str(platformdirs.user_cache_path("ludometer") / "kernels"))
+from support.kernels import keep_kernels
+
+keep_kernels()
 
 # Hydra closes every log handler, and the one that TensorBoard loads would close pytest's capture.
 absl.logging.get_absl_handler().python_handler.stream = sys.__stderr__

@@ -120,6 +120,7 @@ def pages_with_examples():
             yield pytest.param(page, id=name_of(page), marks=[pytest.mark.slow] * is_long)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("page", list(pages_with_examples()))
 def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)

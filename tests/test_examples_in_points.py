@@ -56,6 +56,7 @@ def test_blackjack_read_as_wins_has_the_same_skill_score():
     assert skill.value == pytest.approx(figures["skill"].value)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     ("game", "value"),
     [

@@ -31,6 +31,7 @@ def test_the_version_is_the_installed_one():
     assert ludometer.__version__ == version("ludometer")
 
 
+@pytest.mark.medium
 def test_solving_and_evaluating_never_import_torch():
     code = (
         "import sys, ludometer; ludometer.evaluate('blackjack', 'oracle@0.5'); print(*sys.modules)"

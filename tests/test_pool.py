@@ -171,6 +171,7 @@ class Race:
 """
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     ("name", "prize", "in_workers"),
     [("__main__", 0.5, True), ("race", 1, True), ("race", 0.5, False)],

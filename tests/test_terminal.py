@@ -22,6 +22,7 @@ def test_only_a_messages_own_lines_are_lines(mark, capsys):
     assert printed.err == f"error: a{spelt}b\nc\n"
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("command", [["evaluate", "policy=random"], ["train", *TINY]])
 def test_a_roles_name_forges_no_line(command, tmp_path, capsys):
     source = (FORMS / "pig.py").read_text()

@@ -55,6 +55,7 @@ def command(file, place=None, fault="pass"):
     return ["agent=custom", f"agent.path={file}:Mine", *BRIEF, "games=10", "checkpoint_seconds=0"]
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("fault", ["sys.exit(0)", "torch.nn.Linear(2, 2)(torch.ones(3))"])
 @pytest.mark.parametrize("place", PLACES)
 def test_the_error_names_the_users_line_and_is_no_success(place, fault, tmp_path, capsys):

@@ -14,6 +14,7 @@ def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.medium
 def test_train_with_nothing_else_typed_finds_the_runs_own_game_and_agent(tmp_path, capsys):
     ludometer("train", tmp_path, "game=blackjack2", "agent=dqn", *TINY, "steps=1")
     for typed in ([], ["agent=dqn", "game=blackjack2"], ["agent.envs=64"], ["threads=2"]):
@@ -24,6 +25,7 @@ def test_train_with_nothing_else_typed_finds_the_runs_own_game_and_agent(tmp_pat
         assert "other settings" in capsys.readouterr().err
 
 
+@pytest.mark.medium
 def test_a_stopped_run_resumes_from_its_folder_alone(tmp_path, monkeypatch, capsys):
     def interrupted(*_):
         raise KeyboardInterrupt
@@ -53,6 +55,7 @@ def test_a_run_of_other_rules_is_still_refused(tmp_path, capsys):
     assert "game.rules_version=0" in capsys.readouterr().err
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     ("group", "text"),
     [

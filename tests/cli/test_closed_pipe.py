@@ -9,6 +9,7 @@ from ludometer.cli.shell import PIPE_CLOSED
 from support.running import read_result, script
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     ("arguments", "folder"),
     [

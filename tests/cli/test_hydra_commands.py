@@ -16,6 +16,7 @@ from support.games import ROOT
 from support.running import TINY, ludometer, read_result, script
 
 
+@pytest.mark.medium
 def test_solve_as_a_script_writes_a_new_folder_under_outputs(tmp_path):
     shown = subprocess.check_output(script("solve", "game=blackjack2"), cwd=tmp_path, text=True)
     (folder,) = (tmp_path / "outputs").iterdir()
@@ -40,6 +41,7 @@ def test_evaluate_measures_regret_against_optimal_play_whoever_the_opponents(tmp
     assert dealer["agent_skill"]["value"] == 0
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("name", ["2026_01", "mes résultats (1)", "a=b,c"])
 def test_any_folder_name_works_unquoted(name, tmp_path, monkeypatch):
     for key in ("start_from", "against"):
@@ -108,6 +110,7 @@ def test_bad_input_gets_one_message_and_status_2(command, message, tmp_path, mon
     assert not shown.out
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("flag", ["--help", "-h"])
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_command_has_help_and_a_script(command, flag, capsys):

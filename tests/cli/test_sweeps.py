@@ -46,6 +46,7 @@ def compose(command, overrides):
         return hydra.compose(command, overrides, return_hydra_config=True)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("launcher", ["basic", "local"])
 def test_a_failing_job_leaves_the_others_whole(launcher, tmp_path, capfd):
     sweep = ["game.ranks=3,0,4", "-m", f"hydra/launcher={launcher}", f"out={tmp_path}"]
@@ -70,6 +71,7 @@ def test_the_sweeper_gets_what_each_job_returns(tmp_path):
     assert launch("solve", task, ["seed=5"]) == 2.5
 
 
+@pytest.mark.medium
 def test_jobs_share_the_cores_and_one_that_is_killed_is_run_again(tmp_path, monkeypatch, capfd):
     monkeypatch.delenv("NUMBA_NUM_THREADS", raising=False)
     monkeypatch.setattr("ludometer.support.pool.cpu_share", lambda: 6)
@@ -140,6 +142,7 @@ def parse_train(*typed):
     return parse(values, TrainSettings)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("name", BUILT_IN)
 def test_an_example_sweep_has_valid_jobs(name):
     params = compose("train", [f"+sweep={name}"]).hydra.sweeper.params

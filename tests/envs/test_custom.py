@@ -29,6 +29,7 @@ def test_a_module_and_its_arguments_from_the_command_line(tmp_path, monkeypatch)
     assert result["roles"]["first"]["optimal"]["value"] == pytest.approx(6 / 7)
 
 
+@pytest.mark.medium
 def test_a_policy_follows_a_moved_file_but_a_run_notices_edited_rules(tmp_path, capsys):
     copy = shutil.copy(FORMS / "pig.py", tmp_path / "mine.py")
     arguments = ["game=custom", f"game.path={copy}:Pig", "+game.args.goal=6", *TINY]

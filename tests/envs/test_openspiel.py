@@ -32,6 +32,7 @@ def first_wins(game):
     return solve(game, floor=False)["roles"]["first"]["optimal"].value
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(("name", "args"), [("tic_tac_toe", {}), ("pig", {"winscore": 8})])
 def test_values_agree_with_openspiels_value_iteration(name, args):
     peer = pyspiel.load_game(name, args)

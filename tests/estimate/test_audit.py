@@ -44,6 +44,7 @@ class Call:
         return [len(state), state[0] if state and self.shown else 0]
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     ("face_up", "shown", "gain"), [(True, False, 2 / 3), (False, True, 2 / 3), (False, False, 0)]
 )
@@ -103,6 +104,7 @@ class Safe:
         return [state[1]]
 
 
+@pytest.mark.medium
 def test_a_long_narrow_way_to_win_is_found_beside_a_wide_one():
     found = search(Safe(prize=1), moves=200_000)
     assert not found.complete

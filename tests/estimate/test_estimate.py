@@ -88,6 +88,7 @@ def test_allies_are_those_not_seen_to_be_opposed(endings, kind, allied):
     assert found == list(allied)
 
 
+@pytest.mark.medium
 def test_a_team_has_one_optimal_result(tmp_path):
     """Each of two partners has one right move in two, and both must make it."""
     tree = {"one": (0, ["two", "lost"]), "two": (1, ["won", "lost"])}
@@ -110,6 +111,7 @@ def test_partners_with_unequal_shares_or_one_result(guarded, seed, tmp_path):
         assert holds(found.roles[role]["random"], random), role
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(("options", "optimal", "random"), [(2, 1, 0.5), (1, 1, 1)])
 def test_a_role_that_never_has_a_choice_is_estimated(options, optimal, random, tmp_path):
     game = Drawn({"start": (0, ["first wins", "second wins"][:options]), **DUEL_ENDS})
@@ -151,7 +153,6 @@ def test_a_game_whose_observation_remembers_is_not():
 
 
 def test_an_openspiel_game_too_long_to_remember_forgets():
-    pytest.importorskip("pyspiel")
     assert forgets(prepare(make_game("openspiel", id="skat")))
     assert not forgets(prepare(make_game("openspiel", id="kuhn_poker")))
 

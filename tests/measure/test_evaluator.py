@@ -59,6 +59,7 @@ class Jittery(nn.Module):
         return {}
 
 
+@pytest.mark.medium
 def test_training_samples_a_random_network_in_its_curve_and_its_result(tmp_path):
     game = Drawn({"pick": (0, [1, 0]), 1: (OVER, [1]), 0: (OVER, [0])}, ("solo",))
     points, watching = [], {"curve": {"points": 1, "games": 2000}, "games": 2000}

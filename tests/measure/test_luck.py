@@ -38,6 +38,7 @@ def test_a_game_with_no_moves_is_all_luck():
     assert not split.errors.any()
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("name", ["blackjack", "blackjack2", "ur"])
 def test_luck_averages_zero_and_errors_average_the_regret(name):
     oracle, rng = oracle_of(small_game(name)), np.random.default_rng(0)

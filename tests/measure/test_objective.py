@@ -30,6 +30,7 @@ def test_with_hidden_information_it_is_exploitability(tmp_path):
     assert result["objective"] == pytest.approx((first + second) / 2)
 
 
+@pytest.mark.medium
 def test_hydras_sweeper_is_given_each_jobs_objective_and_again_on_a_rerun(tmp_path):
     for _ in range(2):
         (jobs,) = launch("train", _job, ["-m", "seed=0,1", *TINY, f"out={tmp_path}"])

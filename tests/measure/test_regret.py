@@ -209,6 +209,7 @@ def test_what_endless_play_gives_up_is_a_part_of_its_own():
     assert found["total"].value == pytest.approx(result.roles["first"]["regret"].value)
 
 
+@pytest.mark.medium
 def test_a_sample_with_an_endless_game_is_not_split():
     result = skill.Result(notes=[], roles={"first": {}})
     evaluator = skill.Evaluator(prepare(stalling_game()), 20, np.random.default_rng(0))

@@ -142,6 +142,7 @@ def test_urs_adjusted_curve_agrees_with_the_generic_solver():
         assert abs(rate.value - truth) < rate.high - rate.low
 
 
+@pytest.mark.medium
 def test_the_command_writes_the_curve_and_its_plot(tmp_path, capsys):
     result = ludometer("solve", tmp_path, "game=blackjack2", "skill_curve=true")
     dealer = result["skill_curve"]["roles"]["dealer"]

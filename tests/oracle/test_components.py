@@ -55,6 +55,7 @@ def test_components_agree_with_scipys_and_come_successors_first():
     assert len(seen) == 5
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     "arguments",
     [

@@ -50,6 +50,7 @@ def test_the_environments_are_registered():
     assert ids <= set(gymnasium.registry)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("command", OFFERED["commands"])
 def test_a_command_has_its_flags_and_settings(command, capsys):
     assert main([command, "--help"]) == 0

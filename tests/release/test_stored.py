@@ -17,6 +17,8 @@ import pytest
 from ludometer import load_policy, make_game
 from support.running import main, read_curve, read_result
 
+pytestmark = pytest.mark.medium
+
 STORED = Path(__file__).parent / "stored"
 MANIFESTS = {
     file.parent.name: json.loads(file.read_text())
@@ -202,7 +204,6 @@ def test_an_unfinished_estimate_carries_on_to_its_end(release, name, entry, caps
         assert roles[role]["optimal"]["value"] == near
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("release", ["2210310"])
 def test_an_ur_table_and_its_floors_are_opened_and_not_solved_again(release, monkeypatch):
     (folder,) = Path("cache").iterdir()

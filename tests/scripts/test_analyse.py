@@ -66,7 +66,7 @@ def test_a_bug_in_the_games_words_is_found_before_the_work(
     assert "Plan" not in capsys.readouterr().err
 
 
-@pytest.mark.slow
+@pytest.mark.medium
 def test_an_estimate_resumes_after_a_stop(tmp_path, capsys, monkeypatch):
     arguments = ["analyse", *SMALL_RACE, "+game.args.points=true", f"out={tmp_path}"]
 

@@ -7,6 +7,7 @@ from support.running import ludometer
 BRIEF = ["generations=40", "pool=4", "games=100", "ladder.rungs=3", "ladder.games=400"]
 
 
+@pytest.mark.medium
 def test_a_brief_evolution_leaves_a_ladder_and_repeats(tmp_path):
     result = ludometer("evolve", tmp_path / "one", *BRIEF)
     champion, ladder = result["champion"], list(result["ratings"])

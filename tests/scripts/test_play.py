@@ -42,6 +42,7 @@ def assert_accounts_add_up(shown):
     assert set(rows[-1]) <= {0, 100}
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     ("arguments", "drawn", "has_oracle"),
     [
@@ -71,6 +72,7 @@ def test_a_whole_game_in_a_terminal(arguments, drawn, has_oracle):
         assert_accounts_add_up(shown)
 
 
+@pytest.mark.medium
 def test_ctrl_d_leaves_cleanly():
     child = terminal("game=blackjack", "seed=2")
     child.expect(PROMPT)

@@ -63,6 +63,7 @@ def test_every_command_is_tested_here_or_writes_nothing():
     assert COMMANDS.keys() - {line.split()[0] for line in lines} == {"play", "rate"}
 
 
+@pytest.mark.medium
 @pytest.mark.plots
 @pytest.mark.parametrize(("line", "files"), WRITERS, ids=lambda text: text.split()[0])
 def test_a_file_in_the_way_survives_and_a_rerun_adds_no_more(line, files, tmp_path, capsys):
@@ -142,6 +143,7 @@ def test_a_pipe_is_not_replaced_by_a_file(tmp_path):
     assert (tmp_path / "pipe").is_fifo()
 
 
+@pytest.mark.medium
 def test_a_finished_run_with_a_policy_cut_short_is_no_success(tmp_path, capsys):
     assert main(TRAIN.split()) == 0
     policy = tmp_path / "policy.safetensors"
@@ -160,6 +162,7 @@ def test_a_finished_run_with_a_policy_cut_short_is_no_success(tmp_path, capsys):
     assert "policy.safetensors is gone" in capsys.readouterr().err
 
 
+@pytest.mark.medium
 def test_other_settings_keep_what_a_run_without_its_result_had_trained(tmp_path):
     assert main(TRAIN.split()) == 0
     trained = (tmp_path / "policy.safetensors").read_bytes()
@@ -168,6 +171,7 @@ def test_other_settings_keep_what_a_run_without_its_result_had_trained(tmp_path)
     assert (tmp_path / "policy.backup-1.safetensors").read_bytes() == trained
 
 
+@pytest.mark.medium
 def test_a_finished_run_leaves_a_checkpoint_that_was_put_there_and_checks_its_weights(tmp_path):
     assert main(TRAIN.split()) == 0
     mine = tmp_path / "checkpoint.safetensors"

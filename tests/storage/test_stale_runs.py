@@ -60,6 +60,7 @@ def test_an_edited_table_is_refused_in_the_old_folder_and_is_a_game_of_its_own(c
     assert "duplicate" not in Path("all.csv").read_text()
 
 
+@pytest.mark.medium
 def test_a_run_with_the_digest_of_an_earlier_release_opens_and_notices_later_edits():
     shutil.copy(ROOT / "examples/own_learner.py", "learner.py")
     train = ["train", *BET, "agent=custom", "agent.path=learner.py:Reinforce", "steps=64", "out=a"]
@@ -78,6 +79,7 @@ def test_a_run_with_the_digest_of_an_earlier_release_opens_and_notices_later_edi
     assert main(train) == 2
 
 
+@pytest.mark.medium
 def test_a_run_does_not_answer_for_an_edited_opponent(capsys):
     train = ["train", "game=blackjack2", *TINY, "opponents=mine.py:play", "out=a"]
     assert main(train) == 0
@@ -98,6 +100,7 @@ def test_evaluate_measures_an_edited_policy_again():
     assert found[0]["config"] != found[1]["config"]
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("is_a_runs", [False, True])
 def test_solving_again_leaves_a_users_checkpoint(is_a_runs):
     assert main(["solve", *BET, "out=a"]) == 0

@@ -35,6 +35,7 @@ def test_it_refuses_a_table_of_another_size():
         play(prepare(Bang(players=4)), lineup, 1, np.random.default_rng(0))
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("role", cards.ROLE_NAMES)
 @pytest.mark.parametrize("among", ["scripted", "random"])
 def test_it_wins_far_more_than_a_random_player_in_every_role(role, among):

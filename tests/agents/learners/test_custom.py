@@ -46,6 +46,7 @@ class Tabular(nn.Module):
         return {}
 
 
+@pytest.mark.medium
 def test_the_example_is_short_and_learns_blackjack(tmp_path):
     arguments = ["agent=custom", f"agent.path={REINFORCE}", "+agent.args.lr=0.03", "steps=3e5"]
     result = ludometer("train", tmp_path, *arguments, "curve.points=2", "curve.games=10")
@@ -96,6 +97,7 @@ def keep_table_outside_weights(learner):
     learner.network.register_forward_hook(lambda _, __, scores: scores + 1)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     ("learner", "message"),
     [
@@ -167,6 +169,7 @@ def test_a_class_gets_its_arguments_as_they_were_given():
         training_settings(game, **{"game.ranks": 5})
 
 
+@pytest.mark.medium
 def test_python_and_the_command_train_alike_even_inside_another_hydra_app(tmp_path):
     with hydra.initialize_config_dir(str(tmp_path), version_base="1.3"):
         result = train("blackjack2", "dqn", args={"lr": 0.001}, out=tmp_path / "a", **BRIEF)

@@ -71,6 +71,7 @@ def test_with_draws_the_luck_of_the_game_that_was_played_is_left_out():
     assert np.ravel(gains) == pytest.approx([0.05 + 0.5 * 0.1, 0.1, 0])
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("more", [{"draws": 1}, {"draws": 32, "bfloat16": True}])
 def test_it_learns_blackjack(more, tmp_path):
     """Some of its games are over as soon as they are dealt."""
@@ -78,6 +79,7 @@ def test_it_learns_blackjack(more, tmp_path):
     assert result.roles["player"]["regret"].value < 0.005
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("draws", [1, 8])
 def test_it_learns_that_stalling_to_the_cap_loses(draws, tmp_path):
     graph = {"wait": (0, ["wait", "roll"]), "roll": (CHANCE, [("won", 0.3), ("lost", 0.7)])}
@@ -87,6 +89,7 @@ def test_it_learns_that_stalling_to_the_cap_loses(draws, tmp_path):
     assert result.roles["player"]["agent"].value == pytest.approx(0.3)
 
 
+@pytest.mark.medium
 def test_a_second_thread_changes_nothing(tmp_path, monkeypatch):
     monkeypatch.setattr("ludometer.agents.training.machine.usable_cpus", lambda: 2)
 
@@ -116,6 +119,7 @@ def test_with_nothing_hidden_the_critic_values_both_seats_alike():
     assert first[0] != first[1]
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("players", [4, 8])
 def test_bangs_own_network_is_stored_and_loads_without_its_learner(players, tmp_path):
     game = make_game("bang", players=players, max_moves=30)

@@ -28,7 +28,7 @@ def test_repeats_are_the_rows_with_one_input_and_one_mask():
     assert len(firsts) == len(np.unique(rows, axis=0))
 
 
-@pytest.mark.slow
+@pytest.mark.medium
 def test_kuhn_poker_converges_and_the_runs_policy_is_the_self_play_one(tmp_path):
     game = prepare(example("kuhn_poker.py:Kuhn"))
     result = train(game, args={"n_steps": 4}, steps=25_000, out=tmp_path, **BRIEF)
@@ -66,6 +66,7 @@ def test_other_games_keep_their_defaults(game):
     assert training_settings(prepare(game)).agent.model_dump()["magnet"] is None
 
 
+@pytest.mark.medium
 def test_a_game_too_large_to_list_trains_for_fewer_steps(tmp_path):
     whist, kuhn = prepare(example("whist.py:Whist")), prepare(example("kuhn_poker.py:Kuhn"))
     assert training_settings(whist).steps < training_settings(kuhn).steps

@@ -21,6 +21,7 @@ def agent_of(game, agent="ppo", **args):
     return training_settings(prepare(GAMES[game]()), agent, args).agent
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     ("game", "args", "chosen"),
     [

@@ -128,6 +128,7 @@ def test_the_callback_logs_true_figures_and_does_not_disturb_training():
         evaluate(make_game("blackjack", ranks=5), watched)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(("example", "most"), [("own_policy", 0.07), ("own_training", 0.02)])
 def test_the_examples_run(example, most, capsys):
     path = ROOT / "examples" / f"{example}.py"

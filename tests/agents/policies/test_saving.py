@@ -16,6 +16,7 @@ def win_rates(policy):
     return [figures["agent"].value for figures in evaluate("blackjack2", policy).roles.values()]
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("algorithm", [MaskablePPO, A2C, DQN])
 @pytest.mark.parametrize("normalised", [False, True])
 def test_a_saved_model_plays_as_the_model_does(algorithm, normalised, tmp_path):

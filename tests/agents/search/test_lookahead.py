@@ -56,6 +56,7 @@ def test_it_agrees_with_brute_force(game, depth, make_engine, monkeypatch):
     assert found == pytest.approx(expected, abs=1e-9)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("depth", [1, 2])
 @pytest.mark.parametrize(
     "game", [pig(10), Race(), shootout(max_moves=3)], ids=["pig", "race", "capped"]

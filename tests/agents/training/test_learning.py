@@ -19,6 +19,7 @@ def values(result, role):
     return {name: figure and figure["value"] for name, figure in result["roles"][role].items()}
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("agent", ["ppo", "dqn", "td"])
 def test_each_agent_learns_blackjack_and_its_saved_policy_plays_the_same(agent, tmp_path):
     trained = values(
@@ -30,6 +31,7 @@ def test_each_agent_learns_blackjack_and_its_saved_policy_plays_the_same(agent, 
     )
 
 
+@pytest.mark.medium
 def test_the_protocol_for_two_roles(tmp_path):
     arguments = ["game=blackjack2", "agent=dqn", "steps=60000", "exploit=true", *QUICK]
     result = ludometer("train", tmp_path, *arguments)
@@ -51,12 +53,14 @@ def test_the_protocol_for_two_roles(tmp_path):
     assert stages == ["selfplay"] * 3 + ["response_dealer"] * 2
 
 
+@pytest.mark.medium
 def test_training_against_a_weak_policy_shows_a_gain(tmp_path):
     arguments = ["game=blackjack2", "opponents=random", "steps=1e5", *QUICK]
     assert values(ludometer("train", tmp_path, *arguments), "player")["best_response_gain"] > 0.2
     assert not (tmp_path / "selfplay.safetensors").exists()
 
 
+@pytest.mark.medium
 def test_watching_changes_nothing_and_the_seed_changes_all(tmp_path):
     def weights(name, *arguments):
         ludometer("train", tmp_path / name, "game=blackjack2", *TINY, *arguments)
@@ -82,6 +86,7 @@ def test_tensorboard_holds_the_curve_with_the_oracle_on_the_same_chart(tmp_path)
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
 
 
+@pytest.mark.medium
 def test_a_game_without_an_oracle_gets_baselines_and_an_estimate(tmp_path):
     result = ludometer(
         "train", tmp_path, "game=bang", "game.players=4", *TINY, "steps=64", "curve.points=1"
@@ -111,6 +116,7 @@ def test_dqn_never_values_an_illegal_action():
     assert ((targets > -100) == legal).all()
 
 
+@pytest.mark.medium
 def test_dqn_keeps_a_buffer_to_look_ahead_in_though_none_was_asked_for(tmp_path):
     def curve(size):
         arguments = ("agent=dqn", "agent.lookahead=2", f"agent.buffer_size={size}")
@@ -120,10 +126,16 @@ def test_dqn_keeps_a_buffer_to_look_ahead_in_though_none_was_asked_for(tmp_path)
     assert curve(0) == curve(400_000) != curve(64 * 4)
 
 
+@pytest.mark.medium
 def test_stock_maskable_ppo_beats_random_through_gym_make():
     env = gymnasium.make("ludometer/Blackjack-v0")
     model = MaskablePPO("MlpPolicy", env, n_steps=512, n_epochs=4, learning_rate=3e-3, seed=0)
     assert evaluate("blackjack", model.learn(1536))["roles"]["player"]["agent"].value > 0.3
+
+
+@pytest.mark.medium
+def test_what_make_run_trains_has_no_regret(tmp_path):
+    assert values(ludometer("train", tmp_path, "game=blackjack"), "player")["regret"] == 0
 
 
 @pytest.mark.slow

@@ -48,6 +48,7 @@ def test_starting_again_clears_our_events_and_nobody_elses(tmp_path):
     assert theirs.exists()
 
 
+@pytest.mark.medium
 def test_events_that_cannot_be_written_stop_the_run_and_lose_no_step(tmp_path, monkeypatch, capsys):
     ludometer("train", tmp_path / "whole", *TINY)
     folder, iterate, calls = tmp_path / "broken", StageRun.iterate, []

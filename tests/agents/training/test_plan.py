@@ -1,6 +1,9 @@
+import pytest
+
 from support.running import TINY, ludometer, read_events
 
 
+@pytest.mark.medium
 def test_the_plan_gives_the_steps_that_are_then_taken(tmp_path, capsys):
     settings = ["game=blackjack2", "steps=1000", "protocol.selfplay_scale=3", "exploit=true"]
     ludometer("train", tmp_path, *TINY, *settings)

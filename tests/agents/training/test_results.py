@@ -95,6 +95,7 @@ def test_a_response_that_only_does_harm_is_discarded(tmp_path):
     assert any(note.startswith("response_first ended worse") for note in result.notes)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("opponents", [None, "random"])
 @pytest.mark.parametrize(("before", "after"), [(0, 1), (1, 0)])
 def test_training_on_from_a_run_keeps_the_better_policy(before, after, opponents, tmp_path):
@@ -110,6 +111,7 @@ def test_training_on_from_a_run_keeps_the_better_policy(before, after, opponents
     assert any(f"the policy from {start}" in note for note in result.notes) == bool(after)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(("reward", "kept"), [(1, 1), (0.2, 0)])
 def test_partners_keep_a_new_convention_only_if_it_pays(reward, kept, tmp_path):
     """They score only by choosing alike: 0.6 for action 0, and `reward` for action 1."""

@@ -13,6 +13,7 @@ from ludometer.policy import random_policy
 from support.running import read_curve
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("agent", ["ppo", "dqn", "td"])
 def test_a_learner_closes_much_of_its_regret_at_ur(agent, tmp_path):
     args = {"envs": 256, "n_steps": 4, "batch_size": 256, "hidden": [64], "lr": 0.005}
@@ -24,6 +25,7 @@ def test_a_learner_closes_much_of_its_regret_at_ur(agent, tmp_path):
     assert float(last["regret_high"]) < min(float(first["regret_low"]), 0.6 * gap)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("agent", ["ppo", pytest.param("dqn", marks=pytest.mark.slow)])
 def test_a_learner_beats_random_play_at_bang(agent):
     """One role's stage, from scratch. TD needs perfect information, so it cannot play."""

@@ -126,6 +126,7 @@ def services(monkeypatch):
     return Service.made
 
 
+@pytest.mark.medium
 def test_a_resumed_run_is_the_same_run_and_sends_nothing_twice(services, tmp_path):
     stopped_and_resumed("mlflow", tmp_path)
     assert [(s.id, s.ending) for s in services] == [("0", "stopped"), ("0", "finished")]

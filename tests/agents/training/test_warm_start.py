@@ -47,7 +47,7 @@ def test_a_run_carries_on_with_the_settings_networks_and_steps_of_another(first,
     assert last_point(tmp_path, "response_dealer")["step"] == str(3 * 2048)
 
 
-@pytest.mark.slow
+@pytest.mark.medium
 def test_a_run_that_starts_from_another_resumes_exactly(first, tmp_path):
     def stop(point):
         if point["step"] == 4096:
@@ -61,6 +61,7 @@ def test_a_run_that_starts_from_another_resumes_exactly(first, tmp_path):
     assert read_curve(tmp_path / "broken") == read_curve(tmp_path / "whole")
 
 
+@pytest.mark.medium
 def test_a_snapshot_is_the_policy_of_its_point_and_can_be_started_from(first, tmp_path):
     names = sorted(path.name for path in (first / "snapshots").iterdir())
     assert names == sorted({f"{row['stage']}-{row['step']}" for row in read_curve(first)})
@@ -135,6 +136,7 @@ def test_imitation_is_not_done_again():
     assert [(s.name, s.lr_scale) for s in again] == [(s.name, s.lr_scale) for s in fresh[1:]]
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     ("settings", "message"),
     [

@@ -100,6 +100,7 @@ def check_games(game, games):
     assert phases == (everything if game.characters else everything - abilities)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("game", GAMES, ids=str)
 def test_every_state_is_sound(game):
     check_games(game, 150)

@@ -67,6 +67,7 @@ class Carry:
         return [state[0]]
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("packed", [False, True])
 @pytest.mark.parametrize("detour", [0, 3], ids=["side by side", "far apart"])
 @pytest.mark.parametrize("things", PAIRS, ids=repr)

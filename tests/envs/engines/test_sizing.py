@@ -54,6 +54,7 @@ def test_the_estimate_stays_below_the_truth(game, states):
     assert states / 200 < estimate(game) <= states
 
 
+@pytest.mark.medium
 def test_full_cant_stop_is_refused_after_listing_little(monkeypatch):
     monkeypatch.setattr(limits, "available_memory", lambda: 2 * 10**9)
     game = prepare(make_game("custom", path=f"{FORMS}/cant_stop.py:CantStop"))

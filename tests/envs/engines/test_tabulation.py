@@ -227,6 +227,7 @@ def words_in(place, tmp_path, monkeypatch, **settings):
     return module.Words(**settings)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     ("place", "deadly"), [("path", False), ("notebook", False), ("path", True)]
 )

@@ -125,6 +125,7 @@ def test_many_calls_that_each_return_are_no_stall(monkeypatch):
     assert len(tabulate(Slow(25)).states) == 28
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("packed_from", [100, 10**6])
 @pytest.mark.parametrize(
     ("faults", "message"),
@@ -213,6 +214,7 @@ def test_a_global_generator_is_noticed_where_steps_are_not_repeated(draw, monkey
         tabulate(Corridor(step=lambda _: Place(-1 - draw())))
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("result", [1.5, -1, float("nan"), "won", None, [1], np.ones(2)])
 def test_a_bad_outcome_beyond_the_first_check_is_refused(result):
     class Overpaid(Corridor):

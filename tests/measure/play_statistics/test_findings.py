@@ -115,6 +115,7 @@ def test_players_not_known_to_be_good_neither_find_nor_clear(flaw, settled):
     assert set(states(Race(**flaw), settled=settled, solved=False).values()) == {"unknown"}
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(("kind", "flaw"), FLAWED.items())
 def test_too_few_games_never_clear_a_flaw_that_enough_find(kind, flaw):
     assert states(Race(**flaw), solved=False, effort=0.001)[kind] != "clear"

@@ -22,6 +22,7 @@ def test_the_estimate_is_unbiased():
     assert mean == pytest.approx(histories, rel=0.1)
 
 
+@pytest.mark.medium
 def test_games_on_either_side_of_the_limit():
     require_few_histories(example("liars_dice.py:LiarsDice", faces=8))  # 8,388,553 histories
     with pytest.raises(InputError, match=r"about [345]\d,000,000"):

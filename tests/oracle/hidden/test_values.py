@@ -71,6 +71,7 @@ def test_nashconv_of_uniform_play(game, wanted):
         assert "worst_case" not in result.roles["first"]
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("trained", [False, True])
 @pytest.mark.parametrize(
     ("name", "args"),

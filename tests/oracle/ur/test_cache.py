@@ -190,6 +190,7 @@ def test_a_stored_floor_stays_when_the_other_is_solved(cache, good_floors):
     assert cache.floors("optimal") == [0.25, 0.125]
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("overshoot", [0.0, 1.0])
 def test_floors_do_not_depend_on_the_overshoot(cache, solved, good_floors, monkeypatch, overshoot):
     monkeypatch.setattr(solver, "_FLOOR", solver._FLOOR._replace(overshoot=overshoot))

@@ -135,6 +135,7 @@ def test_an_opponent_is_not_taken_to_move_second(read):
         read("Player,Opponent,Result / Al,Bo,W", first_mover=True)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("header", ["1st,2nd,3rd,4th,5th", "Winner,Loser,Loser 2,Loser 3,Loser 4"])
 def test_intervals_from_games_of_five_cover_the_true_ratings(read, header):
     rng, strength, covered = np.random.default_rng(0), np.linspace(-0.7, 0.7, 10), []
