@@ -154,6 +154,8 @@ class _Weighing:
             return "No run clearly beats random play in every role. Luck and failure look alike."
         if self._kind == "team":
             return "The game is too large to search, so nothing shows how much more can be scored."
+        if self._hidden and partial:
+            return "The game hides too much to search, so nothing shows what every run has missed."
         if self._effort < _LEAST_EFFORT:
             return (
                 f"Training had an effort of {self._effort:.2g}. Below {_LEAST_EFFORT}, every run "

@@ -126,6 +126,13 @@ def test_a_large_duel_keeps_its_range_until_search_or_a_cut_in_effort_undoes_it(
         assert width(duel(even, even, **undone)[0]["first"]["optimal"]) == 1
 
 
+def test_runs_that_agree_limit_nothing_in_a_large_game_of_hidden_information():
+    even = role(0.5, 0.2, exploited=0.2)
+    roles, settled = duel(even, even, hidden=True, search=Search())
+    assert (settled, width(roles["first"]["optimal"])) == (None, 1)
+    assert roles["first"]["best_found"].value == 0.5
+
+
 def test_training_that_ends_below_random_play_is_not_hidden():
     figures, _ = solo(0.2, 0.4, search=Search())
     assert figures["random"].method == "sampled"
