@@ -67,7 +67,7 @@ def label(value: Any) -> str:
         return str(value.name)
     if isinstance(name := getattr(value, "name", None), str):
         return name
-    has_own_words = type(value).__str__ is not object.__str__
+    has_own_words = any("__str__" in vars(own) for own in type(value).__mro__[:-1])
     if is_dataclass(value) and not has_own_words:
         value = [getattr(value, field.name) for field in fields(value)]
     if isinstance(value, tuple | list) and not has_own_words:

@@ -110,7 +110,8 @@ def _nth_of_constant(flow: Flow, word: Scalar, at: Scalar) -> Value:
     parts = [in_order(own)[int(low) : None if high == inf else int(high) + 1] for own in objects]
     starts = [start - int(low) for start in accumulate(map(len, parts), initial=0)]
     start, items = gather(flow, position(flow, word, objects), starts), [*chain(*parts)]
-    return gather(flow, flow.emit("add", start, at, type=whole(0, max(len(items) - 1, 0))), items)
+    flow.check(Const(bool(items)), _OUT_OF_RANGE)
+    return gather(flow, flow.emit("add", start, at, type=whole(0, len(items) - 1)), items)
 
 
 def read(flow: Flow, part: Part) -> Value:
