@@ -102,6 +102,5 @@ if __name__ == "__main__":
             {
                 "The reported games": reported,
                 "With a quarter of the effort": measure("reported", 0.25, [1]),
-                "The games that the method was designed on": measure("design", 1, [0]),
             }
         )
