@@ -1,10 +1,12 @@
 """Narrowing `outcome_bounds` that are so loose that scaling to them would lose the outcomes."""
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from ludometer.envs.engines.columns import Coded
 from ludometer.envs.engines.tabulation import Graph
 from ludometer.envs.validation.contract import outcome_of
 from ludometer.game import OVER, Game
@@ -64,11 +66,11 @@ def all_outcomes(game: Game, graph: Graph) -> set[float]:
 
 
 def rescaled(game: Game, graph: Graph) -> Graph:
-    """A graph that was listed under other bounds, changed in place to have the game's."""
-    scale = scale_of(game)
+    """A graph that was listed under other bounds, with the game's."""
+    scale, outcomes = scale_of(game), graph.coded_outcomes.copy().expanded()
     for node, outcome in _endings(game, graph):
-        graph.outcomes[node] = [scale.share(number) for number in outcome]
-    return graph
+        outcomes[node] = [scale.share(number) for number in outcome]
+    return replace(graph, coded_outcomes=Coded.of(outcomes))
 
 
 def require_digits(scale: Scale, outcomes: Collection[float]) -> None:

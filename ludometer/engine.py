@@ -78,6 +78,10 @@ class Engine(Rebuildable, ABC):
         """The moves that led to each state, if this engine's codes record them."""
         return None
 
+    def turns(self, codes: Codes) -> Ints | None:
+        """The game's `turn_of` each state, with -1 for None, if this engine's codes record it."""
+        return None
+
     def step_over(self, codes: Codes, actions: Ints) -> Codes:
         """`step`, but free to overwrite `codes`, which saves copying large states."""
         return self.step(codes, actions)

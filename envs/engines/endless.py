@@ -18,7 +18,7 @@ from ludometer.envs.validation.contract import FAULTS, checked_step
 from ludometer.game import State
 
 # Play is endless if its states are still growing after this many moves, or at this many bytes.
-_DEEPEST, _LARGEST = 1_000_000, 2**17
+DEEPEST, _LARGEST = 1_000_000, 2**17
 # The dive remembers this many states, and can take back as many moves.
 _MEMORY = 2**9
 # It gives up once it takes this many steps for each move that it has gone down.
@@ -35,19 +35,23 @@ def require_an_end(expander: Expander, starts: list[State], listed: Container[St
     for depth, state in enumerate(_dive(expander, starts, listed)):
         if depth < next_check:
             continue
-        checks, next_check = checks + 1, min(int(depth * _SPACING), _DEEPEST)
+        checks, next_check = checks + 1, min(int(depth * _SPACING), DEEPEST)
         now = _measures(state)
         if before:
             pairs = enumerate(zip(before, now, strict=False))
             moved = {(place, new > old) for place, (old, new) in pairs if new != old}
             if not (trends := moved if trends is None else trends & moved):
                 return
-        if depth == _DEEPEST or (now[0] > _LARGEST and checks >= _FEWEST_CHECKS):
-            raise EndlessError(
-                f"its states seem to have no end: play can go on for over {depth:,} moves, to ever "
-                "new ones. Cap whatever keeps growing, or give it a `max_moves`."
-            )
+        if depth == DEEPEST or (now[0] > _LARGEST and checks >= _FEWEST_CHECKS):
+            raise endless_error(depth)
         before = now
+
+
+def endless_error(depth: int) -> EndlessError:
+    return EndlessError(
+        f"its states seem to have no end: play can go on for over {depth:,} moves, to ever "
+        "new ones. Cap whatever keeps growing, or give it a `max_moves`."
+    )
 
 
 def _dive(expander: Expander, starts: list[State], listed: Container[State]) -> Iterator[State]:

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludometer.engine import Engine, NumberedEngine
+from ludometer.envs.engines.columns import Coded, Narrow, entry
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.loop import unpack_routes
 from ludometer.envs.engines.stores import PackedStates
-from ludometer.envs.engines.tabulation import Graph, Narrow, tabulate
+from ludometer.envs.engines.tabulation import Graph, tabulate
 from ludometer.envs.validation.contract import checked_observations
 from ludometer.game import CHANCE, Game, State, move_cap
 from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
@@ -19,7 +20,7 @@ from ludometer.support.errors import InputError
 
 _OBSERVATION_CACHE_BYTES = 2**30
 
-kernel = compiler("ludometer.game")
+kernel = compiler("ludometer.game", "ludometer.envs.engines.columns")
 
 
 class GraphEngine(NumberedEngine):
@@ -79,18 +80,27 @@ class GraphEngine(NumberedEngine):
         return _step(graph.offsets, graph.moves, graph.targets, codes, actions)
 
     def settle(self, codes: Codes, rng: np.random.Generator) -> Codes:
+        return self._play_chance(codes, rng, True)
+
+    def roll(self, codes: Codes, rng: np.random.Generator) -> Codes:
+        """Play one chance move in each state."""
+        return self._play_chance(codes, rng, False)
+
+    def _play_chance(self, codes: Codes, rng: np.random.Generator, settle: bool) -> Codes:
         graph = self.graph
-        return _settle(graph.movers, graph.offsets, graph.weights, graph.targets, codes, rng)
+        return _play_chance(
+            graph.movers, graph.offsets, graph.coded_weights, graph.targets, codes, rng, settle
+        )
 
     def branch(self, codes: Codes, limits: Ints) -> tuple[Ints, Floats, Codes]:
         graph, degrees = self.graph, self.graph.degrees[codes]
         counts = degrees * (degrees <= limits)
         rows = np.arange(len(codes)).repeat(counts)
         edges = np.arange(len(rows)) + (graph.offsets[codes + 1] - counts.cumsum())[rows]
-        return rows, graph.weights[edges], graph.targets[edges].astype(np.int64)
+        return rows, graph.coded_weights.take(edges), graph.targets[edges].astype(np.int64)
 
     def outcomes(self, codes: Codes) -> Floats:
-        return self.graph.outcomes.take(codes, axis=0)
+        return self.graph.coded_outcomes.take(codes)
 
     def observe(self, codes: Codes, players: Ints) -> Observations:
         slots = players * len(self.graph.states) + codes
@@ -129,7 +139,7 @@ def list_game(game: Game, limit: int, fewest: int, optional: bool) -> GraphEngin
 
 
 @kernel
-def _masks(movers: Narrow, offsets: Ints, moves: Narrow, nodes: Ints, num_actions: int) -> Bools:
+def _masks(movers: Narrow, offsets: Narrow, moves: Narrow, nodes: Ints, num_actions: int) -> Bools:
     masks = np.zeros((len(nodes), num_actions), np.bool_)
     for row, node in enumerate(nodes):
         if movers[node] >= 0:
@@ -140,7 +150,7 @@ def _masks(movers: Narrow, offsets: Ints, moves: Narrow, nodes: Ints, num_action
 
 @kernel
 def _step(
-    offsets: Ints, moves: Narrow, targets: NDArray[np.int32], nodes: Ints, actions: Ints
+    offsets: Narrow, moves: Narrow, targets: NDArray[np.int32], nodes: Ints, actions: Ints
 ) -> Ints:
     after = np.empty(len(nodes), np.int64)
     for row, node in enumerate(nodes):
@@ -152,23 +162,26 @@ def _step(
 
 
 @kernel
-def _settle(
+def _play_chance(
     movers: Narrow,
-    offsets: Ints,
-    weights: Floats,
+    offsets: Narrow,
+    weights: Coded,
     targets: NDArray[np.int32],
     nodes: Ints,
     rng: np.random.Generator,
+    settle: bool,
 ) -> Ints:
     settled = np.empty(len(nodes), np.int64)
     for row in range(len(nodes)):
         node = nodes[row]
         while movers[node] == CHANCE:
             edge = offsets[node]
-            remaining = rng.random() - weights[edge]
+            remaining = rng.random() - entry(weights, edge)
             while remaining >= 0 and edge + 1 < offsets[node + 1]:
                 edge += 1
-                remaining -= weights[edge]
+                remaining -= entry(weights, edge)
             node = targets[edge]
+            if not settle:
+                break
         settled[row] = node
     return settled

@@ -1,6 +1,7 @@
-"""When a game is too large to list: past a caller's count, or past what memory could solve."""
+"""When a game is too large to list: past a count or a time, or past what memory could solve."""
 
 from math import log
+from typing import NamedTuple
 
 from ludometer.support.errors import NoOracleError
 from ludometer.support.resources import available_memory
@@ -13,10 +14,16 @@ OPTIONAL_STATE_LIMIT = 4_000_000
 MOST_STATES = 2**31 - 2**20
 _EDGES_PER_STATE = 16
 _RESERVE = 100 * 2**20
-# What solving takes on top of the listing: two sets of weights, the order of nodes, and values.
-_SOLVING_EDGE, _SOLVING_NODE, _SOLVING_PLAYER = 17, 36, 24
-# The least that listing takes for a state, with the one edge that leads to it.
-_LEAST_LISTING = 60
+# Where a listing's pace is known, such work goes by that: it waits this long on one usual core.
+_OPTIONAL_SECONDS = 120
+
+# What solving takes on top of the listing is two ways of playing, the order of nodes, and values.
+# For each node: in a duel or a team, where one value tells all, and otherwise.
+_SOLVING_NODE, _DISPUTED_NODE, _DISPUTED_PLAYER = 36, 14, 24
+# What it takes on top of that to watch perfect play, or to judge a policy.
+_WATCHING_NODE, _WATCHING_EDGE = 64, 48
+# The least that listing takes for a state, with the one edge that leads to it: plain and compiled.
+_LEAST_LISTING, _LEAST_COMPILED = 60, 20
 
 # A listing that can be done without is given up once it is heading for this many times its limit.
 # One that reaches the limit and is heading for less may go on, to this many times.
@@ -40,14 +47,29 @@ class EndlessError(NoOracleError):
     """A game that no limit is high enough to list."""
 
 
-class Limits:
-    """The limits of one listing. `room` is about how many of this game's states fit within them."""
+class Pace(NamedTuple):
+    """The seconds that compiled rules take for a state and for an edge, from listing to report.
 
-    def __init__(self, players: int, count: int) -> None:
-        self._count = count
-        self._solving_node = _SOLVING_NODE + _SOLVING_PLAYER * players
-        self._memory = available_memory()
-        self._most = self._memory // (_LEAST_LISTING + self._solving_node + _SOLVING_EDGE)
+    They are reckoned and not timed, so that a game is solved or not whatever the machine's load.
+    """
+
+    state: float
+    edge: float
+
+
+class Limits:
+    """The limits of one listing. `room` is about how many of this game's states fit within them.
+
+    An `optional` one is for work that goes on to judge play. With a `pace`, time is its limit.
+    """
+
+    def __init__(
+        self, players: int, count: int, optional: bool = False, pace: Pace | None = None
+    ) -> None:
+        self._players, self._optional, self._pace = players, optional, pace if optional else None
+        self._count = _rounded(int(_OPTIONAL_SECONDS / sum(self._pace))) if self._pace else count
+        self._memory, self._least = available_memory(), _LEAST_COMPILED if pace else _LEAST_LISTING
+        self._most = self._memory // (self._least + self._solving(1, 1, 1, True))
         self.room = min(self._count, _rounded(self._most))
         # A quick listing's refusal should also tell whether a longer one is worth trying.
         self.worth_proving = min(self._most, max(self._count, OPTIONAL_STATE_LIMIT))
@@ -63,6 +85,14 @@ class Limits:
 
     def require_within_count(self, states: int, edges: int) -> None:
         """Refuse a listing that has passed the caller's limit."""
+        if self._pace:
+            if states * self._pace.state + edges * self._pace.edge > _OPTIONAL_SECONDS:
+                raise TooLargeError(
+                    f"it has more than about {_rounded(states):,} states, which would take "
+                    "minutes. `solve` lists as many as fit in memory.",
+                    states,
+                )
+            return
         if states > self._count:
             raise TooLargeError(f"it has more than {self._count:,} states, {_HERE}", states)
         if edges > (most := self._count * _EDGES_PER_STATE):
@@ -87,17 +117,28 @@ class Limits:
                 states,
             )
 
-    def require_memory(self, states: int, edges: int) -> None:
-        """Refuse a listing that has left too little memory to solve even that much."""
-        free, solving = available_memory(), states * self._solving_node + edges * _SOLVING_EDGE
+    def require_memory(
+        self, states: int, edges: int, weight: int = 8, one_value: bool = False, freed: int = 0
+    ) -> None:
+        """Refuse a listing that has left too little memory to solve even that much.
+
+        `weight` is the bytes of an edge's weight, and `freed` is what the listing will give back.
+        """
+        free = available_memory() + freed
+        solving = self._solving(states, edges, weight, one_value or self._players == 1)
         if solving + _RESERVE > free:
             raise TooLargeError(
                 f"it has more than {states:,} states, and solving those would take all "
                 f"{self._gigabytes} of free memory.",
                 states,
             )
-        taken = max(self._memory - free, states * _LEAST_LISTING) + solving
+        taken = max(self._memory - free, states * self._least) + solving
         self.room = min(self._count, _rounded(states * self._memory // taken))
+
+    def _solving(self, states: int, edges: int, weight: int, one_value: bool) -> int:
+        node = _SOLVING_NODE if one_value else _DISPUTED_NODE + _DISPUTED_PLAYER * self._players
+        watching = states * _WATCHING_NODE + edges * _WATCHING_EDGE
+        return states * node + edges * (2 * weight + (not one_value)) + watching * self._optional
 
     @property
     def _gigabytes(self) -> str:

@@ -7,7 +7,8 @@ sampling only lowers it.
 """
 
 import random
-from collections.abc import Callable, Container, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Container, MutableSequence, Sequence
 from math import sqrt
 from typing import NamedTuple
 
@@ -19,8 +20,7 @@ from ludometer.envs.validation.mutation import can_change
 from ludometer.game import CHANCE
 from ludometer.support.arrays import Bools, Ints
 
-_LONGEST_WALK = 400
-_MOST_STEPS = 2**20
+LONGEST_WALK = 400
 _REPLAYS = 24
 # Walks meet most near their starts, which hides how wide the game grows. So the bound is also
 # taken with these many first moves left out.
@@ -36,25 +36,22 @@ class Size(NamedTuple):
     provable: int
 
 
-class Survey:
+class Walks(ABC):
     """Random walks, each from one of the nodes `starts`."""
 
-    def __init__(
-        self,
-        expander: Expander,
-        starts: range,
-        key_of: Callable[[int], Key],
-        route_to: Callable[[int], list[int]],
-    ) -> None:
-        self._expander, self._starts = expander, starts
-        self._key_of, self._route_to = key_of, route_to
+    _most_steps = 2**20
+
+    def __init__(self, starts: range) -> None:
+        self._starts = starts
         self._rng = random.Random(0)
-        self._walks: list[_Walk] = []
+        self._walks: list[Walk] = []
         self._steps = 0
 
     def fewest_states(self, steps: int, limit: int) -> int:
         """A bound from `steps`, and from more for as long as they might prove it past `limit`."""
-        while (size := self.size(steps)).fewest <= limit < size.provable and steps < _MOST_STEPS:
+        while (
+            size := self.size(steps)
+        ).fewest <= limit < size.provable and steps < self._most_steps:
             steps *= 2
         return size.fewest
 
@@ -64,7 +61,7 @@ class Survey:
         while self._steps < steps:
             walks.append(self._walk(self._rng.choice(self._starts)))
             self._steps += len(walks[-1].hashes)
-        hashes = np.array([digest for walk in walks for digest in walk.hashes])
+        hashes = np.concatenate([walk.hashes for walk in walks])
         owners = np.arange(len(walks)).repeat([len(walk.hashes) for walk in walks])
         depths = np.arange(len(owners)) - owners.searchsorted(owners)
         order = np.lexsort((owners, hashes))
@@ -85,6 +82,29 @@ class Survey:
         telling = [other for other in tallies if 3 * len(other.lone) >= len(tally.lone)]
         return Size(tally.fewest(clump), max(other.provable(clump) for other in telling))
 
+    def _overlap(self, walk: "Walk", depth: int) -> int:
+        """How many states another walk shares with this one, if they meet at `depth`."""
+        other = self._walk(walk.start, walk.moves[:depth])
+        return len(set(walk.hashes[depth:]).intersection(other.hashes[depth:]))
+
+    @abstractmethod
+    def _walk(self, start: int, opening: Sequence[int] = ()) -> "Walk":
+        """Play the opening and then at random. All chance moves are alike, to reach more states."""
+
+
+class Survey(Walks):
+    """Walks by a game's own methods."""
+
+    def __init__(
+        self,
+        expander: Expander,
+        starts: range,
+        key_of: Callable[[int], Key],
+        route_to: Callable[[int], list[int]],
+    ) -> None:
+        super().__init__(starts)
+        self._expander, self._key_of, self._route_to = expander, key_of, route_to
+
     def share_among(self, listed: Container[Key], steps: int) -> float:
         """Of the distinct states that walks of `steps` in all meet, the share that is `listed`."""
         met: set[Key] = set()
@@ -94,14 +114,13 @@ class Survey:
 
     def _walk(
         self, start: int, opening: Sequence[int] = (), visit: Callable[[Key], None] | None = None
-    ) -> "_Walk":
-        """Play the opening and then at random. All chance moves are alike, to reach more states."""
-        game, cap, walk = self._expander.game, self._expander.cap, _Walk(start, [], [])
+    ) -> "Walk":
+        game, cap, walk = self._expander.game, self._expander.cap, Walk(start, [], [])
         state, made = self._key_of(start) if cap else (self._key_of(start), 0)
         # The first state belongs to the listing, which must not be left to find it changed.
         guarded, menu_of, chance = can_change(state), self._expander.menu, self._rng.random
         try:
-            for depth in range(_LONGEST_WALK):
+            for depth in range(LONGEST_WALK):
                 walk.hashes.append(hash((state, made)))
                 if visit:
                     visit((state, made) if cap else state)
@@ -116,16 +135,11 @@ class Survey:
             raise rules_error(error, state, self._route_to(start) + walk.moves) from error
         return walk
 
-    def _overlap(self, walk: "_Walk", depth: int) -> int:
-        """How many states another walk shares with this one, if they meet at `depth`."""
-        other = self._walk(walk.start, walk.moves[:depth])
-        return len(set(walk.hashes[depth:]).intersection(other.hashes[depth:]))
 
-
-class _Walk(NamedTuple):
+class Walk(NamedTuple):
     start: int
     moves: list[int]
-    hashes: list[int]
+    hashes: MutableSequence[int]
 
 
 class _Tally(NamedTuple):

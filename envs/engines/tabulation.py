@@ -10,12 +10,13 @@ from concurrent.futures import Future
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Protocol
+from typing import Protocol
 from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 
+from ludometer.envs.engines.columns import Coded, Narrow, narrowed
 from ludometer.envs.engines.endless import require_an_end
 from ludometer.envs.engines.expansion import Expander, Expansion, Key, NodeError, most_lookalikes
 from ludometer.envs.engines.limits import MOST_STATES, Limits
@@ -34,7 +35,7 @@ from ludometer.envs.validation.contract import FAULTS, rules_error
 from ludometer.envs.validation.stalls import patience, watch_for_stalls
 from ludometer.envs.validation.transcript import plays_as_now
 from ludometer.game import OVER, Game, State
-from ludometer.support.arrays import Floats, Ints
+from ludometer.support.arrays import Floats
 from ludometer.support.errors import NoOracleError
 from ludometer.support.pool import Pool
 from ludometer.support.resources import cpu_share
@@ -59,9 +60,6 @@ _FORECASTS = (1 / 16, 1 / 4, 3 / 8, 1 / 2, 1)
 _FORECAST_STEPS, _STEADY_DEPTH = 2**14, 12
 _EDGES_PER_JOB, _FEWEST_NODES_PER_JOB = 2**15, 64
 
-# Whole numbers in as few bytes as will do.
-Narrow = NDArray[np.signedinteger[Any]]
-
 
 class States(Protocol):
     """Each node's state."""
@@ -81,17 +79,26 @@ class Graph:
 
     states: States
     movers: Narrow
-    outcomes: Floats
-    offsets: Ints
+    coded_outcomes: Coded
+    offsets: Narrow
     targets: NDArray[np.int32]
     moves: Narrow
     # Per edge: a chance move's probability, or an action's under uniformly random play.
-    weights: Floats
+    coded_weights: Coded
+
+    @cached_property
+    def outcomes(self) -> Floats:
+        """Nodes × players. Like `weights` it takes much memory, so solving goes by the codes."""
+        return self.coded_outcomes.expanded()
+
+    @cached_property
+    def weights(self) -> Floats:
+        return self.coded_weights.expanded()
 
     @cached_property
     def degrees(self) -> Narrow:
         """Each node's number of edges."""
-        return np.diff(self.offsets).astype(np.int32)
+        return narrowed(np.diff(self.offsets))
 
     @cached_property
     def digest(self) -> int:
@@ -134,7 +141,7 @@ def tabulate(
     """
     if hasattr(game, "draw"):
         raise NoOracleError("it draws its chance moves rather than listing them.")
-    limits = Limits(len(game.roles), limit)
+    limits = Limits(len(game.roles), limit, optional)
     limits.require_room_for(fewest)
 
     watch_for_stalls()
@@ -262,8 +269,15 @@ class _Walk:
         outcomes = np.zeros((len(movers), len(self._game.roles)))
         outcomes[movers == OVER] = np.asarray(self._outcomes).reshape(-1, outcomes.shape[1])
         keys = self.keys.states if isinstance(self.keys, HeldStates) else self.keys
-        edges = map(np.asarray, (self._offsets, self.targets, self._moves, self._weights))
-        return Graph(_Uncounted(keys) if self._capped else keys, movers, outcomes, *edges)
+        return Graph(
+            _Uncounted(keys) if self._capped else keys,
+            narrowed(movers),
+            Coded.of(outcomes),
+            narrowed(np.asarray(self._offsets), np.int32),
+            np.asarray(self.targets),
+            narrowed(np.asarray(self._moves)),
+            Coded.of(np.asarray(self._weights)),
+        )
 
     def _route_to(self, node: int) -> list[int]:
         return self.graph().route_to(node)

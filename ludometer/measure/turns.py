@@ -4,6 +4,7 @@ import numpy as np
 
 from ludometer.batch import Batch
 from ludometer.engine import Engine
+from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.engines.loop import draw_chance
 from ludometer.figure import Figure
 from ludometer.game import CHANCE, OVER, Game, State
@@ -61,16 +62,26 @@ class _DeclaredTurns(_MoversTurns):
     """Chance is played a move at a time, since it may take a whole turn from a player."""
 
     def _settle(self, rows: Ints, codes: Codes) -> None:
-        engine, game = self._engine, self._engine.game
         while len(rows):
             self._place(rows, codes)
             live = self.movers[rows] != OVER
             rows, codes = rows[live], codes[live]
-            states = engine.decode(codes)
-            self._count(rows, np.array([_turn_of(game, state) for state in states], np.int64))
-            rolling = np.flatnonzero(self.movers[rows] == CHANCE)
-            moves = [draw_chance(game, states[place], self._rng) for place in rolling]
-            rows, codes = rows[rolling], engine.step(codes[rolling], np.array(moves, np.int64))
+            self._count(rows, _turns(self._engine, codes))
+            rolling = self.movers[rows] == CHANCE
+            rows, codes = rows[rolling], _rolled(self._engine, codes[rolling], self._rng)
+
+
+def _turns(engine: Engine, codes: Codes) -> Ints:
+    if (recorded := engine.turns(codes)) is not None:
+        return recorded
+    return np.array([_turn_of(engine.game, state) for state in engine.decode(codes)], np.int64)
+
+
+def _rolled(engine: Engine, codes: Codes, rng: np.random.Generator) -> Codes:
+    if isinstance(engine, GraphEngine):
+        return engine.roll(codes, rng)
+    moves = [draw_chance(engine.game, state, rng) for state in engine.decode(codes)]
+    return engine.step(codes, np.array(moves, np.int64))
 
 
 def _turn_of(game: Game, state: State) -> int:

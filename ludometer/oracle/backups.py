@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
+from ludometer.envs.engines.columns import MOST_CODES, Coded, Narrow, entry
 from ludometer.envs.engines.compiled import compiler
-from ludometer.envs.engines.tabulation import Graph, Narrow
+from ludometer.envs.engines.tabulation import Graph
 from ludometer.oracle.components import (
     CYCLIC,
     MAY_TRAP,
@@ -18,7 +19,7 @@ from ludometer.oracle.components import (
     components_of,
 )
 from ludometer.scale import ROUNDING, magnitude
-from ludometer.support.arrays import Bools, Floats, Ints
+from ludometer.support.arrays import Bools, Floats
 from ludometer.support.errors import NoOracleError
 
 # How a node's value follows from its successors'.
@@ -38,7 +39,9 @@ _LEAST_ESCAPE = 1e-7
 _RARELY_LEFT = "its cycles are so rarely left that its values never settle."
 
 # The kernels allocate nothing, and counting references would cost more than their arithmetic.
-kernel = compiler("ludometer.oracle.components", "ludometer.scale", _nrt=False)
+kernel = compiler(
+    "ludometer.envs.engines.columns", "ludometer.oracle.components", "ludometer.scale", _nrt=False
+)
 inline = compiler(_nrt=False, inline="always")
 _magnitude = inline(magnitude)
 
@@ -60,8 +63,8 @@ class Backups:
 
     def values(
         self,
-        payoffs: Floats,
-        weights: Floats,
+        payoffs: Floats | Coded,
+        weights: Floats | Coded,
         goals: NDArray[np.int8] | None = None,
         guess: Floats | None = None,
     ) -> Floats:
@@ -70,12 +73,12 @@ class Backups:
         A node takes the mean of its successors by edge `weights`, unless its goal says otherwise.
         A `guess` saves sweeps, but is sound only where play is sure to end.
         """
-        graph = self._graph
+        graph, count = self._graph, len(self.order)
         if goals is None:
-            goals = np.full(len(payoffs), MEAN, np.int8)
-        edges = (graph.offsets, graph.targets, weights)
-        values = np.zeros(len(payoffs)) if guess is None else guess.copy()
-        residual = _converge(edges, self._components, goals, payoffs, values)
+            goals = np.full(count, MEAN, np.int8)
+        edges = (graph.offsets, graph.targets, _as_coded(weights))
+        values = np.zeros(count) if guess is None else guess.copy()
+        residual = _converge(edges, self._components, goals, _as_coded(payoffs), values)
         self.residual = max(self.residual, residual)
         return values
 
@@ -86,45 +89,67 @@ class Backups:
         """
         graph, count = self._graph, len(self._graph.movers)
         back = csr_array((weights, graph.targets, graph.offsets), (count, count)).tocsc()
-        edges = (back.indptr.astype(np.int64), back.indices.astype(np.int32), back.data)
-        start, visits = np.zeros(count), np.zeros(count)
-        start[0] = 1
-        _converge(edges, backwards(self._components), np.full(count, MEAN, np.int8), start, visits)
+        offsets, sources = back.indptr.astype(graph.offsets.dtype), back.indices.astype(np.int32)
+        edges, goals = (offsets, sources, Coded.plain(back.data)), np.full(count, MEAN, np.int8)
+        start, visits = Coded.ones_at(np.eye(1, count, dtype=np.bool_)[0]), np.zeros(count)
+        _converge(edges, backwards(self._components), goals, start, visits)
         return visits
 
-    def favour_best(self, aims: Mapping[int, Floats], weights: Floats, choosing: Bools) -> None:
+    def random_play(self) -> Coded:
+        """The graph's weights, in the form that the methods below can change.
+
+        Its table begins with each share that an action can have: code `n` is 1 in `n`, and 0 is 0.
+        """
+        graph, own = self._graph, self._graph.coded_weights
+        most_actions = int(graph.degrees.max(initial=0, where=graph.movers >= 0))
+        table = np.concatenate([[0], 1 / np.arange(1, most_actions + 1), own.table[:MOST_CODES]])
+        if len(own.codes) and len(table) <= MOST_CODES:
+            return Coded(own.codes + np.uint8(most_actions + 1), table)
+        return Coded.plain(own.copy().expanded())
+
+    def favour_none(self, weights: Coded, choosing: Bools) -> None:
+        """Change `weights` so that the `choosing` nodes are uniform over all their actions."""
+        _favour_none((self._graph.offsets, self._graph.targets, weights), choosing)
+
+    def favour_best(self, aims: Mapping[int, Floats], weights: Coded, choosing: Bools) -> None:
         """Change `weights` so that the `choosing` nodes are uniform over their best successors.
 
         `aims` has the values to `MAX` or to `MIN`. A second aim breaks the ties of the first.
         """
-        edges, nodes = (self._graph.offsets, self._graph.targets, weights), np.flatnonzero(choosing)
+        edges = (self._graph.offsets, self._graph.targets, weights)
         for rank, (goal, values) in enumerate(aims.items()):
-            _favour_best_everywhere(edges, nodes, values, goal, self.tolerance, rank > 0)
+            _favour_best_everywhere(edges, choosing, values, goal, self.tolerance, rank > 0)
         tied, (goal, values) = np.zeros_like(choosing), next(iter(aims.items()))
-        _mark_ties(edges, nodes, tied)
-        if _may_linger(edges, self._components, tied, values, goal, np.ones(len(tied))):
+        _mark_ties(edges, choosing, tied)
+        if tied.any() and _may_linger(
+            edges, self._components, tied, values, goal, np.ones(len(tied))
+        ):
             raise NoOracleError(_RARELY_LEFT)
 
-    def induct(self, weights: Floats, choosing: Bools, duel: bool = False) -> Floats:
+    def induct(self, weights: Coded, choosing: Bools, duel: bool = False) -> Floats:
         """Backward induction without cycles. Returns the values, nodes × players.
 
         It changes `weights` so that each chooser seeks its own win. In a `duel` it also denies its
         rival's, whose tiny chances are lost to rounding in its own.
         """
-        graph, values = self._graph, self._graph.outcomes.copy()
+        graph, values = self._graph, self._graph.coded_outcomes.copy().expanded()
         edges = (graph.offsets, graph.targets, weights)
         _induct(edges, self._components.order, graph.movers, choosing, values, self.tolerance, duel)
         return values
 
 
 # Offsets, targets and weights, as in `Graph`.
-Edges = tuple[Ints, NDArray[np.int32], Floats]
+Edges = tuple[Narrow, NDArray[np.int32], Coded]
+
+
+def _as_coded(numbers: Floats | Coded) -> Coded:
+    return numbers if isinstance(numbers, Coded) else Coded.plain(numbers)
 
 
 def _converge(
-    edges: Edges, components: Components, goals: NDArray[np.int8], payoffs: Floats, values: Floats
+    edges: Edges, components: Components, goals: NDArray[np.int8], payoffs: Coded, values: Floats
 ) -> float:
-    residual = _iterate(edges, components, goals, np.ascontiguousarray(payoffs), values)
+    residual = _iterate(edges, components, goals, payoffs, values)
     if residual > _CONVERGED:
         raise NoOracleError(_RARELY_LEFT)
     return residual
@@ -139,27 +164,29 @@ def _size(value: float) -> float:
 @inline
 def _back_up(edges: Edges, node: int, goal: Any, values: Floats) -> float:
     offsets, targets, weights = edges
-    first, end = offsets[node], offsets[node + 1]
+    # An unsigned index is not tested for counting from the end.
+    first, end = np.uint64(offsets[np.uint32(node)]), np.uint64(offsets[np.uint32(node + 1)])
     total = 0.0
     if goal == MEAN:
         for edge in range(first, end):
-            total += weights[edge] * values[targets[edge]]
+            total += entry(weights, edge) * values[np.uint32(targets[edge])]
     elif first < end:
-        total = values[targets[first]]
-        for edge in range(first + 1, end):
-            if goal * values[targets[edge]] > goal * total:
-                total = values[targets[edge]]
+        total = -np.inf
+        for edge in range(first, end):
+            total = max(total, goal * values[np.uint32(targets[edge])])
+        total *= goal
     return total
 
 
 @kernel
 def _sweep(
-    edges: Edges, nodes: Narrow, goals: NDArray[np.int8], payoffs: Floats, values: Floats
+    edges: Edges, nodes: Narrow, goals: NDArray[np.int8], payoffs: Coded, values: Floats
 ) -> float:
     """Back up each node in turn. Returns the largest change."""
     change = 0.0
-    for node in nodes:
-        value = payoffs[node] + _back_up(edges, node, goals[node], values)
+    for place in range(len(nodes)):
+        node = np.uint32(nodes[place])
+        value = entry(payoffs, node) + _back_up(edges, node, goals[node], values)
         size = _size(value)
         if abs(value - values[node]) > change * size:
             change = abs(value - values[node]) / size
@@ -172,7 +199,7 @@ def _extrapolate(
     edges: Edges,
     nodes: Narrow,
     goals: NDArray[np.int8],
-    payoffs: Floats,
+    payoffs: Coded,
     values: Floats,
     may_trap: bool,
 ) -> float:
@@ -206,7 +233,7 @@ def _extrapolate(
 
 @kernel
 def _iterate(
-    edges: Edges, components: Components, goals: NDArray[np.int8], payoffs: Floats, values: Floats
+    edges: Edges, components: Components, goals: NDArray[np.int8], payoffs: Coded, values: Floats
 ) -> float:
     order, starts, kinds = components
     residual = 0.0
@@ -227,38 +254,60 @@ def _iterate(
     return residual
 
 
+@inline
+def _give_share(weights: Coded, edge: int, among: int) -> None:
+    """One in `among`, or none for 0."""
+    if len(weights.codes):
+        weights.codes[edge] = among
+    else:
+        weights.table[edge] = 1 / among if among else 0
+
+
+@kernel
+def _favour_none(edges: Edges, choosing: Bools) -> None:
+    offsets, _, weights = edges
+    for node in range(len(choosing)):
+        if choosing[node]:
+            for edge in range(offsets[node], offsets[node + 1]):
+                _give_share(weights, edge, offsets[node + 1] - offsets[node])
+
+
 @kernel
 def _favour_best(
     edges: Edges, node: int, values: Floats, goal: int, tolerance: float, among_tied: bool
 ) -> None:
     offsets, targets, weights = edges
-    own, best, tied = range(offsets[node], offsets[node + 1]), -np.inf, 0.0
+    own, best, tied = range(offsets[node], offsets[node + 1]), -np.inf, 0
     for edge in own:
-        weights[edge] = weights[edge] > 0 or not among_tied
-        if weights[edge]:
+        if not among_tied or entry(weights, edge):
             best = max(best, goal * values[targets[edge]])
     good_enough = best - tolerance * _size(best)
     for edge in own:
-        weights[edge] *= goal * values[targets[edge]] >= good_enough
-        tied += weights[edge]
-    for edge in own:
-        weights[edge] /= tied
+        is_open = not among_tied or entry(weights, edge) > 0
+        is_best = int(is_open and goal * values[targets[edge]] >= good_enough)
+        _give_share(weights, edge, is_best)
+        tied += is_best
+    if tied > 1:
+        for edge in own:
+            _give_share(weights, edge, tied if entry(weights, edge) else 0)
 
 
 @kernel
 def _favour_best_everywhere(
-    edges: Edges, nodes: Ints, values: Floats, goal: int, tolerance: float, among_tied: bool
+    edges: Edges, choosing: Bools, values: Floats, goal: int, tolerance: float, among_tied: bool
 ) -> None:
-    for node in nodes:
-        _favour_best(edges, node, values, goal, tolerance, among_tied)
+    for node in range(len(choosing)):
+        if choosing[node]:
+            _favour_best(edges, node, values, goal, tolerance, among_tied)
 
 
 @kernel
-def _mark_ties(edges: Edges, nodes: Ints, tied: Bools) -> None:
+def _mark_ties(edges: Edges, choosing: Bools, tied: Bools) -> None:
     offsets, _, weights = edges
-    for node in nodes:
-        for edge in range(offsets[node], offsets[node + 1]):
-            tied[node] |= 0 < weights[edge] < 1
+    for node in range(len(choosing)):
+        if choosing[node]:
+            for edge in range(offsets[node], offsets[node + 1]):
+                tied[node] |= 0 < entry(weights, edge) < 1
 
 
 @kernel
@@ -308,7 +357,7 @@ def _has_better_exit(
         return False
     for node in nodes:
         for edge in range(offsets[node], offsets[node + 1]):
-            if weights[edge] and outside[targets[edge]]:
+            if entry(weights, edge) and outside[targets[edge]]:
                 best_exit = max(best_exit, goal * values[targets[edge]])
     return best_exit - worst_tie > _LEAST_ESCAPE * _size(best_exit)
 
@@ -321,7 +370,7 @@ def _sweep_escapes(edges: Edges, nodes: Narrow, tied: Bools, escapes: Floats) ->
     for node in nodes:
         escape = 1.0 if tied[node] else _back_up(edges, node, MEAN, escapes)
         for edge in range(offsets[node], offsets[node + 1]):
-            if tied[node] and weights[edge]:
+            if tied[node] and entry(weights, edge):
                 escape = min(escape, escapes[targets[edge]])
         creeping |= escapes[node] < _LEAST_ESCAPE and escape > escapes[node] * (1 + _LEAST_LEAK)
         escapes[node] = escape

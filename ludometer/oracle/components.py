@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ludometer.envs.engines.columns import Narrow
 from ludometer.envs.engines.compiled import compiler
-from ludometer.envs.engines.tabulation import Graph, Narrow
+from ludometer.envs.engines.tabulation import Graph
 from ludometer.game import CHANCE
-from ludometer.support.arrays import Bools, Ints
+from ludometer.support.arrays import Bools
 
 # A component's kind is a sum of these flags. It has none if it is one node with no edge to itself.
 CYCLIC = 1
@@ -44,9 +45,7 @@ def components_of(graph: Graph) -> Components:
     del stacks
     components = Components(order, starts[: found + 1].copy(), np.empty(found, np.int8))
 
-    places = ranks
-    places[order] = np.arange(count, dtype=np.int32)
-    escapes = np.zeros(count, np.bool_)
+    places, escapes = ranks, np.zeros(count, np.bool_)
     _classify(graph.offsets, graph.targets, graph.movers, components, places, escapes)
     # With several heads, later nodes tend to lie nearer the exits, and in order they stay cached.
     several_heads = components.kinds & (CYCLIC | ONE_HEAD) == CYCLIC
@@ -66,7 +65,7 @@ def backwards(components: Components) -> Components:
 
 @kernel
 def _search(
-    offsets: Ints,
+    offsets: Narrow,
     targets: Nodes,
     ranks: Nodes,
     stacks: tuple[Nodes, ...],
@@ -111,7 +110,7 @@ def _search(
 
 @kernel
 def _classify(
-    offsets: Ints,
+    offsets: Narrow,
     targets: Nodes,
     movers: Narrow,
     components: Components,
@@ -122,6 +121,8 @@ def _classify(
     order, starts, kinds = components
     for component in range(len(kinds)):
         first, end = starts[component], starts[component + 1]
+        for place in range(first, end):
+            places[order[place]] = place
         cyclic, one_head, trapped, progress = False, True, end - first, True
         while trapped and progress:
             progress = False

@@ -7,13 +7,16 @@ equilibrium. So a range is backed up in place of each value.
 
 import numpy as np
 
+from ludometer.envs.engines.columns import Coded, Narrow, entry
 from ludometer.envs.engines.compiled import compiler
-from ludometer.envs.engines.tabulation import Graph, Narrow
+from ludometer.envs.engines.tabulation import Graph
 from ludometer.oracle.backups import MAX, MIN, Edges
 from ludometer.scale import magnitude
 from ludometer.support.arrays import Bools, Floats
 
-kernel = compiler("ludometer.oracle.backups", "ludometer.scale", _nrt=False)
+kernel = compiler(
+    "ludometer.envs.engines.columns", "ludometer.oracle.backups", "ludometer.scale", _nrt=False
+)
 _magnitude = compiler(_nrt=False, inline="always")(magnitude)
 
 
@@ -24,24 +27,24 @@ class Ties:
     """
 
     def __init__(
-        self, graph: Graph, order: Narrow, weights: Floats, choosing: Bools, tolerance: float
+        self, graph: Graph, order: Narrow, weights: Coded, choosing: Bools, tolerance: float
     ) -> None:
         self._graph, self._order = graph, order
         # The actions that may be best, and the nodes at which it matters which of them is taken.
-        self._open = np.zeros(len(weights), np.bool_)
+        self._open = np.zeros(len(graph.targets), np.bool_)
         self._disputed = np.zeros(len(order), np.bool_)
-        lows, highs = graph.outcomes.copy(), graph.outcomes.copy()
+        lows, highs = (graph.coded_outcomes.copy().expanded() for _ in range(2))
         edges, marks = (graph.offsets, graph.targets, weights), (self._open, self._disputed)
         _back_up_ranges(edges, order, graph.movers, choosing, tolerance, lows, highs, marks)
         self.lows, self.highs = lows[0].copy(), highs[0].copy()
         self.matter = bool(self._disputed.any())
 
-    def against(self, weights: Floats, player: int) -> tuple[float, float]:
+    def against(self, weights: Coded, player: int) -> tuple[float, float]:
         """The least and the most that `player` gets by `weights`, however the others break ties."""
         graph, ends = self._graph, []
         edges, free = (graph.offsets, graph.targets, weights), graph.movers != player
         for goal in (MIN, MAX):
-            values = graph.outcomes[:, player].copy()
+            values = graph.coded_outcomes.column(player).copy().expanded()
             _back_up_extreme(edges, self._order, self._open, self._disputed & free, goal, values)
             ends.append(float(values[0]))
         return ends[0], ends[1]
@@ -65,8 +68,8 @@ def _back_up_ranges(
             continue
         for edge in range(offsets[node], offsets[node + 1]):
             for player in range(lows.shape[1]):
-                lows[node, player] += weights[edge] * lows[targets[edge], player]
-                highs[node, player] += weights[edge] * highs[targets[edge], player]
+                lows[node, player] += entry(weights, edge) * lows[targets[edge], player]
+                highs[node, player] += entry(weights, edge) * highs[targets[edge], player]
 
 
 @kernel
@@ -105,7 +108,7 @@ def _back_up_extreme(
     for node in order:
         best, mean = -np.inf, values[node]
         for edge in range(offsets[node], offsets[node + 1]):
-            mean += weights[edge] * values[targets[edge]]
+            mean += entry(weights, edge) * values[targets[edge]]
             if is_open[edge]:
                 best = max(best, goal * values[targets[edge]])
         values[node] = goal * best if free[node] else mean

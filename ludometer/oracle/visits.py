@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from ludometer.envs.engines.columns import Coded, Narrow, entry
 from ludometer.envs.engines.compiled import compiler
-from ludometer.envs.engines.tabulation import Graph, Narrow
+from ludometer.envs.engines.tabulation import Graph
 from ludometer.game import CHANCE
 from ludometer.oracle.backups import Backups, Edges
 from ludometer.support.arrays import Floats, Ints
@@ -14,7 +15,7 @@ _NEGLIGIBLE = 1e-18
 # Chance moves followed between two moves by players, beyond a number for each node.
 _PATIENCE, _PATIENCE_PER_NODE = 10**7, 100
 
-kernel = compiler("ludometer.game", _nrt=False)
+kernel = compiler("ludometer.game", "ludometer.envs.engines.columns", _nrt=False)
 
 
 def visits_by_phase(graph: Graph, backups: Backups, weights: Floats, cuts: Ints) -> Floats:
@@ -22,7 +23,7 @@ def visits_by_phase(graph: Graph, backups: Backups, weights: Floats, cuts: Ints)
 
     A new phase begins once the players have made as many moves as each of the rising `cuts`.
     """
-    count, edges = len(graph.movers), (graph.offsets, graph.targets, weights)
+    count, edges = len(graph.movers), (graph.offsets, graph.targets, Coded.plain(weights))
     chances, after, so_far = np.zeros((3, count))
     queue, by_cut = np.empty(count + 1, np.int64), []
     chances[0] = 1
@@ -57,7 +58,7 @@ def _settle(edges: Edges, movers: Narrow, chances: Floats, queue: Ints) -> bool:
         for edge in range(offsets[node], offsets[node + 1]):
             target = targets[edge]
             before = chances[target]
-            chances[target] += chance * weights[edge]
+            chances[target] += chance * entry(weights, edge)
             if movers[target] == CHANCE and before <= _NEGLIGIBLE < chances[target]:
                 queue[tail], tail = target, (tail + 1) % len(queue)
     return False
@@ -72,4 +73,4 @@ def _move(edges: Edges, chances: Floats, after: Floats, visits: Floats) -> None:
         if chance > _NEGLIGIBLE:
             visits[node] += chance
             for edge in range(offsets[node], offsets[node + 1]):
-                after[targets[edge]] += chance * weights[edge]
+                after[targets[edge]] += chance * entry(weights, edge)

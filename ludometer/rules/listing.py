@@ -3,18 +3,20 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ludometer.engine import Engine
+from ludometer.envs.engines.columns import MOST_CODES, Coder, Growing, narrowest
 from ludometer.envs.engines.graph import GraphEngine
-from ludometer.envs.engines.limits import EndlessError, Limits
+from ludometer.envs.engines.limits import EndlessError, Limits, Pace
 from ludometer.envs.engines.tabulation import Graph
 from ludometer.game import OVER, State
 from ludometer.rules import keys, machine
-from ludometer.rules.declarations import MOVER
+from ludometer.rules.declarations import MOVER, TURN
 from ludometer.rules.game import RulesGame, rows_of, scratch
 from ludometer.rules.keys import Keys, Packer, Packing, pack, unpack
 from ludometer.rules.machine import (
@@ -27,18 +29,24 @@ from ludometer.rules.machine import (
     outcome,
     weight,
 )
+from ludometer.rules.sizing import RowSurvey, is_capped, require_an_end
 from ludometer.scale import scale_of
 from ludometer.support.arrays import Codes, Floats, Ints, Observations, Snapshot
-from ludometer.support.resources import usable_cpus
+from ludometer.support.resources import cpu_share
 from ludometer.support.terminal import activity
 
 _EDGES_PER_JOB, _FEWEST_NODES_PER_JOB = 2**17, 1024
-_FULLEST = 0.6
+# The table of nodes is never fuller than this, and is made anew with this many slots for each.
+_FULLEST, _SLOTS = 0.6, 4
 _DEEPEST = 150_000
-# Random games show the packing its bits. Once a listing is this large, more tell its least size.
+# Random games show the packing its bits.
 _SAMPLED_GAMES, _SAMPLED_MOVES = 64, 256
-_WORTH_A_SURVEY, _SURVEYED_GAMES, _SURVEYED_MOVES = 2**22, 2**14, 256
-_SPEED_UP = 8
+# The game's size is estimated at this many edges, and each time that they have grown fourfold.
+_FIRST_ESTIMATE, _FEWEST_STEPS, _EDGES_PER_STEP = 2**19, 2**12, 512
+# It is tried for an end before the first estimate, or once it has taken this many runs.
+_RUNS_BEFORE_DIVING, _DIVES = 2**8, 4
+# Nanoseconds: for a state, for an edge, and what each column of a row adds to an edge.
+_STATE_TIME, _EDGE_TIME, _COLUMN_TIME = 2000, 600, 5
 _UNCOVERED = -3
 
 
@@ -70,10 +78,7 @@ def _expand(
         found.movers[node], own = row[MOVER], edges
         for player in range(machine.players * (row[MOVER] == OVER)):
             found.outcomes[node, player] = outcome(machine, row, player)
-        is_capped = (
-            machine.counter and row[MOVER] >= 0 and row[machine.counter] >= machine.max_moves
-        )
-        for move in range(first, first if is_capped else end):
+        for move in range(first, first if is_capped(machine, row) else end):
             chance = weight(machine, row, move)
             if chance:
                 for column in range(len(row)):
@@ -89,37 +94,13 @@ def _expand(
     return len(nodes), edges, 0, 0
 
 
-class _Growing:
-    """An array that is added to. The allocator moves a large block without copying it."""
-
-    def __init__(self, dtype: Any, *shape: int) -> None:
-        self._array, self.count = np.empty((0, *shape), dtype), 0
-
-    def room(self, more: int) -> NDArray[Any]:
-        """The whole array, with at least this much to spare."""
-        if (size := self.count + more) > len(self._array):
-            self._resize(size + size // 16)
-        return self._array
-
-    def extend(self, values: NDArray[Any]) -> None:
-        self.room(len(values))[self.count : self.count + len(values)] = values
-        self.count += len(values)
-
-    def finished(self) -> NDArray[Any]:
-        self._resize(self.count)
-        return self._array
-
-    def _resize(self, size: int) -> None:
-        self._array.resize((size, *self._array.shape[1:]), refcheck=False)
-
-
 class RowStates:
     """Each node's row, packed, and the table that finds a row's node."""
 
     def __init__(self, game: RulesGame) -> None:
         self._width, self._packer = game.width, Packer(len(game.program.pauses), game.width)
         self.packing = self._packer.cover(game.first_row[None])
-        self._keys, self._table = _Growing(np.uint64, self.packing.words), np.zeros(1024, np.int32)
+        self._keys = Growing(np.uint64, self.packing.words)
 
     def __len__(self) -> int:
         return self._keys.count
@@ -127,44 +108,56 @@ class RowStates:
     def __getitem__(self, node: int) -> State:
         return self.rows(np.array([node])).tobytes()
 
-    def keys(self, first: int, end: int) -> Keys:
-        return self._keys.room(0)[first:end].copy()
+    @property
+    def keys(self) -> Keys:
+        return self._keys.filled
+
+    @cached_property
+    def table(self) -> NDArray[np.int32]:
+        """Solving has no use for it, so it may be deleted, to be made again when it is needed."""
+        return self._table_for(len(self))
 
     def rows(self, nodes: Ints) -> Rows:
         rows = np.empty((len(nodes), self._width), np.int32)
-        keys.unpack_nodes(
-            self.packing, self._keys.room(0), np.ascontiguousarray(nodes, np.int64), rows
-        )
+        keys.unpack_nodes(self.packing, self.keys, np.ascontiguousarray(nodes, np.int64), rows)
         return rows
 
     def nodes(self, rows: Rows) -> Ints:
-        given, nodes = (
-            np.zeros((len(rows), self.packing.words), np.uint64),
-            np.empty(len(rows), np.int64),
-        )
-        keys.find(
-            self.packing, self._keys.room(0), self._table, np.ascontiguousarray(rows), given, nodes
-        )
+        nodes = self._find(rows)[1]
         if nodes.min(initial=0) < 0:
             raise KeyError("a position that this game cannot reach")
         return nodes
 
+    def add(self, rows: Rows) -> None:
+        self.cover(rows)
+        self.number(self._find(rows)[0])
+
     def cover(self, rows: Rows) -> None:
         words, self.packing = self.packing.words, self._packer.cover(rows)
         if self.packing.words > words:
-            held, self._keys = self._keys.finished(), _Growing(np.uint64, self.packing.words)
+            held, self._keys = self.keys, Growing(np.uint64, self.packing.words)
             self._keys.extend(self._padded(held))
 
     def number(self, given: Keys) -> NDArray[np.int32]:
         """Each key's node. New ones are added in order."""
         count, nodes = len(self), np.empty(len(given), np.int32)
         held = self._keys.room(len(given))
-        if count + len(given) > _FULLEST * len(self._table):
-            del self._table
-            self._table = np.zeros(min(3 * (count + len(given)), 2**31 - 1), np.int32)
-            keys.refill(held[:count], self._table)
-        self._keys.count = keys.number(held, count, self._table, self._padded(given), nodes)
+        if count + len(given) > _FULLEST * len(self.table):
+            del self.table
+            self.table = self._table_for(count + len(given))
+        self._keys.count = keys.number(held, count, self.table, self._padded(given), nodes)
         return nodes
+
+    def _find(self, rows: Rows) -> tuple[Keys, Ints]:
+        given = np.zeros((len(rows), self.packing.words), np.uint64)
+        nodes = np.empty(len(rows), np.int64)
+        keys.find(self.packing, self.keys, self.table, np.ascontiguousarray(rows), given, nodes)
+        return given, nodes
+
+    def _table_for(self, count: int) -> NDArray[np.int32]:
+        table = np.zeros(min(_SLOTS * count + 1, 2**31 - 1), np.int32)
+        keys.refill(self.keys, table)
+        return table
 
     def _padded(self, given: Keys) -> Keys:
         more = self.packing.words - given.shape[1]
@@ -199,6 +192,10 @@ class ListedRules(GraphEngine):
     def observe(self, codes: Codes, players: Ints) -> Observations:
         return self.game.observations(self._states.rows(codes), np.ascontiguousarray(players))
 
+    def turns(self, codes: Codes) -> Ints:
+        turns = self._states.rows(codes)[:, TURN].astype(np.int64)
+        return np.where(turns, turns, -1)
+
     def knowledge(self, codes: Codes) -> NDArray[Any]:
         """A digest of all that the mover has seen, in order."""
         rows = self._states.rows(codes)
@@ -209,47 +206,47 @@ class ListedRules(GraphEngine):
 def list_rules(game: RulesGame, limit: int, fewest: int = 1, optional: bool = False) -> ListedRules:
     """Raises `TooLargeError` once it shows more states than `limit`, or than memory could solve.
 
-    An `optional` listing may go further than one of plain Python, as it is so much quicker.
+    An `optional` listing is limited by the time that it would take, and not by `limit`.
     """
-    limit *= _SPEED_UP if optional else 1
-    limits = Limits(len(game.roles), limit)
+    pace = Pace(_STATE_TIME / 1e9, (_EDGE_TIME + _COLUMN_TIME * game.width) / 1e9)
+    limits, threads = Limits(len(game.roles), limit, optional, pace), cpu_share()
     limits.require_room_for(fewest)
-    walk, next_check, surveyed = _Walk(game), _EDGES_PER_JOB, False
-    with ThreadPoolExecutor(usable_cpus()) as pool, activity() as show:
-        while walk.done < len(walk.states):
-            walk.advance(pool)
-            found, edges = len(walk.states), walk.edges
-            if not surveyed and found > _WORTH_A_SURVEY:
-                surveyed = True
-                limits.require_room_for(fewest_states(game))
+    next_check, next_estimate, runs_to_dive = _EDGES_PER_JOB, _FIRST_ESTIMATE, _RUNS_BEFORE_DIVING
+    with ThreadPoolExecutor(threads) as pool, activity() as show:
+        walk = _Walk(game, pool, threads)
+        while walk.waiting:
+            walk.advance()
+            found, edges, waiting = len(walk.states), walk.edges, walk.waiting
             limits.require_within_count(found, edges)
             if edges >= next_check:
                 next_check = edges + max(_EDGES_PER_JOB, edges // 64)
-                limits.require_memory(found, edges)
+                walk.require_memory(limits)
                 show(f"Listing states: {found:,} so far, with room for about {limits.room:,}")
+            runs_to_dive -= 1
+            if runs_to_dive >= 0 and (not runs_to_dive or edges >= _FIRST_ESTIMATE):
+                runs_to_dive, starts = 0, np.array(waiting[:: len(waiting) // _DIVES + 1], np.int64)
+                require_an_end(game, walk.states.rows(starts))
+            if edges >= next_estimate and waiting:
+                next_estimate, steps = 4 * edges, max(_FEWEST_STEPS, edges // _EDGES_PER_STEP)
+                survey = RowSurvey(game, waiting, walk.states.rows)
+                limits.require_room_for(survey.fewest_states(steps, limits.worth_proving))
+    del walk.states.table
     return ListedRules(game, walk.graph())
 
 
 class _Walk:
     """Threads expand runs of nodes ahead of it, and it takes their answers in order."""
 
-    def __init__(self, game: RulesGame) -> None:
-        self._game, self.states = game, RowStates(game)
+    def __init__(self, game: RulesGame, pool: ThreadPoolExecutor, threads: int) -> None:
+        self._game, self._pool, self._threads = game, pool, threads
+        self.states = RowStates(game)
         self.states.cover(np.concatenate([*_random_play(game, _SAMPLED_GAMES, _SAMPLED_MOVES)]))
-        start = np.zeros((1, self.states.packing.words), np.uint64)
-        keys.find(
-            self.states.packing,
-            start,
-            np.zeros(1, np.int32),
-            game.first_row[None],
-            start,
-            np.empty(1, np.int64),
-        )
-        self.states.number(start)
+        self.states.add(game.first_row[None])
         self._most_moves = max((pause.moves for pause in game.program.pauses), default=0)
-        self._movers, self._outcomes = _Growing(np.int8), _Growing(np.float64, len(game.roles))
-        self._offsets, self._targets = _Growing(np.int64), _Growing(np.int32)
-        self._moves, self._weights = _Growing(np.int16), _Growing(np.float64)
+        self._movers, self._outcomes = Growing(np.int8), Coder(len(game.roles))
+        self._offsets, self._targets = Growing(np.int32), Growing(np.int32)
+        self._moves = Growing(narrowest(max(self._most_moves, game.num_actions)))
+        self._weights = Coder()
         self._offsets.extend(np.zeros(1))
         # The end of each run that is being expanded, and the last node of this depth.
         self._jobs: deque[tuple[int, Future[Any]]] = deque()
@@ -260,35 +257,63 @@ class _Walk:
         return self._movers.count
 
     @property
+    def waiting(self) -> range:
+        """The nodes that have been found, and not yet expanded."""
+        return range(self.done, len(self.states))
+
+    @property
     def edges(self) -> int:
         return self._targets.count
 
-    def advance(self, pool: ThreadPoolExecutor) -> None:
-        size = max(_EDGES_PER_JOB * (self.done + 1) // (2 * self.edges + 8), 1)
-        first = self._jobs[-1][0] if self._jobs else self.done
-        while (
-            len(self._jobs) < 2 * usable_cpus()
-            and len(self.states) - first >= _FEWEST_NODES_PER_JOB
-        ):
-            end = first + min(size, max((len(self.states) - first) // 2, _FEWEST_NODES_PER_JOB))
-            self._jobs.append(
-                (
-                    end,
-                    pool.submit(self._expanded, self.states.packing, self.states.keys(first, end)),
-                )
-            )
-            first = end
+    def advance(self) -> None:
+        """Take the next run of nodes."""
+        self._delegate()
         end, job = self._jobs.popleft() if self._jobs else (len(self.states), None)
         if job:
             self._take(*job.result())
         while self.done < end:
-            self._take(*self._expanded(self.states.packing, self.states.keys(self.done, end)))
+            self._take(*self._expanded(self.states.packing, self.states.keys[self.done : end]))
         if self.done > self._last_of_depth:
             self._depth, self._last_of_depth = self._depth + 1, len(self.states) - 1
         if self._depth > _DEEPEST:
             raise EndlessError(
                 f"it has new positions even after {_DEEPEST:,} moves. Does a count grow for ever?"
             )
+
+    def require_memory(self, limits: Limits) -> None:
+        outcomes, weights = self._outcomes.coded(), self._weights.coded()
+        # Nodes where play goes on have outcomes of 0. Too many distinct ones are slow to look at.
+        endings = outcomes.table[:MOST_CODES]
+        endings = endings[endings.any(axis=1)]
+        totals = endings.sum(axis=1)
+        is_duel = len(self._game.roles) == 2 and np.allclose(totals, totals[:1])
+        one_value = is_duel or np.allclose(endings, endings[:, :1])
+        weight = 1 if len(weights.codes) else weights.table.itemsize
+        limits.require_memory(
+            len(self.states), self.edges, weight, one_value, self.states.table.nbytes
+        )
+
+    def graph(self) -> Graph:
+        return Graph(
+            self.states,
+            self._movers.filled,
+            self._outcomes.coded(),
+            self._offsets.filled,
+            self._targets.filled,
+            self._moves.filled,
+            self._weights.coded(),
+        )
+
+    def _delegate(self) -> None:
+        most = max(_EDGES_PER_JOB * (self.done + 1) // (2 * self.edges + 8), 1)
+        first = self._jobs[-1][0] if self._jobs else self.done
+        while len(self._jobs) < 2 * self._threads:
+            if (left := len(self.states) - first) < _FEWEST_NODES_PER_JOB:
+                return
+            end = first + min(most, max(left // 2, _FEWEST_NODES_PER_JOB))
+            run = self.states.packing, self.states.keys[first:end]
+            self._jobs.append((end, self._pool.submit(self._expanded, *run)))
+            first = end
 
     def _expanded(self, packing: Packing, nodes: Keys) -> tuple[_Expansion, int, int, Rows]:
         game, count = self._game, len(nodes)
@@ -301,16 +326,18 @@ class _Walk:
             np.empty(room),
             np.zeros((room, packing.words), np.uint64),
         )
-        rows = np.empty((2, game.width), np.int32)
+        rows, scale = np.empty((2, game.width), np.int32), scale_of(game)
         done, edges, fault, move = _expand(game.machine, packing, nodes, found, rows, scratch())
         ends = (done,) * 3 + (edges,) * 3
         kept = _Expansion._make(own[:end] for own, end in zip(found, ends, strict=True))
+        is_over = np.flatnonzero(kept.movers == OVER)
+        kept.outcomes[is_over] = (kept.outcomes[is_over] - scale.low) / scale.span
         return kept, fault, move, rows[1:]
 
     def _take(self, found: _Expansion, fault: int, move: int, rows: Rows) -> None:
-        scale, is_over = scale_of(self._game), found.movers[:, None] == OVER
         self._movers.extend(found.movers)
-        self._outcomes.extend((found.outcomes - scale.low) / scale.span * is_over)
+        self._outcomes.extend(found.outcomes)
+        self._offsets.widen(self.edges + len(found.moves))
         self._offsets.extend(self.edges + found.degrees.cumsum())
         self._targets.extend(self.states.number(found.keys))
         self._moves.extend(found.moves)
@@ -319,17 +346,6 @@ class _Walk:
             self.states.cover(rows)
         elif fault:
             raise self._game.bug(fault, rows[0], [*self.graph().route_to(self.done), move])
-
-    def graph(self) -> Graph:
-        parts = (
-            self._movers,
-            self._outcomes,
-            self._offsets,
-            self._targets,
-            self._moves,
-            self._weights,
-        )
-        return Graph(self.states, *(own.finished() for own in parts))
 
 
 def _random_play(game: RulesGame, games: int, moves: int) -> Iterator[Rows]:
@@ -340,14 +356,3 @@ def _random_play(game: RulesGame, games: int, moves: int) -> Iterator[Rows]:
         if not len(rows := rows[rows[:, MOVER] != OVER]):
             return
         game.require_no_fault(rows, *machine.step_at_random(game.machine, rows, rng, scratch()))
-
-
-def fewest_states(game: RulesGame) -> int:
-    """From how many positions random games meet only once or twice: half of Chao's lower bound."""
-    multipliers = np.random.default_rng(0).integers(2**63, size=game.width)
-    played = _random_play(game, _SURVEYED_GAMES, _SURVEYED_MOVES)
-    counts = np.unique(np.concatenate([rows @ multipliers for rows in played]), return_counts=True)[
-        1
-    ]
-    once, twice = int((counts == 1).sum()), int((counts == 2).sum())
-    return max(len(counts), once * once // (4 * twice + 4 * _SURVEYED_MOVES))

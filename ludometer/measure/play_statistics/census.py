@@ -6,7 +6,8 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.sparse.csgraph import breadth_first_order
 
-from ludometer.envs.engines.tabulation import Graph, Narrow
+from ludometer.envs.engines.columns import Narrow
+from ludometer.envs.engines.tabulation import Graph
 from ludometer.figure import Figure, exact
 from ludometer.game import CHANCE, OVER
 from ludometer.measure.play_statistics.judging import in_parts

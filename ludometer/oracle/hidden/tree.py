@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ludometer.engine import Engine
+from ludometer.envs.engines.columns import Coded, Narrow
 from ludometer.envs.engines.compiled import compiler
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.engines.tabulation import Graph, States
@@ -33,11 +34,11 @@ class HistoryEngine(GraphEngine):
         tree = Graph(
             _States(graph.states, nodes),
             graph.movers[nodes],
-            graph.outcomes[nodes],
+            Coded.plain(graph.coded_outcomes.take(nodes)),
             np.concatenate([[0], graph.degrees[nodes].cumsum()]),
             np.arange(1, len(nodes), dtype=np.int32),
             graph.moves[edges],
-            graph.weights[edges],
+            Coded.plain(graph.coded_weights.take(edges)),
         )
         super().__init__(listed.game, tree)
 
@@ -102,7 +103,7 @@ class _States:
 
 
 @kernel
-def _unroll(offsets: Ints, targets: NDArray[Any], limit: int) -> tuple[Ints, Ints]:
+def _unroll(offsets: Narrow, targets: NDArray[Any], limit: int) -> tuple[Ints, Ints]:
     """Breadth first: each history's node, and the edges to them. It stops just past `limit`."""
     nodes, edges = np.empty(limit + 1, np.int64), np.empty(limit, np.int64)
     nodes[0], found, history = 0, 1, 0
@@ -117,7 +118,7 @@ def _unroll(offsets: Ints, targets: NDArray[Any], limit: int) -> tuple[Ints, Int
 
 
 @kernel
-def _back_up(offsets: Ints, weights: Floats, values: Floats) -> None:
+def _back_up(offsets: Narrow, weights: Floats, values: Floats) -> None:
     for node in range(len(values) - 1, -1, -1):
         for edge in range(offsets[node], offsets[node + 1]):
             for column in range(values.shape[1]):
@@ -125,7 +126,7 @@ def _back_up(offsets: Ints, weights: Floats, values: Floats) -> None:
 
 
 @kernel
-def _best_case(offsets: Ints, movers: NDArray[Any], weights: Floats, values: Floats) -> float:
+def _best_case(offsets: Narrow, movers: NDArray[Any], weights: Floats, values: Floats) -> float:
     for node in range(len(values) - 1, -1, -1):
         for edge in range(offsets[node], offsets[node + 1]):
             if movers[node] >= 0:
@@ -136,7 +137,7 @@ def _best_case(offsets: Ints, movers: NDArray[Any], weights: Floats, values: Flo
 
 
 @kernel
-def _reach(offsets: Ints, weights: Floats) -> Floats:
+def _reach(offsets: Narrow, weights: Floats) -> Floats:
     reach = np.ones(len(offsets) - 1)
     for node in range(len(reach)):
         for edge in range(offsets[node], offsets[node + 1]):

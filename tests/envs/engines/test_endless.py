@@ -7,7 +7,7 @@ from ludometer.envs.engines import endless
 
 @pytest.fixture(autouse=True)
 def shallow(monkeypatch):
-    monkeypatch.setattr(endless, "_DEEPEST", 6000)
+    monkeypatch.setattr(endless, "DEEPEST", 6000)
 
 
 class Stake:
