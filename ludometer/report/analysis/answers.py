@@ -43,10 +43,14 @@ def unsettled(analysis: Analysis) -> str:
             "Not settled: no one way of playing is known to be the best, so only ranges are given "
             "for perfect play. What is said of games holds for the one way that was found."
         )
+    # Runs that already agree at full effort lack a check, and not more training.
+    effort = analysis.config["effort"]
+    may_help = analysis.settled is False or effort < 1
+    advice = f" Try effort={max(_EFFORT_STEP * effort, 1):g}." * may_help
     return (
         "Not settled: perfect play is not known, so only ranges are given for it."
         f"{_training(analysis)} What is said of games holds for the best players found, and may "
-        f"not for better ones. Try effort={max(_EFFORT_STEP * analysis.config['effort'], 1):g}."
+        f"not for better ones.{advice}"
     )
 
 
