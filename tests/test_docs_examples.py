@@ -124,6 +124,7 @@ def pages_with_examples():
 @pytest.mark.parametrize("page", list(pages_with_examples()))
 def test_a_pages_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
     shutil.copytree(ROOT / "examples", "examples")
     for name, settings in SHRINKING_IN_PYTHON.items():
         monkeypatch.setattr(ludometer, name, shrunk(getattr(ludometer, name), settings))
