@@ -12,7 +12,7 @@ from ludometer import evaluate
 from ludometer.agents.training.checkpoints import Checkpoint
 from ludometer.agents.training.stage import StageRun
 from ludometer.cli.main import main
-from support.games import REINFORCE
+from support.games import REINFORCE, ROOT
 from support.running import TINY, ludometer, read_curve, read_events, read_result, script
 
 BANG_STAGES = ["protocol.imitation_scale=1.5", "protocol.selfplay_scale=2"]
@@ -94,6 +94,22 @@ def test_a_compiled_game_with_shared_roles_resumes_too(tmp_path, monkeypatch):
     interrupt_every(2, monkeypatch)
     command = ["train", f"out={tmp_path / 'broken'}", *arguments, "curve.points=1", "games=20"]
     assert [main(command) for _ in range(7)] == [130] * 6 + [0]
+    assert everything(tmp_path / "broken") == everything(tmp_path / "whole")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("file", "agent"), [("pig.py", "ppo"), ("pig.py", "dqn"), ("pig.py", "td"), ("court.py", "ppo")]
+)
+def test_rules_resume_too(file, agent, tmp_path, monkeypatch):
+    game = [f"{ROOT}/examples/{file}", *["+game.args.goal=9"] * (file == "pig.py")]
+    brief = ["steps=1024", "protocol.selfplay_scale=1", "checkpoint_seconds=0", "curve.points=1"]
+    arguments = [*game, f"agent={agent}", *TINY, *brief]
+    ludometer("train", tmp_path / "whole", *arguments)
+    interrupt_every(5, monkeypatch)
+    command = ["train", f"out={tmp_path / 'broken'}", *arguments]
+    assert main(command) == 130
+    assert any(main(command) == 0 for _ in range(10))
     assert everything(tmp_path / "broken") == everything(tmp_path / "whole")
 
 
