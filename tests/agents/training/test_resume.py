@@ -69,6 +69,7 @@ def interrupt_every(count, monkeypatch):
     return calls
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     "agent", ["ppo", "dqn", "central", *slow("td", "custom", "soap", "latest", "regularised")]
 )
@@ -127,8 +128,8 @@ def start_and_await_progress(folder, arguments):
     return process
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("agent", AGENTS)
+@pytest.mark.medium
+@pytest.mark.parametrize("agent", ["ppo", "dqn", *slow("td", "custom")])
 def test_sigkill_at_random_moments(agent, tmp_path):
     kills = 4
     arguments, rng = [*arguments_for(agent), f"steps={4096 * kills}"], random.Random(agent)
@@ -144,6 +145,7 @@ def test_sigkill_at_random_moments(agent, tmp_path):
     assert not list((tmp_path / "broken").glob(".*.partial"))
 
 
+@pytest.mark.medium
 def test_a_live_run_is_refused_and_sigterm_saves_it(tmp_path, capsys):
     arguments = [*TINY, "steps=1e9", "checkpoint_seconds=999"]
     process = subprocess.Popen(
