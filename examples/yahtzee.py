@@ -15,7 +15,11 @@ UPPER = {"ones": 1, "twos": 2, "threes": 3, "fours": 4, "fives": 5, "sixes": 6}
 LOWER = ["three of a kind", "four of a kind", "full house", "small straight", "large straight"]
 BOXES = [*UPPER, *LOWER, "yahtzee", "chance"]
 KEEPS = [kept for size in range(5) for kept in combinations_with_replacement(FACES, size)]
-PICKS = [places for size in range(5) for places in combinations(range(5), size)]
+# Worked out once for each throw, which is quicker than at every choice.
+KEEPS_FROM = {
+    dice: {kept for size in range(5) for kept in combinations(dice, size)}
+    for dice in combinations_with_replacement(FACES, 5)
+}
 
 
 class Yahtzee(Rules):
@@ -43,8 +47,7 @@ class Yahtzee(Rules):
 
     def options(self, throws_left):
         """An empty box, or the dice to keep for another throw."""
-        dice, picks = list(self.dice), PICKS if throws_left else []
-        return [*self.empty, *(tuple(dice[at] for at in pick) for pick in picks)]
+        return [*self.empty, *KEEPS_FROM[tuple(self.dice)]] if throws_left else self.empty
 
     def fill(self, box):
         self.total += (points := self.points(box))
