@@ -47,7 +47,7 @@ print(made - start, time.process_time() - made)
 
 def batched(path: str) -> Work:
     batch = make_batch(make_game("custom", path=f"{ROOT}/{path}"), BATCH_SIZE, seed=0)
-    rows, rng = np.arange(BATCH_SIZE), np.random.default_rng(0)
+    rows, rng = np.arange(BATCH_SIZE), np.random.default_rng(1)
 
     def one_step() -> int:
         batch.observe(rows, batch.movers)
