@@ -2,14 +2,16 @@
 
 import io
 import re
+import runpy
 from functools import partial
 
+import cloudpickle
 import pytest
 from gymnasium.utils.env_checker import check_env
 from gymnasium.vector import AsyncVectorEnv
 from pettingzoo.test import api_test, seed_test
 
-from ludometer import make_game
+from ludometer import make_game, solve
 from ludometer.cli.main import main
 from ludometer.envs import aec_env, gym_env
 from support.games import ROOT
@@ -43,6 +45,13 @@ def test_a_spawned_process_deals_the_same_game(game):
         assert envs.reset(seed=3)[0][0].tolist() == maker().reset(seed=3)[0].tolist()
     finally:
         envs.close()
+
+
+def test_a_scripts_own_rules_survive_the_pickling_of_vector_envs():
+    pig = runpy.run_path(f"{ROOT}/examples/pig.py")["Pig"](goal=2)
+    # Within one process, cloudpickle finds the class again and gives it the sent methods.
+    sent = cloudpickle.loads(cloudpickle.dumps(pig))
+    assert solve(sent).roles["first"]["optimal"].value == pytest.approx(6 / 7)
 
 
 @each_game

@@ -330,7 +330,7 @@ class Calls(Flow):
     def _inline_function(
         self, function: FunctionType, arguments: Sequence[Value], keywords: Mapping[str, Value]
     ) -> Value:
-        node = self.constants.remembered(function, lambda: definition_of(function.__code__))
+        node = self.constants.remembered(function, lambda: definition_of(function))
         names = [own.arg for own in (*node.args.posonlyargs, *node.args.args)]
         defaults = dict(zip(names[::-1], (function.__defaults__ or ())[::-1], strict=False))
         given = {

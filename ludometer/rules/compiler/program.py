@@ -4,7 +4,8 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NamedTuple
+from types import FunctionType
+from typing import NamedTuple, cast
 
 from ludometer.rules.compiler import frames
 from ludometer.rules.compiler.code import (
@@ -19,7 +20,7 @@ from ludometer.rules.compiler.flow import Const, Line, Memory, Word
 from ludometer.rules.compiler.frames import Column
 from ludometer.rules.compiler.pauses import BITS, Topic
 from ludometer.rules.compiler.piles import most_of_each
-from ludometer.rules.compiler.sources import definition_of, quoted
+from ludometer.rules.compiler.sources import definition_of, file_of, quoted
 from ludometer.rules.compiler.syntax import Walk
 from ludometer.rules.compiler.types import RefusalError
 from ludometer.rules.declarations import (
@@ -126,12 +127,12 @@ def _deep_calls() -> Iterator[None]:
 
 def _walk(walk: Walk) -> None:
     """The first block is left for the jump to wherever play has paused."""
-    code = type(walk.rules).play.__code__
-    walk.line, walk.block = Line(code.co_filename, code.co_firstlineno), walk.new_block()
+    own = cast(FunctionType, type(walk.rules).play)
+    walk.line, walk.block = Line(file_of(own), own.__code__.co_firstlineno), walk.new_block()
 
     def play() -> None:
         walk.call(walk.rules.play)
-        walk.line = Line(code.co_filename, definition_of(code).end_lineno or 0)
+        walk.line = Line(file_of(own), definition_of(own).end_lineno or 0)
         walk.fail("play() ends without returning an outcome for each player")
 
     walk.follow([walk.leave()], play)

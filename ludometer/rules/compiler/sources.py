@@ -6,7 +6,7 @@ import sysconfig
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from pathlib import Path
-from types import CodeType
+from types import FunctionType
 
 from ludometer.rules.compiler.flow import Line
 from ludometer.rules.compiler.types import RefusalError
@@ -35,9 +35,16 @@ def is_installed(file: str) -> bool:
     )
 
 
-def definition_of(code: CodeType) -> Definition:
-    linecache.checkcache(code.co_filename)
-    text = "".join(linecache.getlines(code.co_filename))
+def file_of(function: FunctionType) -> str:
+    """cloudpickle sends a script's functions to other processes without their file's name."""
+    name = function.__code__.co_filename
+    return str(function.__globals__.get("__file__", name)) if name == "<dynamic-code>" else name
+
+
+def definition_of(function: FunctionType) -> Definition:
+    code, file = function.__code__, file_of(function)
+    linecache.checkcache(file)
+    text = "".join(linecache.getlines(file))
     found = _definitions(text).get((code.co_firstlineno, code.co_name), [])
     # Of several lambdas on a line, it is the innermost that holds all its instructions.
     places = [(line, column) for line, _, column, end in code.co_positions() if line and end]

@@ -27,7 +27,7 @@ from ludometer.rules.compiler.flow import (
     Word,
 )
 from ludometer.rules.compiler.operations import Body, Stream, iterate, negated, truth, unpack
-from ludometer.rules.compiler.sources import Definition, local_names
+from ludometer.rules.compiler.sources import Definition, file_of, local_names
 from ludometer.rules.compiler.types import Kind, RefusalError, Type
 from ludometer.rules.compiler.words import (
     Scalar,
@@ -89,7 +89,7 @@ class Walk(Calls):
         outside = self.place, self.line
         self.place = self.frame.key, id(node)
         if not self.frame.is_library:
-            self.line = Line(self.frame.function.__code__.co_filename, node.lineno)
+            self.line = Line(file_of(self.frame.function), node.lineno)
         if not (compile_node := getattr(self, f"_{type(node).__name__}", None)):
             raise RefusalError(_INSTEAD.get(type(node), _NOT_COMPILED))
         result = compile_node(node)
