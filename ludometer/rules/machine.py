@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numba
 import numpy as np
 from llvmlite import ir
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
@@ -81,6 +82,17 @@ def move_range(machine: Machine, row: Row) -> tuple[int, int]:
         return 0, int(row[machine.menu + 1])
     first = machine.choices[row[SITE], 0]
     return first, first + machine.choices[row[SITE], 1]
+
+
+@inline
+def mark_actions(machine: Machine, row: Row, marks: Any, offset: int) -> None:
+    """Set `marks[offset + action]` for each legal action. Most options are not on offer."""
+    first, end = move_range(machine, row)
+    for word in range((end - first + BITS - 1) // BITS):
+        bits = np.int64(np.uint32(row[machine.menu + word]))
+        while bits:
+            marks[np.uint64(offset + first + word * BITS + trailing_zeros(bits))] = 1
+            bits &= bits - 1
 
 
 @inline
@@ -274,9 +286,7 @@ def step_at_random(
 def fill_masks(machine: Machine, rows: Rows, masks: Bools) -> None:
     for at in range(len(rows)):
         if rows[at, MOVER] >= 0:
-            first, end = move_range(machine, rows[at])
-            for option in range(end - first):
-                masks[at, first + option] = is_offered(machine, rows[at], option)
+            mark_actions(machine, rows[at], masks[at], 0)
 
 
 @kernel

@@ -26,9 +26,8 @@ from ludometer.rules.machine import (
     Row,
     Rows,
     inline,
-    is_offered,
     kernel,
-    move_range,
+    mark_actions,
     number_at,
     outcome,
 )
@@ -208,9 +207,9 @@ def _read(readers: Ints, row: Row, observer: int, players: int, seen: Any) -> No
             readers[at, 2],
             readers[at, 3],
         )
-        value = row[column]
+        value = row[np.uint64(column)]
         if encoding == THING:
-            seen[feature + value] = 1
+            seen[np.uint64(feature + value)] = 1
         elif encoding == SEAT:
             seat = value - readers[at, 4]
             seen[
@@ -218,25 +217,27 @@ def _read(readers: Ints, row: Row, observer: int, players: int, seen: Any) -> No
             ] = 1
         elif encoding == FRACTION:
             seen[feature] = min(max(number_at(row, column), -1e6), 1e6)
-        elif not value:
-            continue
         elif encoding == FLAG:
-            seen[feature] = 1
+            if size > 1:
+                seen[np.uint64(feature)] = value
         else:
             _read_number(value, size, feature, seen)
 
 
 @inline
 def _read_number(value: int, size: int, feature: int, seen: Any) -> None:
-    seen[feature] = value / (size - 1 if size else _FIRST_COUNTS)
-    steps = value if size else min(value, _FIRST_COUNTS)
-    if size - 1 > _THERMOMETER:
-        steps, bit = (value * _THERMOMETER + size - 2) // (size - 1), 0
-        while value >> bit:
-            seen[feature + 1 + _THERMOMETER + bit] = value >> bit & 1
+    """No branch depends on the value, as the CPU would often guess it wrong."""
+    highest = size - 1 if size else _FIRST_COUNTS
+    seen[np.uint64(feature)] = value / highest
+    steps = value
+    if highest > _THERMOMETER:
+        steps, bit = (value * _THERMOMETER + highest - 1) // highest, 0
+        while highest >> bit:
+            seen[np.uint64(feature + 1 + _THERMOMETER + bit)] = value >> bit & 1
             bit += 1
-    for step in range(steps):
-        seen[feature + 1 + step] = 1
+    # Unsigned, or Numba would check each index for a count from the end.
+    for step in range(min(highest, _THERMOMETER)):
+        seen[np.uint64(feature + 1 + step)] = step < steps
 
 
 @inline
@@ -256,9 +257,7 @@ def _read_header(machine: Machine, features: Features, row: Row, observer: int, 
     seen[first + observer] = 1
     if mover == observer or (is_open and mover >= 0):
         seen[first + players + _after(mover, observer, players)] = 1
-        action, end = move_range(machine, row)
-        for option in range(end - action):
-            seen[features.actions + action + option] = is_offered(machine, row, option)
+        mark_actions(machine, row, seen, features.actions)
     if row[TURN]:
         seen[first + 2 * players + _after((row[TURN] - 1) // 2, observer, players)] = 1
     seen[first + 4 * players] = mover == OVER

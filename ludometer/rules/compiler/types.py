@@ -13,6 +13,8 @@ Kind = Literal[
 
 _MOST_NUMBERS = 4096
 _DEEPEST = 6
+# Nested loops can give a bound that no word holds.
+_LONGEST_KNOWN = 2**20
 # A bound that has moved this often is taken to be endless.
 _PATIENCE, _PATIENCE_WITH_LENGTHS = 12, 6
 
@@ -39,7 +41,8 @@ class Cell:
     @property
     def longest(self) -> float:
         totals = {maker: sum(own.values()) for maker, own in self.additions.items()}
-        return totals.pop(None, 0) + max(totals.values(), default=0)
+        longest = totals.pop(None, 0) + max(totals.values(), default=0)
+        return longest if longest <= _LONGEST_KNOWN else inf
 
 
 @dataclass(frozen=True, slots=True)
