@@ -1,6 +1,5 @@
 """`game=custom`: a user's own class, from a file or an importable module."""
 
-import sys
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +9,7 @@ from ludometer.envs.registry import Identity, as_game, rules_digest
 from ludometer.storage.migrations import source_digest
 from ludometer.support.errors import InputError
 from ludometer.support.settings import Settings
-from ludometer.support.user_code import anchored, crash, load_member, watch_imports
+from ludometer.support.user_code import anchored, crash, load_member
 
 # Bound once, so that the solver's inner loop reaches the user's own members directly.
 _BOUND = ("roles", "num_actions", "mover", "chances", "actions", "step", "outcome", "observe")
@@ -37,7 +36,6 @@ class CustomGame:
         vars(self).update({m: getattr(self._rules, m) for m in _BOUND if hasattr(self._rules, m)})
         self._origin = {"path": anchored(settings.path), "args": settings.args}
         self._settings = settings.model_dump(mode="json")
-        self._modules = set(sys.modules)
         self._source_digest = source_digest(settings.path)
 
     @cached_property
@@ -45,7 +43,6 @@ class CustomGame:
         """It plays the rules, and so waits until they have been checked."""
         layout = getattr(self._rules, "layout_version", 1)
         digest = rules_digest(self._rules)
-        watch_imports(self._modules)  # a rule may import as it runs
         return Identity("custom", self._settings, digest, layout)
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -1,5 +1,6 @@
 """A game whose rules have been checked, with its engine and its oracle, each built once."""
 
+import sys
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cached_property, lru_cache, partial
@@ -23,6 +24,7 @@ from ludometer.game import Game
 from ludometer.scale import scale_of
 from ludometer.support.errors import NoOracleError
 from ludometer.support.pool import Pool
+from ludometer.support.user_code import watch_imports
 
 if TYPE_CHECKING:
     from ludometer.oracle.base import Oracle
@@ -34,9 +36,11 @@ class PreparedGame:
     def __init__(self, game: Game) -> None:
         self.game = game
         self.registration = registration(game)
-        is_new = self.registration.external
+        is_new, modules = self.registration.external, set(sys.modules)
         outcomes = resolve_name(self.registration.checks)(game) if is_new else set()
         self.identity = identify(game)
+        if is_new and is_fixed(game):
+            watch_imports(modules)  # a rule may import as it runs
         self._oracle_is_required = self._could_wait_longer = False
         # A game may count some of its own states, and a refused listing raises the count.
         self._fewest_states: int = getattr(game, "_fewest_states", 1)

@@ -9,7 +9,6 @@ import absl.logging
 import pytest
 from hypothesis import HealthCheck, settings
 
-from ludometer.support import user_code
 from support.kernels import keep_kernels
 
 keep_kernels()
@@ -40,13 +39,6 @@ def _no_training_plot(request, monkeypatch):
     """Drawing a run's curves takes longer than most quick tests' training."""
     if not any(map(request.node.get_closest_marker, ("plots", "slow"))):
         monkeypatch.setattr("ludometer.report.plots.curve.plot_curves", lambda *_: None)
-
-
-@pytest.fixture(autouse=True)
-def _tests_are_not_a_games_imports():
-    """A game made during collection takes later test modules for its own, and would unload them."""
-    for name in [name for name in user_code._imported if name.startswith("tests.")]:
-        del user_code._imported[name]
 
 
 def pytest_collection_finish():
