@@ -115,8 +115,9 @@ class GraphEngine(NumberedEngine):
 
     def knowledge(self, codes: Codes) -> NDArray[Any]:
         """A row for each decision, which is equal only where the mover is told the same."""
-        # Adding 0 turns -0.0 into 0.0.
-        return np.hstack([self.observe(codes, self.movers(codes)), self.masks(codes)]) + 0
+        told = np.hstack([self.observe(codes, self.movers(codes)), self.masks(codes)])
+        told += 0  # turns -0.0 into 0.0
+        return told
 
     def _ask_rules(self, slots: Ints, dtype: type[np.floating[Any]] = np.float32) -> Observations:
         players, nodes = np.divmod(slots, len(self.graph.states))

@@ -162,7 +162,7 @@ def _size(value: float) -> float:
 
 
 @inline
-def _back_up(edges: Edges, node: int, goal: Any, values: Floats) -> float:
+def _back_up(edges: Edges, node: Any, goal: Any, values: Floats) -> float:
     offsets, targets, weights = edges
     # An unsigned index is not tested for counting from the end.
     first, end = np.uint64(offsets[np.uint32(node)]), np.uint64(offsets[np.uint32(node + 1)])

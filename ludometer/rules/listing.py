@@ -329,7 +329,8 @@ class _Walk:
         rows, scale = np.empty((2, game.width), np.int32), scale_of(game)
         done, edges, fault, move = _expand(game.machine, packing, nodes, found, rows, scratch())
         ends = (done,) * 3 + (edges,) * 3
-        kept = _Expansion._make(own[:end] for own, end in zip(found, ends, strict=True))
+        parts: Sequence[NDArray[Any]] = found
+        kept = _Expansion._make(own[:end] for own, end in zip(parts, ends, strict=True))
         is_over = np.flatnonzero(kept.movers == OVER)
         kept.outcomes[is_over] = (kept.outcomes[is_over] - scale.low) / scale.span
         return kept, fault, move, rows[1:]

@@ -127,7 +127,7 @@ def _dive(
         after, draw = path[(depth + 1) % _MEMORY], mixed(draw, step)
         if not _go_on(machine, path, depth, first, tries, draw, scratch):
             failures += 1
-            back = np.int64(mixed(draw, failures) >> np.uint64(1)) % (1 + failures // 8)
+            back = int(np.int64(mixed(draw, failures) >> np.uint64(1))) % (1 + failures // 8)
             depth = max(depth - back, deepest - _MEMORY + 2, 0)
         elif (depth := depth + 1) > deepest:
             deepest, failures = depth, 0
@@ -154,7 +154,7 @@ def _go_on(
             0,
         )
         for column in range(first, len(row)):
-            size += abs(np.int64(trial[column]))
+            size += abs(int(np.int64(trial[column])))
         if not fault and trial[MOVER] != OVER and size > best:
             best = size
             for column in range(len(row)):
