@@ -10,15 +10,17 @@ from support.commands import measure
 EXAMPLES = Path(__file__).parents[1] / "examples"
 GAMES = {
     "pig-100": ["pig.py:Pig", "goal=100"],
-    "pig-102": ["pig.py:Pig", "goal=102"],
-    "pig-218": ["pig.py:Pig", "goal=218"],
+    "pig-215": ["pig.py:Pig", "goal=215"],
     "cant-stop": ["cant_stop.py:CantStop"],
+    "connect-four": ["connect_four.py:ConnectFour"],
+    "court": ["court.py:Court"],
+    "guilds": ["guilds.py:Guilds"],
     "knucklebones": ["knucklebones.py:Knucklebones"],
     "whist": ["whist.py:Whist"],
     "liars-dice-9": ["liars_dice.py:LiarsDice", "faces=9"],
 }
-# Too near the limit to be refused early, so its listing may fill the memory before it ends.
-ON_REQUEST = {"toy-cant-stop": ["cant_stop.py:CantStop", "sides=3", "lengths=[2,3,4,3,2]"]}
+# It has 100 million states, and takes 8 GB.
+ON_REQUEST = {"pig-370": ["pig.py:Pig", "goal=370"]}
 
 
 def solve(path: str, *arguments: str) -> str:
@@ -38,6 +40,6 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", nargs="+", choices=GAMES | ON_REQUEST, default=GAMES)
     names = parser.parse_args().games
-    solve("pig.py:Pig", "goal=30")  # compiles the kernels
+    solve("pig.py:Pig", "goal=50")  # compiles the kernels
     for name in names:
         print(f"{name}: {solve(*(GAMES | ON_REQUEST)[name])}", flush=True)
