@@ -25,6 +25,8 @@ from ludometer.support.arrays import Ints
 
 # A dive can take back this many moves, and gives up at this many steps for each that it has gained.
 _MEMORY, _STEPS_PER_MOVE = 512, 32
+# It goes back after this many endings in a row, and further each time that it has gained nothing.
+_PATIENCE = 64
 # Growth is checked at this depth, and whenever that has risen by half.
 _FIRST_CHECK = 4096
 # A count that stays below this may only be creeping towards a cap.
@@ -119,18 +121,19 @@ def _dive(
     `path` is a ring that begins with the start, and then a spare row. `peaks` is for each column's
     largest size: up to the last check, and up to now.
     """
-    depth = deepest = failures = 0
+    depth = deepest = failures = retreats = 0
     next_check, draw = _FIRST_CHECK, mixed(seed, tries)
     for step in range(_STEPS_PER_MOVE * limit):
         if step > _STEPS_PER_MOVE * (deepest + _MEMORY):
             break
         after, draw = path[(depth + 1) % _MEMORY], mixed(draw, step)
-        if not _go_on(machine, path, depth, first, tries, draw, scratch):
-            failures += 1
-            back = int(np.int64(mixed(draw, failures) >> np.uint64(1))) % (1 + failures // 8)
+        failures = 0 if _go_on(machine, path, depth, first, tries, draw, scratch) else failures + 1
+        if failures == _PATIENCE:
+            failures, retreats = 0, retreats + 1
+            back = 1 + int(np.int64(mixed(draw, retreats) >> np.uint64(1))) % retreats
             depth = max(depth - back, deepest - _MEMORY + 2, 0)
-        elif (depth := depth + 1) > deepest:
-            deepest, failures = depth, 0
+        elif not failures and (depth := depth + 1) > deepest:
+            deepest, retreats = depth, 0
             for column in range(peaks.shape[1]):
                 peaks[1, column] = max(peaks[1, column], abs(np.int64(after[first + column])))
             if depth == next_check:

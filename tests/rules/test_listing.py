@@ -180,6 +180,22 @@ def test_a_count_that_grows_for_ever_is_refused(fall):
         list_rules(RulesGame(Tally(fall)), MOST_STATES)
 
 
+class Survivor(Rules):
+    def __init__(self):
+        super().__init__(players=1)
+
+    def play(self):
+        rounds = 0
+        while self.roll(6) == 1:
+            rounds += 1
+        return [rounds % 3 == 0]
+
+
+def test_so_is_one_that_nearly_every_move_would_end():
+    with pytest.raises(EndlessError, match="seem to have no end"):
+        list_rules(RulesGame(Survivor()), MOST_STATES)
+
+
 def test_a_count_with_a_high_cap_is_listed():
     assert len(list_rules(RulesGame(Tally(cap=1500)), MOST_STATES).graph.states) == 2 * 1501 + 2
 
