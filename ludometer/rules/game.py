@@ -80,7 +80,7 @@ class RulesGame:
         return self.first_row.tobytes()
 
     def mover(self, state: bytes) -> int:
-        return int(rows_of([state])[0, MOVER])
+        return int(memoryview(state).cast("i")[MOVER])
 
     def moves(self, rows: Rows) -> tuple[Ints, Ints, Any]:
         """For every move that is possible in these rows: its row, its number and its `weight`."""
