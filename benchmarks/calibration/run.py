@@ -96,7 +96,7 @@ if __name__ == "__main__":
     if options.half:
         print(table(measure(options.half, options.effort, options.seeds, options.games)))
     else:
-        reported = measure("reported", 1, [1, 2, 3])
+        reported = measure("reported", 1, [1])
         draw(reported)
         rewrite(
             {

@@ -95,6 +95,10 @@ class EstimateSettings(Settings):
         )
 
 
+# Replaying chance to take the luck out makes a move about this many times as dear.
+_COST_OF_LUCK = 4
+
+
 @dataclass(frozen=True)
 class Budget:
     """All that the clock decides. The rest of an estimate follows from this and the seed.
@@ -134,6 +138,8 @@ def make_budget(prepared: PreparedGame, settings: EstimateSettings, effort: floa
     lengths, games = _random_lengths(prepared), max(ceil(effort * settings.games), 200)
     cost = mean(_seconds_per_move(prepared, player, 256) for player in players.values())
     moves = ceil(effort * _affordable(settings.moves, settings.match_seconds, cost))
+    if prepared.engine.compiled and prepared.engine.chance_follows_moves:
+        moves //= _COST_OF_LUCK
     lookahead_moves = 0
     if TD in players:
         cost = _seconds_per_move(prepared, with_lookahead(prepared.game, players[TD], 1), 1)
