@@ -16,6 +16,7 @@ from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
 from ludometer.batch import Batch, move_limit
 from ludometer.conf import read_config
+from ludometer.envs.engines.chance import is_worth_redrawing
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.matches import FIRST_DEAL
 from ludometer.estimate.weighing import TD
@@ -24,6 +25,9 @@ from ludometer.playout import following, turns
 from ludometer.policy import Policy, random_policy
 from ludometer.support.arrays import Ints
 from ludometer.support.settings import Settings, Share
+
+# Replaying chance to take the luck out makes a move about this many times as dear.
+_COST_OF_LUCK = 4
 
 
 class LearnerSettings(Settings):
@@ -95,10 +99,6 @@ class EstimateSettings(Settings):
         )
 
 
-# Replaying chance to take the luck out makes a move about this many times as dear.
-_COST_OF_LUCK = 4
-
-
 @dataclass(frozen=True)
 class Budget:
     """All that the clock decides. The rest of an estimate follows from this and the seed.
@@ -138,7 +138,7 @@ def make_budget(prepared: PreparedGame, settings: EstimateSettings, effort: floa
     lengths, games = _random_lengths(prepared), max(ceil(effort * settings.games), 200)
     cost = mean(_seconds_per_move(prepared, player, 256) for player in players.values())
     moves = ceil(effort * _affordable(settings.moves, settings.match_seconds, cost))
-    if prepared.engine.compiled and prepared.engine.chance_follows_moves:
+    if is_worth_redrawing(prepared.engine):
         moves //= _COST_OF_LUCK
     lookahead_moves = 0
     if TD in players:

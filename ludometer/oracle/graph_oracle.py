@@ -39,6 +39,8 @@ _AGREEMENT = 1e-9
 _LONG_SHOT = 1e-4
 # With this many free bytes for each node, two passes may run at once.
 _ROOM_FOR_TWO = 32
+# Past this many states, memory is dearer than the time that two passes at once would save.
+_MOST_FOR_TWO = 2**25
 
 # The values of each node for some players, from which those of the others follow.
 _Values = dict[int, Floats]
@@ -160,7 +162,8 @@ class GraphOracle(Oracle):
 
     def _floors_in_duel(self, weights: Coded, player: int) -> tuple[float, float | None]:
         """What `player` gets by `weights`, and once its rival responds, on a core each."""
-        rival, has_room = [1 - player], available_memory() > _ROOM_FOR_TWO * len(self._graph.movers)
+        rival, states = [1 - player], len(self._graph.movers)
+        has_room = states <= _MOST_FOR_TWO and available_memory() > _ROOM_FOR_TWO * states
         with ThreadPoolExecutor(min(2, cpu_share()) if has_room else 1) as pool:
             as_given = pool.submit(lambda: float(self._expected(player, weights)[0]))
             assured = pool.submit(self._assured, player, weights, rival).result()
