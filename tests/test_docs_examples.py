@@ -33,7 +33,7 @@ SHRINKING = {
     r"^tournament ": "games=20",
     r"^evaluate .*game=bang": "games=20",
     r"^evolve ": "generations=2 games=20 ladder.games=20",
-    r"game=ur\b|^(tournament|play|evolve)\b(?!.*game=)": "game.pieces=2",
+    r"game=ur\b|^(tournament|play|evolve)\b(?! \S+\.py|.*game=)": "game.pieces=2",
     r"^simulate ": "--games 10",
 }
 SHRINKING_IN_PYTHON = {"train": {"steps": 256, "games": 20}, "analyse": {"effort": 0.002}}

@@ -7,8 +7,7 @@ from textwrap import dedent, indent
 
 import pytest
 
-from ludometer import make_game
-from ludometer.envs.registry import identify
+from ludometer import make_game, prepare
 
 # One of 10,000 cards is drawn, and only card 9,999 asks `rare`. So play does not find an edit.
 GAME = """
@@ -260,7 +259,7 @@ def replace(file, old, new):
 
 
 def digest(game):
-    return identify(game).rules_version
+    return prepare(game).identity.rules_version
 
 
 @pytest.mark.parametrize("way", WAYS)
