@@ -186,6 +186,14 @@ def test_an_edited_table_changes_the_game_and_an_edited_comment_does_not(tmp_pat
     assert len({first, second, version_after(code, "< 5 +", "< 4 +")}) == 3
 
 
+@pytest.mark.parametrize(
+    ("path", "version"),
+    [("pig.py:Pig", 3647328635), ("court.py:Court", 1871954374), ("guilds.py:Guilds", 14335263)],
+)
+def test_the_compiler_keeps_the_layout_that_stored_policies_have(path, version):
+    assert example(path).layout_version == version
+
+
 def test_a_game_goes_to_another_process_with_its_identity():
     prepared = prepare(make_game("custom", path=f"{EXAMPLES}/court.py:Court"))
     copy = pickle.loads(pickle.dumps(prepared))
