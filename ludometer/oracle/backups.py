@@ -121,9 +121,8 @@ class Backups:
             _favour_best_everywhere(edges, choosing, values, goal, self.tolerance, rank > 0)
         tied, (goal, values) = np.zeros_like(choosing), next(iter(aims.items()))
         _mark_ties(edges, choosing, tied)
-        if tied.any() and _may_linger(
-            edges, self._components, tied, values, goal, np.ones(len(tied))
-        ):
+        room = np.ones_like(tied), np.empty(len(tied))
+        if tied.any() and _may_linger(edges, self._components, tied, values, goal, room):
             raise NoOracleError(_RARELY_LEFT)
 
     def induct(self, weights: Coded, choosing: Bools, duel: bool = False) -> Floats:
@@ -317,21 +316,23 @@ def _may_linger(
     tied: Bools,
     values: Floats,
     goal: int,
-    escapes: Floats,
+    room: tuple[Bools, Floats],
 ) -> bool:
     """Whether tied actions can keep play in a cycle for an age, waiting for a better way out.
 
     What one more round gains is then lost to rounding, so sweeps settle short of the true value.
-    `escapes` holds ones, for the nodes outside a component.
+    `room` is all true, and then floats that take no memory until a component is suspected.
     """
-    order, starts, kinds = components
+    (order, starts, kinds), (outside, escapes) = components, room
     for component, kind in enumerate(kinds):
         if not kind & CYCLIC:
             continue
         nodes = order[starts[component] : starts[component + 1]]
         for node in nodes:
-            escapes[node] = 0
-        creeping = _has_better_exit(edges, nodes, tied, values, goal, escapes)
+            outside[node] = False
+        creeping = _has_better_exit(edges, nodes, tied, values, goal, outside)
+        if creeping:
+            _begin_escapes(edges, nodes, outside, escapes)
         for _ in range(_SWEEP_LIMIT + len(nodes)):
             if not creeping:
                 break
@@ -339,13 +340,13 @@ def _may_linger(
         if creeping:
             return True
         for node in nodes:
-            escapes[node] = 1
+            outside[node] = True
     return False
 
 
 @kernel
 def _has_better_exit(
-    edges: Edges, nodes: Narrow, tied: Bools, values: Floats, goal: int, outside: Floats
+    edges: Edges, nodes: Narrow, tied: Bools, values: Floats, goal: int, outside: Bools
 ) -> bool:
     """Whether best play can leave a component for more than one of its ties is worth."""
     offsets, targets, weights = edges
@@ -360,6 +361,15 @@ def _has_better_exit(
             if entry(weights, edge) and outside[targets[edge]]:
                 best_exit = max(best_exit, goal * values[targets[edge]])
     return best_exit - worst_tie > _LEAST_ESCAPE * _size(best_exit)
+
+
+@kernel
+def _begin_escapes(edges: Edges, nodes: Narrow, outside: Bools, escapes: Floats) -> None:
+    offsets, targets, _ = edges
+    for node in nodes:
+        escapes[node] = 0
+        for edge in range(offsets[node], offsets[node + 1]):
+            escapes[targets[edge]] = outside[targets[edge]]
 
 
 @kernel
