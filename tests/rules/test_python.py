@@ -130,7 +130,7 @@ ACCEPTED = {
         for _ in range(3):
             self.rows[0].add(CARDS[self.roll(3) - 1])
         self.note(len([kept for size in range(6) for kept in itertools.combinations(self.rows[0], size)]))
-        self.note(len([1, *((2, 3) if b else ())]))
+        self.note(len([1, *((2, 3) if b else ())]), SIZES[tuple(card.cost for card in self.rows[0])])
     """,
     "a search": """
         todo, seen = [(0, 0)], set()

@@ -30,6 +30,7 @@ class Card:
 CARDS = [Card("Hut", 1), Card("Farm", 3, Suit.SPADES), Card("Manor", 5)]
 ROWS = [{{"name": "a", "gain": 1, "tags": ["x"]}}, {{"name": "b", "gain": 2.5, "tags": []}}]
 PRICE = {{"oats": 2, "figs": 7, "tea": 3}}
+SIZES = {{costs: sum(costs) for costs in itertools.product((1, 3, 5), repeat=3)}}
 LINES = [[(0, 0), (0, 1), (0, 2)], [(0, 0), (1, 1)]]
 
 def twice(number, more=0):

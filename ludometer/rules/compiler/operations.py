@@ -181,12 +181,24 @@ def item(flow: Flow, value: Value, key: Value) -> Value:
             if found := tabulate(flow, operator.getitem, own, key):
                 return found
             if kind in (*library.DICTS, "dict of slots"):
-                return method(flow, own, "__getitem__", key)
+                return _value_of(flow, own, key)
             if kind in ("set", "number"):
                 flow.fail(f"a {kind} has no order to index")
         return nth(flow, own, _checked_index(flow, own, key))
 
     return _split_both(flow, value, key, of)
+
+
+def _value_of(flow: Flow, mapping: Value, key: Value) -> Value:
+    """A constant dict is looked up in a table, and any other is searched."""
+    if (
+        not (isinstance(mapping, Const) and type(mapping.value) is dict)
+        or kind_of(flow, mapping) != "dict"
+    ):
+        return method(flow, mapping, "__getitem__", key)
+    place = position(flow, key, list(mapping.value))
+    flow.check(less(flow, Const(-1), place), "a key is not in the dict")
+    return gather(flow, place, list(mapping.value.values()))
 
 
 def set_item(flow: Flow, value: Value, key: Value, given: Value) -> None:
