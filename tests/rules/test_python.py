@@ -242,11 +242,13 @@ ACCEPTED = {
 }
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize("name", ACCEPTED)
 def test_accepted_python(name, tmp_path):
     checked(ACCEPTED[name], tmp_path)
 
 
+@pytest.mark.medium
 @pytest.mark.parametrize(
     "seed", [*range(8), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(8, 300))]
 )
