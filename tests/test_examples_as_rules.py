@@ -12,6 +12,8 @@ from ludometer.envs import make_batch
 from ludometer.policy import choose, random_policy
 from support.games import ROOT, example
 
+pytestmark = pytest.mark.medium
+
 slow = pytest.mark.slow
 
 

@@ -17,6 +17,8 @@ from ludometer.rules.sizing import RowSurvey
 from ludometer.support.user_code import load_member
 from support.games import ROOT
 
+pytestmark = pytest.mark.medium
+
 
 def example(path, **args):
     return load_member(f"{ROOT / 'examples' / path}", "path", "")(**args)

@@ -7,6 +7,8 @@ import pytest
 from ludometer.support.errors import InputError, RulesError
 from support.programs import FIRST_LINE, Writer, checked
 
+pytestmark = pytest.mark.medium
+
 ACCEPTED = {
     "arithmetic": """
         self.note(a // 2, b // 2, b % 4, a % -4, -b, ~b, a << 2, b >> 1, a ** 2, 2 ** a, abs(b))
@@ -242,13 +244,11 @@ ACCEPTED = {
 }
 
 
-@pytest.mark.medium
 @pytest.mark.parametrize("name", ACCEPTED)
 def test_accepted_python(name, tmp_path):
     checked(ACCEPTED[name], tmp_path)
 
 
-@pytest.mark.medium
 @pytest.mark.parametrize(
     "seed", [*range(8), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(8, 300))]
 )

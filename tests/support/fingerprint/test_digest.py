@@ -9,6 +9,8 @@ import pytest
 
 from ludometer import make_game, prepare
 
+pytestmark = pytest.mark.medium
+
 # One of 10,000 cards is drawn, and only card 9,999 asks `rare`. So play does not find an edit.
 GAME = """
 import csv, dataclasses, enum, functools, json, typing
