@@ -1,20 +1,17 @@
 """The figures of optimal play without an oracle: plan, gather the evidence, and weigh it."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from ludometer.agents.policies.threads import torch_threads
-from ludometer.agents.policies.value_network import ValueNetwork
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.audit import forgets
 from ludometer.estimate.budget import Budget, EstimateSettings, make_budget
 from ludometer.estimate.evidence import Investigation
-from ludometer.estimate.runs import Journal
+from ludometer.estimate.findings import Estimate
+from ludometer.estimate.journal import Journal
 from ludometer.estimate.weighing import weigh
-from ludometer.policy import Policy
-from ludometer.result import Figures
 from ludometer.support.terminal import notify
 from ludometer.support.text import counted, listed
 
@@ -29,21 +26,9 @@ _SEVERAL_EQUILIBRIA = (
 )
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """`roles` are on outcomes from 0 to 1. `best` plays every role."""
-
-    roles: dict[str, Figures]
-    best: Policy
-    values: ValueNetwork
-    settled: bool | None
-    notes: list[str]
-    evidence: dict[str, Any]
-
-
 def estimate(prepared: PreparedGame, effort: float, seed: int, folder: Path) -> Estimate:
     """Estimate each role's figures, carrying on from whatever `folder` holds."""
-    settings, journal = EstimateSettings.of(prepared), Journal(folder)
+    settings, journal = EstimateSettings.of(prepared), Journal(folder, effort)
     # The runs go side by side, on a thread each.
     with torch_threads(1), prepared.pool() as pool:
         budget = journal.once("budget", Budget, partial(make_budget, prepared, settings, effort))
@@ -56,7 +41,9 @@ def estimate(prepared: PreparedGame, effort: float, seed: int, folder: Path) -> 
     notes = [_FORECAST if settled else _NOT_KNOWN, *reasons]
     notes += [_SEVERAL_EQUILIBRIA] if evidence.kind == "other" else []
     spent = {"effort": effort, "steps": budget.steps}
-    return Estimate(roles, best, values, settled, notes, spent | asdict(evidence))
+    return Estimate(
+        roles, best, best, lambda *_: best, values, settled, notes, spent | asdict(evidence)
+    )
 
 
 def _describe(budget: Budget, cpu_seconds: float, workers: int) -> tuple[str, str]:

@@ -15,8 +15,9 @@ from ludometer.envs.engines.chance import is_worth_redrawing
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.audit import Audit
 from ludometer.estimate.budget import Budget, EstimateSettings
+from ludometer.estimate.journal import Journal
 from ludometer.estimate.matches import Sampling
-from ludometer.estimate.runs import RANDOM, Journal, Player, Run, Step, Ties, seated
+from ludometer.estimate.runs import RANDOM, Player, Run, Ties, seated
 from ludometer.estimate.weighing import OVER_TIES, TD, Evidence, RoleEvidence, Score, Search
 from ludometer.game import player_of, role_names
 from ludometer.measure.matches import play
@@ -208,7 +209,7 @@ class Investigation:
 
     def _play(
         self,
-        step: Step,
+        step: str,
         title: str,
         lineups: Mapping[Key, Seats],
         share: float,

@@ -1,4 +1,4 @@
-"""What an estimate keeps in its folder, so that it resumes: networks, and the steps that are done.
+"""The training runs of an estimate, and the players that they leave.
 
 `Run` and `Player` are plain data, which any process can turn into networks.
 """
@@ -7,10 +7,9 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
-from pydantic import TypeAdapter
 from scipy.special import expit
 
 from ludometer.agents.policies.files import load_policies, write_policies
@@ -23,43 +22,8 @@ from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
 from ludometer.envs.prepared import PreparedGame
 from ludometer.policy import Decisions, Policy, random_policy, uniform
-from ludometer.storage.array_files import read_arrays, write_arrays
-from ludometer.storage.files import set_aside
-from ludometer.storage.migrations import upgrade_journal
-from ludometer.storage.runs import CHECKPOINT_FILE, POLICY_FILES
+from ludometer.storage.runs import POLICY_FILES
 from ludometer.support.arrays import Floats
-from ludometer.support.terminal import notify
-
-JOURNAL_FORMAT = 3
-
-# The name under which a step is stored, and from which its random numbers are seeded.
-Step = Literal["budget", "cross_play", "fresh_games", "search"]
-Record = TypeVar("Record")
-
-
-class Journal:
-    """It is the folder's checkpoint, so a run with other settings is refused there.
-
-    The networks beside it count only while it is there. Otherwise they are set aside.
-    """
-
-    def __init__(self, folder: Path) -> None:
-        self.folder, self.networks = folder, folder / "networks"
-        self._file = folder / CHECKPOINT_FILE
-        held = read_arrays(self._file, JOURNAL_FORMAT)[0] if self._file.exists() else None
-        self._entries: dict[str, Any] = upgrade_journal(held) if held else {}
-        if self._entries:
-            notify(f"Resuming from the checkpoint in {folder}.")
-        elif self.networks.exists():
-            set_aside(self.networks)
-
-    def once(self, step: Step, kind: type[Record], work: Callable[[], Record]) -> Record:
-        """What `work` returns, or returned before."""
-        adapter = TypeAdapter(kind)
-        if step not in self._entries:
-            self._entries[step] = adapter.dump_python(work())
-            write_arrays(self._file, {"format": JOURNAL_FORMAT, "entries": self._entries}, {})
-        return adapter.validate_python(self._entries[step])
 
 
 class Ties(NamedTuple):

@@ -127,27 +127,6 @@ def upgrade_checkpoint(header: Document, arrays: Snapshot) -> Snapshot:
     return nest("current", lacking) | arrays
 
 
-def upgrade_journal(header: Document) -> Document:
-    """An unfinished estimate's steps. Earlier formats key them by title, and list scores' values.
-
-    The plan is kept, and the cross-play that chose the champion. Later matches are played again.
-    """
-    entries: Document = header["entries"]
-    if header["format"] > 2:
-        return entries
-    budget = entries["budget"]
-    # Format 1 played by the clock. A move of a match costs no more than a step of training.
-    rate = sum(budget["steps"].values()) / sum(budget["seconds"].values())
-    moves = {"moves": int(rate * budget["match_seconds"]), "lookahead_moves": 0}
-    kept: Document = {"budget": moves | budget}
-    for title in (title for title in entries if title.endswith("cross-play")):
-        names = ("value", "low", "high", "deviation")
-        kept["cross_play"] = [
-            [dict(zip(names, score, strict=True)) for score in match] for match in entries[title]
-        ]
-    return kept
-
-
 def former_digests(game: object, agent: Any = None) -> dict[str, object]:
     """How releases up to 45dd1de knew a user's game and learner, by a config's dotted key."""
     digests = {"game.rules_version": former_rules_digest(game)}

@@ -1,0 +1,56 @@
+"""What an estimate finds, by either of its paths."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ludometer.engine import Engine
+from ludometer.figure import Figure
+from ludometer.measure.intervals import Rate, estimated
+from ludometer.measure.play_statistics.watching import ValueFunction
+from ludometer.measure.scores import elo_span
+from ludometer.policy import Policy
+from ludometer.result import Figures
+from ludometer.scale import ROUNDING
+
+# An optimum this near the worst result leaves no skill score to speak of.
+_NEXT_TO_NOTHING = 0.04
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`roles` are on outcomes from 0 to 1. Policies play every role, and can cross processes.
+
+    `best` may search, and `quick` is its bare network. `adapt(engine, share, seed)` trains that
+    network on, for a share of a run's steps, on another engine with the same observations.
+    `settled` is None where there is no evidence either way.
+    """
+
+    roles: dict[str, Figures]
+    best: Policy
+    quick: Policy
+    adapt: Callable[[Engine, float, int], Policy]
+    values: ValueFunction
+    settled: bool | None
+    notes: list[str]
+    evidence: dict[str, Any]
+
+
+def role_figures(best_found: Figure, optimal: Figure, random: Figure) -> Figures:
+    """With what follows from the last two, at the extremes that their intervals allow."""
+    floors, ceilings = np.array([random.high, random.low]), np.array([optimal.low, optimal.high])
+    skill = None
+    if optimal.value > ROUNDING or optimal.high > _NEXT_TO_NOTHING:
+        value = 1 - random.value / (optimal.value or optimal.high)
+        skill = estimated(value, *(1 - floors / ceilings.clip(min=ROUNDING)))
+    span = elo_span(Rate.within(random), Rate.within(optimal))
+    return {
+        "optimal": optimal,
+        "best_found": best_found,
+        "random": random,
+        "edge": estimated(optimal.value - random.value, *(ceilings - floors)),
+        "skill": skill,
+        "elo_span": span and estimated(span.value, span.low, span.high, at_most=np.inf),
+    }

@@ -1,0 +1,60 @@
+"""What an estimate keeps in its folder, so that it resumes: networks, and the steps it has done."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+from pydantic import TypeAdapter
+
+from ludometer.storage.array_files import read_arrays, write_arrays
+from ludometer.storage.files import set_aside
+from ludometer.storage.runs import CHECKPOINT_FILE
+from ludometer.support.terminal import notify
+
+JOURNAL_FORMAT = 4
+
+Record = TypeVar("Record")
+
+
+class Earlier(NamedTuple):
+    """A lower effort that was spent in the same folder, and where its networks are."""
+
+    effort: float
+    networks: Path
+
+
+class Journal:
+    """It is the folder's checkpoint, so a run with other settings is refused there.
+
+    The networks beside it count only while it is there, or if the folder is known to have been
+    analysed at a `lower` effort. Otherwise they are set aside.
+    """
+
+    def __init__(self, folder: Path, effort: float, lower: float | None = None) -> None:
+        self.folder, self._file, self._effort = folder, folder / CHECKPOINT_FILE, effort
+        self._entries: dict[str, Any] = {}
+        self.networks = self._networks_at(effort)
+        held = read_arrays(self._file, JOURNAL_FORMAT)[0] if self._file.exists() else None
+        if held and held["format"] < JOURNAL_FORMAT:
+            notify(f"An earlier release began the estimate in {folder}, so it starts again.")
+            set_aside(self._file)
+            held = lower = None
+        if held and held["effort"] == effort:
+            notify(f"Resuming from the checkpoint in {folder}.")
+            self._entries = held["entries"]
+        elif not (held or lower) and self.networks.parent.exists():
+            set_aside(self.networks.parent)
+        lower = self.once("lower effort", float, lambda: lower or 0.0)
+        self.earlier = Earlier(lower, self._networks_at(lower)) if lower else None
+
+    def once(self, step: str, kind: type[Record], work: Callable[[], Record]) -> Record:
+        """What `work` returns, or returned before."""
+        adapter = TypeAdapter(kind)
+        if step not in self._entries:
+            self._entries[step] = adapter.dump_python(work())
+            header = {"format": JOURNAL_FORMAT, "effort": self._effort, "entries": self._entries}
+            write_arrays(self._file, header, {})
+        return adapter.validate_python(self._entries[step])
+
+    def _networks_at(self, effort: float) -> Path:
+        return self.folder / "networks" / f"effort={effort:g}"
