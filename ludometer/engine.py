@@ -1,7 +1,7 @@
 """A game's rules applied to many states at once."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 import numpy as np
 
@@ -17,7 +17,7 @@ class Engine(Rebuildable, ABC):
     may return its own. It trusts its caller: `Batch` checks that actions are legal.
 
     Codes are any array with a state in each row. Callers never look inside them or at their type:
-    they go by `compiled`, `chance_follows_moves`, `keys` and `numbers`.
+    they go by `compiled`, `chance_follows_moves`, `keys` and `numbering`.
     """
 
     # Whether stepping never calls rules in Python, so that it costs little beside a network.
@@ -69,10 +69,16 @@ class Engine(Rebuildable, ABC):
         """A value for each state that is equal only for equal states, from call to call."""
         return self.decode(codes)
 
+    def numbering(self) -> Callable[[Codes], Ints]:
+        """A function that gives `keys` as integers, to be compared only with its own."""
+        seen: dict[Hashable, int] = {}
+        return lambda codes: np.array(
+            [seen.setdefault(key, len(seen)) for key in self.keys(codes)], np.int64
+        )
+
     def numbers(self, codes: Codes) -> Ints:
         """`keys` as integers, to be compared only with each other."""
-        seen: dict[Hashable, int] = {}
-        return np.array([seen.setdefault(key, len(seen)) for key in self.keys(codes)], np.int64)
+        return self.numbering()(codes)
 
     def routes(self, codes: Codes) -> list[Sequence[int]] | None:
         """The moves that led to each state, if this engine's codes record them."""
@@ -130,5 +136,5 @@ class NumberedEngine(Engine):
         keys: list[int] = codes.tolist()
         return keys
 
-    def numbers(self, codes: Codes) -> Ints:
-        return codes
+    def numbering(self) -> Callable[[Codes], Ints]:
+        return np.asarray

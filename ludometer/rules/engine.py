@@ -1,8 +1,9 @@
 """The engine of compiled `Rules`: a state is its row."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ludometer.engine import Engine
 from ludometer.game import State
@@ -21,6 +22,17 @@ class RulesEngine(Engine):
 
     def decode(self, codes: Codes) -> list[State]:
         return [row.tobytes() for row in codes]
+
+    def numbering(self) -> Callable[[Codes], Ints]:
+        """By a 64-bit digest, which two of a million states share once in ten million times."""
+        factors = np.random.default_rng(0).integers(2**64, size=self.game.width, dtype=np.uint64)
+
+        def digests(codes: Codes) -> Ints:
+            sums = np.zeros(len(codes), np.uint64)
+            _add_products(np.ascontiguousarray(codes), factors, sums)
+            return sums.view(np.int64)
+
+        return digests
 
     def movers(self, codes: Codes) -> Ints:
         return codes[:, MOVER].astype(np.int64)
@@ -56,3 +68,16 @@ class RulesEngine(Engine):
 
     def observe(self, codes: Codes, players: Ints) -> Observations:
         return self.game.observations(np.ascontiguousarray(codes), np.ascontiguousarray(players))
+
+
+@machine.kernel
+def _add_products(
+    rows: machine.Rows, factors: NDArray[np.uint64], sums: NDArray[np.uint64]
+) -> None:
+    for at in range(len(rows)):
+        total = np.uint64(0)
+        for column in range(len(factors)):
+            # Folding the high bits down keeps a difference in those alone from losing its weight.
+            word = np.uint64(np.uint32(rows[at, column]))
+            total += (word ^ word >> np.uint64(16)) * factors[column]
+        sums[at] = total
