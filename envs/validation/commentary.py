@@ -1,9 +1,8 @@
 """The optional members that only comment on a game: `stats`, `describe` and `render`."""
 
 from collections.abc import Callable, Mapping
-from math import isfinite
 from numbers import Real
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -39,24 +38,35 @@ def ask_each(engine: Engine, codes: Codes, rule: Callable[[int, State], Answer])
     return answers
 
 
-def checked_stats(engine: Engine, codes: Codes) -> dict[str, list[float]]:
+def checked_stats(engine: Engine, codes: Codes) -> dict[str, list[float | str]]:
     """Each of the game's own measures, over those of these finished states that have it."""
-    measures: dict[str, list[float]] = {}
+    measures: dict[str, list[float | str]] = {}
 
     def add(_: int, state: State) -> None:
         stats = engine.game.stats(state)  # type: ignore[attr-defined]
         if not isinstance(stats, Mapping):
-            raise BreachError(f"stats gave {stats!r}. Give a dict from names to numbers")
+            raise BreachError(f"stats gave {stats!r}. Give a dict from names to numbers or text")
         for name, value in stats.items():
-            is_number = isinstance(value, Real | np.bool_) and isfinite(value)
-            if not (isinstance(name, str) and is_number and abs(value) < _LARGEST_MEASURE):
+            is_text = isinstance(value, str)
+            if not (isinstance(name, str) and (is_text or _is_number(value))):
                 raise BreachError(
-                    f"stats gave {name!r}: {value!r}. Give names as text, each with a finite number"
+                    f"stats gave {name!r}: {value!r}. Give names as text, each with a finite "
+                    "number or with text"
                 )
-            measures.setdefault(name, []).append(float(value))
+            own = measures.setdefault(name, [])
+            if own and isinstance(own[0], str) != is_text:
+                raise BreachError(
+                    f"stats gave {name!r}: {value!r}, and {own[0]!r} in another game. Give it "
+                    "always as a number, or always as text"
+                )
+            own.append(value if is_text else float(value))
         if len(measures) > _MOST_MEASURES:
             raise BreachError(f"stats has given more than {_MOST_MEASURES} names")
 
     if has_stats(engine.game):
         ask_each(engine, codes, add)
     return measures
+
+
+def _is_number(value: Any) -> bool:
+    return isinstance(value, Real | np.bool_) and bool(-_LARGEST_MEASURE < value < _LARGEST_MEASURE)

@@ -50,7 +50,7 @@ def test_a_bad_setting_is_named(setting, tmp_path, capsys):
     ("member", "rule", "complaint"),
     [
         ("stats", lambda _: [1], "Give a dict"),
-        ("stats", lambda _: {"rounds": "three"}, "finite number"),
+        ("stats", lambda _: {"rounds": [3]}, "finite number"),
         ("stats", lambda _: {"rounds": float("nan")}, "finite number"),
         ("describe", lambda *_: 1 / 0, "ZeroDivisionError"),
         ("render", lambda *_: 1 / 0, "ZeroDivisionError"),

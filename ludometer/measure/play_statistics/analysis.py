@@ -7,7 +7,7 @@ from pydantic import BaseModel, model_validator
 
 from ludometer.figure import Figure
 from ludometer.measure.play_statistics.findings import check_for_flaws
-from ludometer.measure.play_statistics.records import Check, Finding, PlayStatistics
+from ludometer.measure.play_statistics.records import Check, Deal, Finding, Option, PlayStatistics
 from ludometer.measure.play_statistics.wording import Writer, interval, outcome_writer, phrase, span
 from ludometer.result import Result
 from ludometer.scale import Scale
@@ -25,6 +25,8 @@ class Analysis(BaseModel):
     game_length: Figure
     game_turns: Figure | None = None
     play: PlayStatistics
+    options: list[Option] = []
+    deals: list[Deal] = []
     findings: list[Finding]
     checks: list[Check] = []
     notes: list[str]

@@ -1,5 +1,7 @@
-"""Summing up a number that each game gives."""
+"""Summing up a number or a text that each game gives."""
 
+from collections import Counter
+from collections.abc import Sequence
 from math import ceil
 
 import numpy as np
@@ -7,12 +9,13 @@ from numpy.typing import ArrayLike
 
 from ludometer.figure import Figure
 from ludometer.measure.intervals import mean, win_rate
-from ludometer.measure.play_statistics.records import Bin, Distribution
+from ludometer.measure.play_statistics.records import Bin, Distribution, Tally
 from ludometer.support.arrays import Floats
 
 _MOST_BINS = 28
 _USUAL = (0.05, 0.95)
 _DECIMALS = 9
+_THE_REST = "(all others)"
 
 
 def share(happened: ArrayLike) -> Figure:
@@ -38,6 +41,18 @@ def distribution(values: ArrayLike) -> Distribution:
     samples = np.asarray(values, np.float64)
     low, high = np.quantile(samples, _USUAL, method="nearest").tolist()
     return Distribution(len(samples), average(samples), (low, high), _bins(samples))
+
+
+def summary(values: Sequence[float | str]) -> Distribution | Tally:
+    """Of a measure whose values are all numbers, or all text."""
+    if not isinstance(values[0], str):
+        return distribution(values)
+    counts = Counter(map(str, values))
+    if len(counts) > _MOST_BINS:
+        counts = Counter(dict(counts.most_common(_MOST_BINS - 1)))
+        counts[_THE_REST] += len(values) - counts.total()
+    shares = {text: win_rate(count, len(values)) for text, count in counts.most_common()}
+    return Tally(len(values), shares)
 
 
 def _bins(samples: Floats) -> list[Bin]:

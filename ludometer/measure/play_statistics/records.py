@@ -5,7 +5,15 @@ from typing import Literal
 
 from ludometer.figure import Figure
 
-Flaw = Literal["unfair_seat", "dead_action", "decided_early", "many_draws", "many_capped"]
+Flaw = Literal[
+    "dominant_option",
+    "unfair_seat",
+    "uneven_deal",
+    "dead_action",
+    "decided_early",
+    "many_draws",
+    "many_capped",
+]
 
 
 @dataclass(frozen=True)
@@ -25,6 +33,14 @@ class Distribution:
     mean: Figure
     usual: tuple[float, float]
     bins: list[Bin]
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A text over `games` games: the share that had each value, the commonest first."""
+
+    games: int
+    shares: dict[str, Figure]
 
 
 @dataclass(frozen=True)
@@ -67,6 +83,38 @@ class Action:
     right: Figure | None
     better: str | None = None
     dead: bool | None = None
+
+
+@dataclass(frozen=True)
+class Option:
+    """One option of a choice. `action` is the name of the same thing's `Action`.
+
+    It was on offer at `offered` of the choices watched, and `chosen` at that share of them.
+    `ban_cost` is what a player loses who alone may not take it unless nothing else is legal: the
+    mean over the seats that are offered it. It is None where the budget did not reach it.
+    """
+
+    choice: str
+    option: str
+    offered: int
+    chosen: Figure | None
+    ban_cost: Figure | None
+    action: str
+
+
+@dataclass(frozen=True)
+class Deal:
+    """One outcome of a chance event before the first move, and the `result` of `seat` given it.
+
+    A `routine` event is a secret hand, or a roll or a draw like those later in the game.
+    """
+
+    event: str
+    outcome: str
+    chance: Figure
+    result: Figure
+    seat: str
+    routine: bool
 
 
 @dataclass(frozen=True)
@@ -126,7 +174,17 @@ class PlayStatistics:
     actions: list[Action]
     mistakes: list[Mistake]
     suspense: Suspense | None
-    stats: dict[str, Distribution]
+    stats: dict[str, Distribution | Tally]
+
+    @property
+    def numbers(self) -> dict[str, Distribution]:
+        """Those of the game's own `stats` that are numbers."""
+        return {name: one for name, one in self.stats.items() if isinstance(one, Distribution)}
+
+    @property
+    def texts(self) -> dict[str, Tally]:
+        """Those that are text."""
+        return {name: one for name, one in self.stats.items() if isinstance(one, Tally)}
 
     @property
     def contested(self) -> bool:
@@ -155,17 +213,26 @@ class PlayStatistics:
 
 @dataclass(frozen=True)
 class Finding:
-    """A likely flaw in a game: a few words, and then the evidence."""
+    """A likely flaw in a game: a few words, the evidence, and what might be changed.
+
+    `names` are the actions or the events at fault, as `Action.name` and `Deal.event` have them.
+    """
 
     kind: Flaw
     headline: str
     detail: str
+    advice: str = ""
+    names: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Check:
-    """How the search for one kind of flaw ended. An unknown one has a `reason`."""
+    """How the search for one kind of flaw ended. An unknown one has a `reason`.
+
+    `tilt` is a sentence on what was measured, if that leans toward the flaw and was not found.
+    """
 
     kind: Flaw
     state: Literal["found", "clear", "unknown"]
     reason: str = ""
+    tilt: str = ""

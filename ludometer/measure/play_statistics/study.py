@@ -15,7 +15,7 @@ from ludometer.game import move_cap
 from ludometer.measure.intervals import Rate
 from ludometer.measure.play_statistics.actions import action_statistics
 from ludometer.measure.play_statistics.census import Census
-from ludometer.measure.play_statistics.distributions import distribution, share
+from ludometer.measure.play_statistics.distributions import distribution, share, summary
 from ludometer.measure.play_statistics.findings import DECIDED, EARLY
 from ludometer.measure.play_statistics.judging import SHOWN, Judged, costliest, judge
 from ludometer.measure.play_statistics.records import (
@@ -159,7 +159,7 @@ class _Study:
             actions=self._actions(judged),
             mistakes=costliest(engine, judged, seat_names(self._game), price),
             suspense=self._suspense(),
-            stats={name: distribution(values) for name, values in stats.items()},
+            stats={name: summary(values) for name, values in stats.items()},
         )
 
     def _seats(self, optimal: Mapping[str, Figure | None]) -> list[Seat]:

@@ -19,7 +19,9 @@ _NAMED = 3
 _EFFORT_STEP = 4
 
 FLAWS: dict[Flaw, str] = {
+    "dominant_option": "an option that is too strong",
     "unfair_seat": "unfair seats",
+    "uneven_deal": "an uneven deal",
     "many_capped": "many unfinished games",
     "many_draws": "many draws",
     "decided_early": "a result that is decided early",
@@ -279,7 +281,7 @@ def openness(analysis: Analysis) -> str:
 
 
 def own_measures(analysis: Analysis) -> str:
-    stats = analysis.play.stats.items()
+    stats = analysis.play.numbers.items()
     means = "; ".join(f"{name} {phrase(found.mean, number)}" for name, found in stats)
     return means and f"On average in the games watched: {means}."
 

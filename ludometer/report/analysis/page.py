@@ -49,7 +49,7 @@ def write_analysis(path: Path, analysis: Analysis) -> None:
         actions=_actions(analysis),
         mistakes=[(mistake, answers.cost(mistake.cost, analysis)) for mistake in play.mistakes],
         leader=_leader(analysis),
-        measures=[histogram(measure, found) for measure, found in play.stats.items()],
+        measures=[histogram(measure, found) for measure, found in play.numbers.items()],
         notes=[note for note in analysis.notes if "elo_span" not in note],
         unnamed=any(re.fullmatch(r"move \d+", action.name) for action in play.actions),
         number=number,

@@ -248,4 +248,4 @@ def _lead_changes(one: Analysis) -> Figures:
 
 
 def _measures(one: Analysis) -> Figures:
-    return {name: found.mean for name, found in one.play.stats.items()}
+    return {name: found.mean for name, found in one.play.numbers.items()}
