@@ -17,7 +17,7 @@ games: 20000  # for each final figure that cannot be exact
 protocol:
   imitation_scale: 0.0  # first copy the game's scripted player, for this many times `steps`
   selfplay_scale: 1.0  # self-play runs this many times `steps`
-  response_scale: 1.0  # and each stage after it, this many times
+  response_scale: 1.0  # and each stage after it, this many times; 0 is self-play alone
   keep_selfplay: true  # the run's policy is the self-play one, and not the responses to it
   noise: 0.05  # in self-play, the chance that an opponent's move is random
   random_starts: 0.8  # with perfect information, the share of games begun from random play

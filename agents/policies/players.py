@@ -26,6 +26,7 @@ from ludometer.policy import (
     with_noise,
 )
 from ludometer.storage.array_files import arrays_digest
+from ludometer.storage.documents import RESULT_FILE, read_result
 from ludometer.storage.runs import POLICY_FILES
 from ludometer.support.errors import InputError, unknown
 from ludometer.support.fingerprint.digest import short_digest
@@ -218,9 +219,14 @@ def _policy_file(name: str) -> tuple[Path, str | None]:
     folder, stage, learner = parts.groups() if parts else (name, None, None)
     file = Path(os.path.expanduser(folder), POLICY_FILES[stage])  # noqa: PTH111
     # A run whose policy is its responses has no second copy of them.
-    if stage == "response" and not os.path.exists(file):  # noqa: PTH110
+    if stage == "response" and not os.path.exists(file) and not _keeps_selfplay(file.parent):  # noqa: PTH110
         file = file.with_name(POLICY_FILES[None])
     return file, learner
+
+
+def _keeps_selfplay(folder: Path) -> bool:
+    is_finished = os.path.isfile(folder / RESULT_FILE)  # noqa: PTH113
+    return is_finished and read_result(folder).get("kept_stage") == "selfplay"
 
 
 def player_version(name: str) -> str | None:
@@ -240,7 +246,8 @@ def player_version(name: str) -> str | None:
 def _unknown(request: _Request) -> InputError:
     file, _ = _policy_file(request.name)
     if request.name and os.path.isdir(file.parent):  # noqa: PTH112
-        holder = "a finished `train` run" if file.name == POLICY_FILES[None] else "self-play"
+        stages = {POLICY_FILES["selfplay"]: "self-play", POLICY_FILES["response"]: "a response"}
+        holder = stages.get(file.name, "a finished `train` run")
         return InputError(f"{file.parent} has no {file.name}, which only {holder} leaves.")
     names = ["random", "oracle", "oracle@0.9", *request.prepared.registration.examples]
     return InputError(

@@ -6,6 +6,7 @@ from typing import Literal
 
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.game import Game, player_of, role_names
+from ludometer.support.errors import InputError
 from ludometer.support.text import counted
 
 Kind = Literal["imitation", "selfplay", "response", "exploit"]
@@ -72,11 +73,23 @@ def plan(game: Game, settings: TrainSettings) -> list[Stage]:
     if len(everyone) > 1 and settings.opponents is None:
         add("selfplay", None, everyone, protocol.selfplay_scale)
         later = protocol.response_scale
+    if not later:
+        _require_no_use_of_responses(settings)
+        return stages
     for role in roles:
         add("response", role, (player_of(game, role),), later)
     for role in roles if settings.exploit and len(everyone) > 1 else ():
         add("exploit", role, tuple(p for p in everyone if p != player_of(game, role)), later)
     return stages
+
+
+def _require_no_use_of_responses(settings: TrainSettings) -> None:
+    if settings.exploit or not settings.protocol.keep_selfplay:
+        setting = "exploit=true" if settings.exploit else "protocol.keep_selfplay=false"
+        raise InputError(
+            f"{setting} needs the stages after self-play, which protocol.response_scale=0 leaves "
+            "out. Give only one of the two."
+        )
 
 
 def describe_plan(stages: list[Stage], solo: bool) -> list[str]:

@@ -48,16 +48,22 @@ def measure(
     others: Policy,
     kept: Mapping[str, Policy],
 ) -> Result:
-    """Each role's response among the frozen `others`, and the policy `kept` as the run's."""
+    """Each role's response among the frozen `others`, and the policy `kept` as the run's.
+
+    A run of self-play alone has no responses, so all its figures are of the policy that it keeps.
+    """
     game, lineup = prepared.game, [others] * len(prepared.game.roles)
     evaluator = Evaluator(prepared, settings.games, generator(settings.seed, "result"))
     # Without reward scaling, loose bounds would make any play look settled.
     tolerance = SETTLED_WITHIN / reward_scaler_for(prepared.engine).factor
     roles, shortfalls = {}, []
     for role in role_names(game):
-        player, response = player_of(game, role), trained[f"response_{role}"]
-        agent, figures = agent_figures(evaluator, response, lineup, player, kept[role])
-        gain = figures["best_response_gain"] = response_gain(evaluator, agent, lineup, player)
+        player, response = player_of(game, role), trained.get(f"response_{role}")
+        played = response or kept[role]
+        agent, figures = agent_figures(evaluator, played, lineup, player, kept[role])
+        gain = response_gain(evaluator, agent if response else None, lineup, player)
+        if gain or response:
+            figures["best_response_gain"] = gain
         if settings.exploit:
             figures |= exploited_figures(evaluator, agent, trained.get(f"exploit_{role}"), player)
         roles[role] = figures

@@ -16,7 +16,7 @@ Device = Literal["auto", "cpu", "cuda"]
 class ProtocolSettings(Settings):
     imitation_scale: float = Field(ge=0, le=1000)
     selfplay_scale: float = Field(gt=0, le=1000)
-    response_scale: float = Field(gt=0, le=1000)
+    response_scale: float = Field(ge=0, le=1000)
     keep_selfplay: bool
     noise: Share
     random_starts: Share

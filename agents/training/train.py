@@ -94,19 +94,24 @@ def train(
                     others = trained[stage.name]
                     everyone = dict.fromkeys(game.roles, trained[stage.name])
                     write_policies(folder / POLICY_FILES["selfplay"], prepared, everyone, agent)
-            kept = responses = {role: trained[f"response_{role}"] for role in role_names(game)}
+            kept = responses = {
+                stage.plotted[0]: trained[stage.name]
+                for stage in stages
+                if stage.kind == "response"
+            }
             # A response learns to beat one opponent, and may forget how to meet any other. No
             # match against the players at hand can show that it has not.
             if keeps_selfplay:
+                kept = dict.fromkeys(game.roles, trained["selfplay"])
+            if has_both := keeps_selfplay and bool(responses):
                 write_policies(folder / POLICY_FILES["response"], prepared, responses, agent)
-                kept = dict.fromkeys(responses, trained["selfplay"])
             write_policies(folder / POLICY_FILES[None], prepared, kept, agent)
             write_weights(folder, settings, stages, runner.weights, warm_start)
             result = measure(prepared, settings, trained, others, kept)
         logger.add_results(result)
     result["kept_stage"] = "selfplay" if keeps_selfplay else "response"
     result["machine"] = asdict(machine)
-    result.notes.extend([*[_WHICH_POLICY] * keeps_selfplay, *runner.notes, *caveats])
+    result.notes.extend([*[_WHICH_POLICY] * has_both, *runner.notes, *caveats])
     if result["settled"] is None:
         result.notes.append(_NO_EVIDENCE)
     elif not result["settled"] and _CANNOT_MIX not in caveats:

@@ -126,8 +126,9 @@ def _steps_axis(axes: Axes, points: Sequence[Point], keeps_selfplay: bool) -> No
         at = np.asarray(axes.lines[0].get_ydata())[_column(points, "step") == selfplay[-1]]
         dot = "the policy that the run keeps"
         axes.plot(selfplay[-1], at[0], "o", color=BLUE, zorder=5, clip_on=False, label=dot)
-        shade = "a response to it, not kept"
-        axes.axvspan(selfplay[-1], points[-1]["step"], color=GREY, alpha=0.12, lw=0, label=shade)
+        if (end := points[-1]["step"]) > selfplay[-1]:
+            shade = "a response to it, not kept"
+            axes.axvspan(selfplay[-1], end, color=GREY, alpha=0.12, lw=0, label=shade)
     elif selfplay:
         axes.axvline(selfplay[-1], color=GREY, linestyle=":", label="self-play ends")
     axes.xaxis.set_major_formatter(EngFormatter(sep=""))

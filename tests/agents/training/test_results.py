@@ -5,7 +5,7 @@ import torch
 from safetensors.numpy import load_file
 from torch import nn
 
-from ludometer import CHANCE, OVER, evaluate, train
+from ludometer import CHANCE, OVER, InputError, evaluate, train
 from ludometer.agents.training.results import Shortfall, settled
 from ludometer.report.overview.contents import compile_report
 from ludometer.report.overview.learning import races
@@ -86,6 +86,30 @@ def test_the_responses_can_be_kept_instead(tmp_path):
     result = train(gambit(), Scripted, args=args, protocol=protocol, out=tmp_path, **BRIEF)
     assert result.roles["first"]["regret"].value == 0.5
     assert evaluate(gambit(), tmp_path).roles["first"]["regret"].value == 0.5
+
+
+def test_self_play_alone_is_measured_as_itself_and_has_no_response(tmp_path):
+    alone = BRIEF | {"args": {"first": 1}, "protocol": {"response_scale": 0}}
+    result = train(gambit(), Scripted, out=tmp_path, **alone)
+    assert {row["stage"] for row in read_curve(tmp_path)} == {"selfplay"}
+    # The gambit is refuted: the first player loses, where the quiet move would draw.
+    first = result.roles["first"]
+    assert (first["agent"].value, first["best_response_gain"].value) == (0, 0.5)
+    assert result["settled"] is False
+    with pytest.raises(InputError, match=r"has no response\.safetensors"):
+        evaluate(gambit(), f"{tmp_path}:response")
+
+    unsolved = train(Unlisted(shootout().graph), Scripted, out=tmp_path / "unsolved", **alone)
+    assert "best_response_gain" not in unsolved.roles["first"]
+    assert unsolved["settled"] is not True
+    solo = train(lottery(Drawn, 0.5), Scripted, out=tmp_path / "solo", **alone)
+    assert solo["kept_stage"] == "response"
+
+
+@pytest.mark.parametrize("other", [{"exploit": True}, {"protocol.keep_selfplay": False}])
+def test_what_needs_a_response_is_refused_without_one(other, tmp_path):
+    with pytest.raises(InputError, match="needs the stages after self-play"):
+        train(gambit(), out=tmp_path, **{"protocol.response_scale": 0}, **other)
 
 
 def test_a_response_that_only_does_harm_is_discarded(tmp_path):
