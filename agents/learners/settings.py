@@ -229,6 +229,21 @@ class TDSettings(_NetworkSettings):
         return TDLearner(arena, self)
 
 
+class SearchSettings(_NetworkSettings):
+    needs_perfect_information = True
+
+    name: Literal["search"]
+    nodes: int = Field(ge=0, le=10_000)
+    draws: int = Field(ge=1, le=2048)
+    epsilon: Share
+    epsilon_final: Share
+
+    def make(self, arena: "Arena") -> "Learner":
+        from ludometer.agents.learners.search import SearchLearner
+
+        return SearchLearner(arena, self)
+
+
 class CustomSettings(AgentSettings):
     """`path` names the user's class. From Python it may be the class itself."""
 
@@ -285,6 +300,7 @@ _BY_NAME: dict[str, type[AgentSettings]] = {
     "ppo": PPOSettings,
     "dqn": DQNSettings,
     "td": TDSettings,
+    "search": SearchSettings,
     "custom": CustomSettings,
 }
 
