@@ -92,7 +92,7 @@ class Batch:
     def step(self, rows: Ints, actions: ArrayLike) -> None:
         """Play one action in each of these games. If any is illegal, none is played."""
         legal_actions = require_legal(self.masks, rows, actions)
-        after = self._engine.step_over(self._codes.take(rows, axis=0), legal_actions)
+        after = self._engine.by_rows(self._after, rows, legal_actions)
         self.lengths[rows] += 1
         self._settle(rows, after)
 
@@ -104,7 +104,8 @@ class Batch:
 
     def observe(self, rows: Ints, players: Ints) -> Observations:
         """Each game as the matching player sees it."""
-        return self._engine.observe(self._codes.take(rows, axis=0), players)
+        codes = self._codes.take(rows, axis=0)
+        return self._engine.by_rows(self._engine.observe, codes, players)
 
     def outcomes(self, rows: Ints) -> Floats:
         """Results in the game's own units, games × players.
@@ -147,11 +148,14 @@ class Batch:
         restore_generator(self._rng, snapshot["rng"])
         self._place(np.arange(len(self)), self._engine.unpack(part("games", snapshot)))
 
+    def _after(self, rows: Ints, actions: Ints) -> Codes:
+        return self._engine.step_over(self._codes.take(rows, axis=0), actions)
+
     def _settle(self, rows: Ints, codes: Codes) -> None:
         self._place(rows, self._engine.settle(codes, self._rng))
 
     def _place(self, rows: Ints, codes: Codes) -> None:
-        movers, masks = self._engine.movers(codes), self._engine.masks(codes)
+        movers, masks = self._engine.movers(codes), self._engine.by_rows(self._engine.masks, codes)
         if self._horizon:
             drawn = self.lengths[rows] >= self._horizon.moves
             movers[drawn], masks[drawn] = OVER, False

@@ -2,12 +2,15 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ludometer.game import Game, State
 from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
 from ludometer.support.pickling import Rebuildable
+from ludometer.support.threads import Array, by_rows
 
 
 class Engine(Rebuildable, ABC):
@@ -115,6 +118,13 @@ class Engine(Rebuildable, ABC):
     def adopt(self, source: "Engine", codes: Codes) -> Codes:
         """Another engine's states of the same game, in this one's encoding."""
         return self.encode(source.decode(codes))
+
+    def by_rows(self, function: Callable[..., Array], *arrays: NDArray[Any]) -> Array:
+        """`function(*arrays)`, shared among the `row_threads` if this engine is safe on several.
+
+        `function` may call any method that does not draw.
+        """
+        return by_rows(function, *arrays) if self.compiled else function(*arrays)
 
     def start(self, count: int) -> Codes:
         """`count` copies of the start state, before any chance move."""

@@ -73,7 +73,7 @@ class Decisions:
     @cached_property
     def observations(self) -> Observations:
         """What each mover sees, decisions × features."""
-        return self._engine.observe(self._codes, self.players)
+        return self._engine.by_rows(self._engine.observe, self._codes, self.players)
 
     @cached_property
     def states(self) -> list[State]:

@@ -20,6 +20,7 @@ from ludometer.game import Game
 from ludometer.policy import Decisions, Policy
 from ludometer.support.arrays import Bools, Floats, Ints, Observations
 from ludometer.support.errors import InputError
+from ludometer.support.threads import by_rows
 
 
 @compiler("ludometer.agents.bang", "ludometer.envs.bang", **COMPILE_OPTIONS)
@@ -40,9 +41,6 @@ def scripted_actions(
     players: int, decisions: Decisions, styles: NDArray[Any], style_rows: Ints
 ) -> Ints:
     """The action for each decision, played by its own row of `styles` (rows × roles)."""
-    mind = np.zeros(1, MIND)
-    mind["players"] = players
-    chosen = np.empty(len(decisions), np.int64)
     observations = np.ascontiguousarray(decisions.observations)
     masks = np.ascontiguousarray(decisions.masks)
     # The kernel would read past the end of a smaller game's rows.
@@ -50,8 +48,14 @@ def scripted_actions(
         raise InputError(
             f"this scripted player was loaded for {players} players: load one for this game."
         )
-    _decide_all(mind, styles, style_rows, observations, masks, chosen)
-    return chosen
+
+    def choose(style_rows: Ints, observations: Observations, masks: Bools) -> Ints:
+        mind, chosen = np.zeros(1, MIND), np.empty(len(masks), np.int64)
+        mind["players"] = players
+        _decide_all(mind, styles, style_rows, observations, masks, chosen)
+        return chosen
+
+    return by_rows(choose, style_rows, observations, masks)
 
 
 def scripted_policy(game: Game, weights: Floats) -> Policy:

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from ludometer.agents.learners.reward_scaling import RewardScaler, reward_scaler_for
 from ludometer.agents.learners.whole_games import WholeGames
+from ludometer.agents.policies.devices import as_array, upload
 from ludometer.agents.policies.network import input_size
 from ludometer.batch import require_legal
 from ludometer.envs.adapters.seating import Seating
@@ -62,7 +63,7 @@ class Arena:
 
         def actor(decisions: Decisions, seen: Observations) -> tuple[Ints, Floats]:
             with torch.no_grad():
-                answer = act(self._tensor(seen), self._tensor(decisions.masks))
+                answer = act(*upload(self.device, seen.copy(), decisions.masks.copy()))
             return _legal_actions(answer, decisions.masks), np.zeros(len(seen))
 
         played = self.whole_games.gather(self.steps, actor)
@@ -87,11 +88,12 @@ class Arena:
         self.whole_games.first_deal = int(snapshot["first_deal"][0])
 
     def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.tensor(array, device=self.device)
+        """A copy with memory of its own, which a learner may keep or change."""
+        return upload(self.device, array.copy())[0]
 
 
 def _legal_actions(answer: Tensor, masks: Bools) -> Ints:
-    actions = np.asarray(answer.cpu() if isinstance(answer, Tensor) else answer)
+    actions = as_array(answer) if isinstance(answer, Tensor) else np.asarray(answer)
     rule = "the `act` given to `arena.play` should return a legal action for each row"
     if actions.shape != (len(masks),) or actions.dtype.kind not in "iu":
         found = "None" if answer is None else f"{actions.dtype} of {actions.shape}"

@@ -1,7 +1,7 @@
 """What the shipped learners share."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -12,9 +12,10 @@ from torch import nn
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.protocol import Learner
 from ludometer.agents.learners.soap import SOAP
+from ludometer.agents.policies.devices import as_array, upload
 from ludometer.agents.policies.network import ActionSelection, set_weights, weights_of
 from ludometer.policy import Policy
-from ludometer.support.arrays import Snapshot, nest, part
+from ludometer.support.arrays import Ints, Snapshot, nest, part
 
 OPTIMIZERS: dict[str, Callable[..., torch.optim.Optimizer]] = {
     # Our gradients are small enough for the epsilon of 1e-5 that SB3 gives PPO to damp them.
@@ -42,7 +43,7 @@ class GradientLearner:
     def state_dict(self) -> Snapshot:
         state = nest("module", weights_of(self.module))
         for index, moments in self.optimizer.state_dict()["state"].items():
-            arrays = {name: tensor.cpu().numpy() for name, tensor in moments.items()}
+            arrays = {name: as_array(tensor) for name, tensor in moments.items()}
             state |= nest(f"optimizer/{index}", arrays)
         return state
 
@@ -55,7 +56,7 @@ class GradientLearner:
         self.optimizer.load_state_dict(optimizer)
 
     def _tensor(self, array: NDArray[Any]) -> torch.Tensor:
-        return torch.from_numpy(array).to(self.arena.device)
+        return upload(self.arena.device, array)[0]
 
     def _descend(
         self, loss_on: Callable[[torch.Tensor], torch.Tensor], rows: int, batch_size: int, lr: float
@@ -63,9 +64,17 @@ class GradientLearner:
         """One pass over the rows, in shuffled minibatches. Returns diagnostics."""
         if not rows:
             return {}
+        return self._update(loss_on, self._tensor(self._shuffled(rows)).split(batch_size), lr)
+
+    def _shuffled(self, rows: int) -> Ints:
+        return torch.randperm(rows, generator=self._shuffler).numpy()
+
+    def _update(
+        self, loss_on: Callable[[Any], torch.Tensor], minibatches: Sequence[Any], lr: float
+    ) -> dict[str, float]:
+        """A step of the optimiser for each minibatch. Returns diagnostics."""
         self.optimizer.param_groups[0]["lr"] = lr
-        order = torch.randperm(rows, generator=self._shuffler).to(self.arena.device)
-        for minibatch in torch.split(order, batch_size):
+        for minibatch in minibatches:
             loss = loss_on(minibatch)
             self.optimizer.zero_grad()
             loss.backward()  # type: ignore[no-untyped-call]

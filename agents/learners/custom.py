@@ -1,17 +1,22 @@
 """`agent=custom`: making a user's own learner, and holding it to the protocol."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from copy import deepcopy
 from inspect import signature
 from typing import Any, get_args
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.protocol import Learner, breach
 from ludometer.agents.learners.state import load_state, save_state
+from ludometer.agents.policies.devices import CPU, keeping_generators
 from ludometer.agents.policies.network import ActionSelection, set_weights, weights_of
+from ludometer.engine import Engine
+from ludometer.envs.adapters.seating import Seating
+from ludometer.policy import random_policy
 from ludometer.support.errors import InputError
 from ludometer.support.user_code import blaming, crash
 
@@ -33,6 +38,14 @@ def make_learner(arena: Arena, learner: type[Any], args: Mapping[str, Any]) -> L
         _require_player(made, arena)
         _require_resumable(made, arena)
     return made
+
+
+def untrained_network(engine: Engine, make: Callable[[Arena], Learner]) -> nn.Module:
+    """The network of a learner that is made for it alone, on the CPU."""
+    seating = Seating(engine, 1, [0], random_policy)
+    # Building a layer draws random weights, which must not disturb a caller's training.
+    with keeping_generators(CPU):
+        return make(Arena(seating, np.ones(len(engine.game.roles)), 1, CPU, 1)).network
 
 
 def _require_members(learner: Learner) -> None:
@@ -66,14 +79,14 @@ def _require_player(learner: Learner, arena: Arena) -> None:
 
 def _require_resumable(learner: Learner, arena: Arena) -> None:
     """Found after a kill, a fault would cost the run: mending the class changes its digest."""
-    state = save_state(learner)
+    state = save_state(learner, arena.device)
     try:
         copy = deepcopy(learner, {id(arena): arena})
     except (TypeError, RuntimeError):  # it may hold an open file, and still be a learner
         return
     try:
-        with torch.random.fork_rng(devices=[]):
-            load_state(copy, state)
+        with keeping_generators(arena.device):
+            load_state(copy, state, arena.device)
     except Exception as error:
         cause = crash(error.__cause__ or error, type(learner))
         problem = f"fails on what `state_dict` returned: {cause}"
@@ -106,6 +119,8 @@ class Audit:
             torch.testing.assert_close(
                 self._scores(rebuilt), self._scores(deepcopy(network)), equal_nan=True
             )
+        except torch.OutOfMemoryError:
+            raise
         except (AssertionError, AttributeError, RuntimeError) as error:
             raise breach(
                 self._learner,
@@ -117,7 +132,7 @@ class Audit:
     def _scores(self, network: nn.Module) -> Tensor:
         with (
             torch.no_grad(),
-            torch.random.fork_rng(devices=[]),
+            keeping_generators(self._arena.device),
             blaming(type(network), "the `network`"),
         ):
             scores: Tensor = network.eval()(self._arena.latest_inputs)

@@ -8,6 +8,7 @@ game's very next move. Only the actor is kept, and it sees its own observation a
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
+from itertools import chain
 from math import sqrt
 from typing import NamedTuple
 
@@ -20,13 +21,15 @@ from ludometer.agents.learners.base import OPTIMIZERS, Pupil, anneal, clipped_ga
 from ludometer.agents.learners.masking import LegalActions, list_legal, sample_softmax
 from ludometer.agents.learners.settings import MAPPOSettings
 from ludometer.agents.policies.architecture import architecture_for
-from ludometer.agents.policies.network import ActionSelection, inputs
+from ludometer.agents.policies.devices import as_array, upload
+from ludometer.agents.policies.network import ActionSelection, view
 from ludometer.agents.policies.precision import half_precision, lowered, run
 from ludometer.agents.policies.threads import torch_threads
 from ludometer.envs.engines.chance import is_worth_redrawing, tally
 from ludometer.game import OVER
 from ludometer.policy import Decisions, Policy, choose, codes_in, has_choice
 from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations
+from ludometer.support.threads import row_thread_count, row_threads
 
 _LEAST_DEVIATION = 1e-6
 
@@ -40,12 +43,22 @@ class _ActorBatch(NamedTuple):
     games: Ints
     players: Ints
     seen: Tensor
+    # The columns of `LegalActions`.
+    legal: tuple[Ints, Ints, Ints]
+    log_chances: Observations
+
+
+class _Lesson(NamedTuple):
+    """What learning from a move needs on the device, besides the inputs that are there."""
+
     legal: LegalActions
     log_chances: Tensor
+    advantages: Tensor
+    targets: Tensor
 
 
-# What the actor is to raise, from its choices, the legal actions' log chances and the advantages.
-_Objective = Callable[[_ActorBatch, Tensor, Tensor], Tensor]
+# What the actor is to raise, given the log chances of a move's legal actions.
+_Objective = Callable[[_Lesson, Tensor], Tensor]
 
 
 class _Move(NamedTuple):
@@ -89,12 +102,12 @@ class MAPPO(Pupil):
         entropy_weight = anneal(settings.entropy, settings.entropy_final, progress)
 
         def sample(decisions: Decisions, seen: Tensor) -> tuple[Ints, Observations]:
-            scores = run(self.network, seen)[: len(decisions)].cpu().numpy()
+            scores = as_array(run(self.network, seen)[: len(decisions)])
             return sample_softmax(scores, decisions.masks, self._seating.rng.random(len(scores)))
 
-        def objective(choices: _ActorBatch, logs: Tensor, advantages: Tensor) -> Tensor:
-            ratio = (logs[choices.legal.taken] - choices.log_chances).exp()
-            gain = clipped_gain(ratio, advantages, settings.clip_range).sum()
+        def objective(lesson: _Lesson, logs: Tensor) -> Tensor:
+            ratio = (logs[lesson.legal.taken] - lesson.log_chances).exp()
+            gain = clipped_gain(ratio, lesson.advantages, settings.clip_range).sum()
             return gain - entropy_weight * (logs.exp() * logs).sum()
 
         return self._iterate(sample, objective, progress)
@@ -103,8 +116,8 @@ class MAPPO(Pupil):
         def ask(decisions: Decisions, _: Tensor) -> tuple[Ints, Observations]:
             return choose(teacher, decisions, self._seating.rng), np.zeros(0, np.float32)
 
-        def objective(choices: _ActorBatch, logs: Tensor, _: Tensor) -> Tensor:
-            return logs[choices.legal.taken].sum()
+        def objective(lesson: _Lesson, logs: Tensor) -> Tensor:
+            return logs[lesson.legal.taken].sum()
 
         return self._iterate(ask, objective, progress)
 
@@ -115,7 +128,7 @@ class MAPPO(Pupil):
         def play(length: int) -> _Part:
             with half_precision(settings.bfloat16, device), torch.no_grad():
                 moves = [self._move(actor) for _ in range(length)]
-                _, last_values = self._appraise(self._codes())
+                last_values = self._values_at(self._codes())
             return moves, _advantages(moves, last_values, settings.gae_lambda)
 
         def fit(played: _Part) -> dict[str, float]:
@@ -140,39 +153,54 @@ class MAPPO(Pupil):
         own = [g[m.choices.games, m.choices.players] for m, g in zip(moves, gains, strict=True)]
         every = np.concatenate(own)
         deviation = max(sqrt(np.square(every).sum() / max(len(every), 1)), _LEAST_DEVIATION)
+        targets = [move.values + gain for move, gain in zip(moves, gains, strict=True)]
+        lessons = self._lessons(moves, [gain / deviation for gain in own], targets)
 
         def objective_of(index: int) -> Tensor:
-            choices = moves[index].choices
-            logs = choices.legal.log_chances(run(actor, choices.seen))
-            return objective(choices, logs, self._tensor(own[index] / deviation).float())
+            scores = run(actor, moves[index].choices.seen)
+            return objective(lessons[index], lessons[index].legal.log_chances(scores))
 
-        def loss_on(minibatch: Tensor) -> Tensor:
-            indices = minibatch.tolist()
+        def loss_on(indices: Ints) -> Tensor:
             # A game's neighbouring positions tell the critic much the same, so it takes one.
-            move, gain = moves[indices[0]], gains[indices[0]]
-            scores = run(critic, move.overviews)[: settings.envs]
-            error = self._scaler.loss(scores, self._tensor(move.values + gain).float())
+            scores = run(critic, moves[indices[0]].overviews)[: settings.envs]
+            error = self._scaler.loss(scores, lessons[indices[0]].targets)
             return (error - torch.stack(list(map(objective_of, indices))).mean()) / settings.envs
 
         at_once = max(settings.batch_size // settings.envs, 1)
         for _ in range(settings.epochs):
-            diagnostics = self._descend(loss_on, len(moves), at_once, lr)
+            minibatches = np.split(self._shuffled(len(moves)), range(at_once, len(moves), at_once))
+            diagnostics = self._update(loss_on, minibatches, lr)
         return diagnostics | {"advantage_size": deviation, "choices": len(every)}
+
+    def _lessons(
+        self, moves: list[_Move], advantages: list[Floats], targets: list[Floats]
+    ) -> list[_Lesson]:
+        """For all these moves, in one upload."""
+        columns = (
+            (*move.choices.legal, move.choices.log_chances, *(x.astype(np.float32) for x in aims))
+            for move, *aims in zip(moves, advantages, targets, strict=True)
+        )
+        tensors = upload(self.arena.device, *chain.from_iterable(columns))
+        each = len(tensors) // len(moves)
+        grouped = (tensors[first : first + each] for first in range(0, len(tensors), each))
+        return [_Lesson(LegalActions(*group[:3]), *group[3:]) for group in grouped]
 
     def _move(self, actor: _Actor) -> _Move:
         seating, batch, codes = self._seating, self._seating.batch, self._codes()
-        overviews, values = self._appraise(codes)
         live, movers = np.flatnonzero(batch.movers != OVER), batch.movers
         choosing, actions = has_choice(batch.masks), batch.masks.argmax(axis=1)
         own = (movers == seating.seats) | self._shared[seating.rows, movers.clip(min=0)]
         theirs, games = np.flatnonzero(choosing & ~own), np.flatnonzero(choosing & own)
-        actions[theirs] = choose(seating.opponents, batch.decisions(theirs), seating.rng)
-
         asked = batch.decisions(games)
-        seen = self._by_column(inputs(seating.game, asked.observations, asked.players))
+        rows = view(seating.engine, codes_in(seating.engine, asked), asked.players)
+        overviews, seen = map(lowered, upload(self.arena.device, self._overview(codes), rows))
+        # A GPU works on these while the opponents choose.
+        values = self._values(overviews, len(codes))
+        seen = seen.T.contiguous().T  # as a game's own actor reads them fastest
+        actions[theirs] = choose(seating.opponents, batch.decisions(theirs), seating.rng)
         actions[games], log_chances = actor(asked, seen)
-        legal = LegalActions(*map(self._tensor, list_legal(asked.masks, actions[games])))
-        choices = _ActorBatch(games, asked.players, seen, legal, self._tensor(log_chances))
+        legal = list_legal(asked.masks, actions[games])
+        choices = _ActorBatch(games, asked.players, seen, legal, log_chances)
 
         expected = None
         if self.settings.draws > 1 and is_worth_redrawing(seating.engine):
@@ -184,24 +212,27 @@ class MAPPO(Pupil):
         if expected is not None:  # the draws know nothing of a cap on moves
             expected[batch.capped] = results[batch.capped[ended]]
         batch.reset(np.flatnonzero(ended))
-        return _Move(overviews, values, choices, ended, results, expected)
+        return _Move(
+            overviews, as_array(values).astype(np.float64), choices, ended, results, expected
+        )
 
     def _codes(self) -> Codes:
         return codes_in(self._seating.engine, self._seating.batch.decisions(self._seating.rows))
 
-    def _by_column(self, rows: Observations) -> Tensor:
-        """The same rows, laid out as a game's own actor reads them fastest."""
-        return lowered(self._tensor(rows)).T.contiguous().T
+    def _overview(self, codes: Codes) -> Observations:
+        return self._seating.engine.by_rows(self._architecture.overview, codes)
 
-    def _appraise(self, codes: Codes) -> tuple[Tensor, Floats]:
-        overviews = lowered(self._tensor(self._architecture.overview(codes)))
-        values = self._scaler.value(run(self.module[1], overviews)[: len(codes)])
-        return overviews, values.cpu().numpy().astype(np.float64)
+    def _values(self, overviews: Tensor, count: int) -> Tensor:
+        return self._scaler.value(run(self.module[1], overviews)[:count])
+
+    def _values_at(self, codes: Codes) -> Floats:
+        overviews = lowered(self._tensor(self._overview(codes)))
+        return as_array(self._values(overviews, len(codes))).astype(np.float64)
 
     def _expect(self, after: Codes) -> Floats:
         engine = self._seating.engine
         drawn = tally(engine, after, self.settings.draws, self._seating.rng)
-        _, values = self._appraise(drawn.codes)
+        values = self._values_at(drawn.codes)
         over = engine.movers(drawn.codes) == OVER
         values[over] = self._scaler.magnify(engine.outcomes(drawn.codes[over]))
         return drawn.average(values)
@@ -231,7 +262,8 @@ def _overlapped(
     neither is running. The result is then the same on one thread as on two.
     """
     threads, learnt = torch.get_num_threads(), []
-    with torch_threads(1 if len(lengths) > 1 else threads):
+    playing = row_thread_count() - (threads > 1 and len(lengths) > 1)
+    with torch_threads(1 if len(lengths) > 1 else threads), row_threads(playing):
         with ThreadPoolExecutor(1) as other_core:
             played = play(lengths[0])
             for length in lengths[1:]:

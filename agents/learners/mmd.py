@@ -22,6 +22,7 @@ from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, clipped_
 from ludometer.agents.learners.masking import masked, sample_softmax
 from ludometer.agents.learners.settings import MMDSettings
 from ludometer.agents.learners.whole_games import Rollout, blend_returns
+from ludometer.agents.policies.devices import upload
 from ludometer.agents.policies.network import ActionSelection, mlp
 from ludometer.envs.engines.compiled import compiler
 from ludometer.policy import Decisions
@@ -111,7 +112,7 @@ class MMD(GradientLearner):
         def act(decisions: Decisions, seen: Observations) -> tuple[Ints, Floats]:
             nonlocal count
             firsts, kinds = find_repeats(seen, decisions.masks)
-            inputs, masks = self._tensor(seen[firsts]), self._tensor(decisions.masks[firsts])
+            inputs, masks = upload(self.arena.device, seen[firsts], decisions.masks[firsts])
             with torch.no_grad():
                 logs = _log_chances(self._actor, inputs, masks)
             met.append(_Kinds(inputs, masks, logs.exp()))
@@ -143,7 +144,7 @@ class MMD(GradientLearner):
             np.bincount(kind_of, returns) / visits,
             sums.reshape(-1, actions) / visits[:, None],
         )
-        return [self._tensor(column.astype(np.float32)) for column in pooled]
+        return upload(self.arena.device, *(column.astype(np.float32) for column in pooled))
 
 
 def _silent(sizes: list[int]) -> nn.Sequential:

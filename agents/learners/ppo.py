@@ -17,6 +17,7 @@ from ludometer.agents.learners.masking import masked, sample_softmax
 from ludometer.agents.learners.reward_scaling import UNSCALED
 from ludometer.agents.learners.settings import PPOSettings
 from ludometer.agents.learners.whole_games import Actor, Rollout
+from ludometer.agents.policies.devices import CPU, as_array, upload
 from ludometer.agents.policies.network import ActionSelection
 from ludometer.agents.sb3.buffers import DeviceRollouts, minibatches
 from ludometer.agents.sb3.internals import Driver
@@ -27,50 +28,59 @@ from ludometer.support.errors import InputError
 
 
 class ActorCritic(MaskableActorCriticPolicy):
-    """The stock policy, less its distribution objects, which cost as much as its networks."""
+    """The stock policy, less its distribution objects, which cost as much as its networks.
+
+    While it plays, it takes and gives tensors on the CPU, so that a move is one upload.
+    """
 
     scaler = UNSCALED
 
     def forward(
         self, obs: Tensor, deterministic: bool = False, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        actions, log_chances = self._sample(obs, action_masks)
-        return actions, self.predict_values(obs), log_chances
+        (seen,) = upload(self.device, obs.numpy())
+        values = self._values(seen)
+        actions, log_chances = self._sample(seen, action_masks)
+        return actions, values.cpu(), log_chances
 
     def evaluate_actions(
         self, obs: Tensor, actions: Tensor, action_masks: Any = None
     ) -> tuple[Tensor, Tensor, Tensor]:
-        logits = self._logits(obs, action_masks)
+        logits = _masked(self._scores(obs), action_masks)
         log_chances = logits.log_softmax(dim=1)
         entropy = -(logits.softmax(dim=1) * log_chances).sum(dim=1)
-        return self.predict_values(obs), log_chances.gather(1, actions[:, None])[:, 0], entropy
+        return self._values(obs), log_chances.gather(1, actions[:, None])[:, 0], entropy
 
     def predict_values(self, obs: Any) -> Tensor:
-        return self.scaler.value(self.value_net(self.mlp_extractor.forward_critic(obs)))
+        return self._values(*upload(self.device, obs.numpy())).cpu()
 
     @torch.inference_mode()
     def act(self, decisions: Decisions, seen: Observations) -> tuple[Ints, Floats]:
         """The actor, as `WholeGames` wants it."""
-        obs = torch.as_tensor(seen, device=self.device)
-        actions, log_chances = self._sample(obs, decisions.masks)
-        return actions.cpu().numpy(), log_chances.cpu().numpy()
+        actions, log_chances = self._sample(upload(self.device, seen)[0], decisions.masks)
+        return actions.numpy(), log_chances.numpy()
 
     @torch.inference_mode()
     def criticise(self, seen: Observations) -> Floats:
         """The critic, as `WholeGames` wants it."""
-        return self.predict_values(torch.as_tensor(seen, device=self.device))[:, 0].cpu().numpy()
+        return as_array(self.predict_values(torch.from_numpy(seen))[:, 0])
 
     def _sample(self, obs: Tensor, masks: Any) -> tuple[Tensor, Tensor]:
-        logits = self._logits(obs, masks)
-        scores, legal = logits.detach().cpu().numpy(), np.reshape(masks, logits.shape)
+        logits = _masked(self._scores(obs).cpu(), masks)
+        scores, legal = as_array(logits), np.reshape(masks, logits.shape)
         chosen, _ = sample_softmax(scores, legal, torch.rand(len(obs)).double().numpy())
-        actions = torch.from_numpy(chosen).to(obs.device)
+        actions = torch.from_numpy(chosen)
         return actions, logits.softmax(dim=1).gather(1, actions[:, None])[:, 0].log()
 
-    def _logits(self, obs: Tensor, masks: Any) -> Tensor:
-        logits = self.action_net(self.mlp_extractor.forward_actor(obs))
-        legal = torch.as_tensor(masks, dtype=torch.bool, device=obs.device).view_as(logits)
-        return masked(logits, legal)
+    def _scores(self, obs: Tensor) -> Tensor:
+        return cast(Tensor, self.action_net(self.mlp_extractor.forward_actor(obs)))
+
+    def _values(self, obs: Tensor) -> Tensor:
+        return self.scaler.value(self.value_net(self.mlp_extractor.forward_critic(obs)))
+
+
+def _masked(scores: Tensor, masks: Any) -> Tensor:
+    return masked(scores, torch.as_tensor(masks, dtype=torch.bool).view_as(scores))
 
 
 class PPO(Pupil):
@@ -99,6 +109,7 @@ class PPO(Pupil):
             },
             device=arena.device,
         )
+        self._ppo.device = CPU  # which from here on says only where it puts a move's observations
         self._driver = Driver(self._ppo, env.observe_all)
         super().__init__(arena, self.actor_critic, self.actor_critic.optimizer, settings.lr)
         layers = self.actor_critic
@@ -117,7 +128,7 @@ class PPO(Pupil):
             if settings.whole_games:
                 rollout = self._gather(self.actor_critic.act)
                 ppo.rollout_buffer = cast(
-                    Any, _GatheredBuffer(rollout, self.arena.steps, ppo.device)
+                    Any, _GatheredBuffer(rollout, self.arena.steps, self.arena.device)
                 )
             else:
                 ppo.collect_rollouts(self._env, callback, ppo.rollout_buffer, ppo.n_steps)
@@ -129,7 +140,7 @@ class PPO(Pupil):
             return choose(teacher, decisions, self.arena.seating.rng), np.zeros(len(decisions))
 
         seen, masks, actions, _, _, returns, _ = map(self._tensor, self._gather(ask))
-        kept = torch.randperm(len(seen))[: self.arena.steps].to(seen.device)
+        kept = self._tensor(self._shuffled(len(seen))[: self.arena.steps])
 
         def loss_on(minibatch: Tensor) -> Tensor:
             rows = kept[minibatch]
@@ -153,8 +164,9 @@ class _GatheredBuffer:
         seen, masks, actions, log_chances, self.values, self.returns, _ = rollout
         targets = (self.values, log_chances, self.returns - self.values, self.returns)
         columns = (seen, actions, *(column.astype(seen.dtype) for column in targets), masks)
-        self._columns = [torch.as_tensor(column, device=device) for column in columns]
+        self._columns = upload(device, *columns)
         self._kept = torch.randperm(len(seen))[:steps]
 
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:
-        return minibatches(self._columns, self._kept[torch.randperm(len(self._kept))], batch_size)
+        order = self._kept[torch.randperm(len(self._kept))]
+        return minibatches(self._columns, order.numpy(), batch_size)

@@ -12,6 +12,7 @@ from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import OPTIMIZERS, GradientLearner, anneal
 from ludometer.agents.learners.masking import epsilon_greedy
 from ludometer.agents.learners.settings import TDSettings
+from ludometer.agents.policies.devices import upload
 from ludometer.agents.policies.network import ActionSelection, afterstate_scores, forward, mlp, view
 from ludometer.agents.policies.precision import half_precision, run
 from ludometer.envs.engines.chance import is_worth_redrawing, tally
@@ -63,7 +64,7 @@ class TDLearner(GradientLearner):
         draws = self._settings.draws if is_worth_redrawing(self._engine) else 1
         origins, shares, drawn = tally(self._engine, after, draws, self.seating.rng)
         expected = np.bincount(origins, shares * self._values(drawn, seats[origins]), len(after))
-        seen, targets = self._tensor(view(self._engine, after, seats)), self._tensor(expected)
+        seen, targets = upload(self.arena.device, view(self._engine, after, seats), expected)
 
         def loss_on(rows: torch.Tensor) -> torch.Tensor:
             scores = run(self.network, seen[rows])[:, 0]

@@ -7,13 +7,11 @@ from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
 import numpy as np
-import torch
 from numpy.typing import ArrayLike
 from torch import nn
 
-from ludometer.agents.learners.arena import Arena
-from ludometer.agents.learners.custom import make_learner
-from ludometer.agents.policies.devices import pick_device
+from ludometer.agents.learners.custom import make_learner, untrained_network
+from ludometer.agents.policies.devices import placed
 from ludometer.agents.policies.layers import Layer, build_layers, describe_layers
 from ludometer.agents.policies.network import (
     ActionSelection,
@@ -23,10 +21,9 @@ from ludometer.agents.policies.network import (
     set_weights,
     weights_of,
 )
-from ludometer.envs.adapters.seating import Seating
 from ludometer.envs.prepared import PreparedGame, prepare
 from ludometer.envs.registry import Identity, is_fixed, make_game
-from ludometer.policy import Decisions, Policy, codes_in, combine, decisions_at, random_policy
+from ludometer.policy import Decisions, Policy, codes_in, combine, decisions_at
 from ludometer.storage.array_files import read_arrays, write_arrays
 from ludometer.storage.migrations import former_rules_digest, upgrade_game, upgrade_policy
 from ludometer.support.arrays import Snapshot, nest, part
@@ -73,7 +70,7 @@ def load_policies(path: Path, prepared: PreparedGame, device: str, learner: str 
     if trained_on := _in_stored_layout(path, prepared):
         return _InLayout(trained_on, load_policies(path, trained_on, device, learner))
     with _opened(path, prepared) as (header, arrays, seated):
-        policies = []
+        networks = []
         for index, reading in enumerate(header["readings"]):
             weights = part(str(index), arrays)
             if layers := header["layers"][index]:
@@ -82,11 +79,11 @@ def load_policies(path: Path, prepared: PreparedGame, device: str, learner: str 
                 network = _learners_network(path, prepared, header["agent"], learner)
                 set_weights(network, weights)
             require_fit(prepared, network.eval(), reading)
-            size = sum(array.size for array in weights.values())
-            policies.append(
-                NetworkPolicy(prepared.game, network.to(pick_device(device, size)), reading)
-            )
-        return combine([policies[index] for index in seated])
+            networks.append((network, reading))
+        lineup = [networks[index] for index in seated]
+    # Whatever fails from here on is no fault of the file's.
+    policies = {own: NetworkPolicy(prepared.game, placed(own[0], device), own[1]) for own in lineup}
+    return combine([policies[own] for own in lineup])
 
 
 @dataclass(frozen=True, eq=False)
@@ -169,13 +166,10 @@ def _learners_network(
             f"If you trust the class, add it to the policy's name, as in "
             f"{path.parent}:{agent['path']}"
         )
-    seating = Seating(prepared.engine, 1, [0], random_policy)
-    arena = Arena(seating, np.ones(len(prepared.game.roles)), 1, torch.device("cpu"), 1)
-    # Building a layer draws random weights, which must not disturb a caller's training.
-    with torch.random.fork_rng(devices=[]):
-        return make_learner(
-            arena, load_member(learner, "the learner", "mine.py:Mine"), agent["args"]
-        ).network
+    kind = load_member(learner, "the learner", "mine.py:Mine")
+    return untrained_network(
+        prepared.engine, lambda arena: make_learner(arena, kind, agent["args"])
+    )
 
 
 def _require_same_rules(path: Path, saved: Identity, wanted: Identity) -> None:

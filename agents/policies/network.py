@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.special import softmax
 from torch import nn
 
+from ludometer.agents.policies.devices import as_array, upload
 from ludometer.agents.policies.precision import run
 from ludometer.agents.policies.threads import torch_threads
 from ludometer.engine import Engine
@@ -43,7 +44,11 @@ def _role_flags(game: Game) -> Observations:
 
 def view(engine: Engine, codes: Codes, players: Ints) -> Observations:
     """The inputs for each state as the matching player sees it."""
-    return inputs(engine.game, engine.observe(codes, players), players)
+
+    def seen_by(codes: Codes, players: Ints) -> Observations:
+        return inputs(engine.game, engine.observe(codes, players), players)
+
+    return engine.by_rows(seen_by, codes, players)
 
 
 def mlp(sizes: Sequence[int]) -> nn.Sequential:
@@ -59,7 +64,7 @@ def count_weights(sizes: Sequence[int]) -> int:
 
 def weights_of(module: nn.Module) -> Snapshot:
     """A copy of a module's parameters."""
-    return {name: tensor.cpu().numpy().copy() for name, tensor in module.state_dict().items()}
+    return {name: as_array(tensor).copy() for name, tensor in module.state_dict().items()}
 
 
 def set_weights(module: nn.Module, weights: Snapshot) -> None:
@@ -71,8 +76,7 @@ def forward(network: nn.Module, rows: Observations) -> Observations:
     """Run a network on a whole batch, on one thread and with one transfer each way."""
     with torch_threads(1), torch.inference_mode(), blaming(type(network), "the `network`"):
         device = next(chain(network.parameters(), network.buffers())).device
-        outputs: Observations = run(network, torch.from_numpy(rows).to(device)).cpu().numpy()
-    return outputs
+        return as_array(run(network, *upload(device, rows)))
 
 
 def afterstate_scores(network: nn.Module, decisions: Decisions) -> Observations:

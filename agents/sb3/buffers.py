@@ -17,14 +17,15 @@ from stable_baselines3.common.buffers import NStepReplayBuffer, ReplayBuffer
 from stable_baselines3.common.type_aliases import ReplayBufferSamples
 from torch import Tensor
 
+from ludometer.agents.policies.devices import as_array, upload
 from ludometer.support.arrays import Ints
 
 
 def minibatches(
-    columns: list[Tensor], order: Tensor, size: int
+    columns: list[Tensor], order: Ints, size: int
 ) -> Iterator[MaskableRolloutBufferSamples]:
     """The rows in `order`, `size` at a time."""
-    for rows in torch.split(order.to(columns[0].device), size):
+    for rows in upload(columns[0].device, order)[0].split(size):
         yield MaskableRolloutBufferSamples(*(column.index_select(0, rows) for column in columns))
 
 
@@ -44,22 +45,33 @@ class DeviceRollouts(MaskableRolloutBuffer):
                 *(self.swap_and_flatten(target).flatten() for target in targets),
                 self.swap_and_flatten(self.action_masks),
             )
-            self._columns = [self.to_torch(column, copy=False) for column in columns]
+            self._columns = upload(self.device, *columns)
         order = np.random.permutation(self.buffer_size * self.n_envs)  # noqa: NPY002
-        return minibatches(self._columns, torch.from_numpy(order), batch_size)
+        return minibatches(self._columns, order, batch_size)
 
 
 class _DeviceArray:
-    """Takes rows as NumPy arrays, and gives them back as tensors."""
+    """Takes rows as NumPy arrays, and gives them back as tensors.
+
+    What is written waits for the next read, so that all the moves between make one upload.
+    """
 
     def __init__(self, shape: tuple[int, ...], device: torch.device) -> None:
         self._tensor = torch.empty(shape, device=device)
+        self._waiting: list[tuple[int | slice, np.ndarray]] = []
 
-    def __setitem__(self, rows: Any, values: np.ndarray) -> None:
-        self._tensor[rows] = torch.tensor(values, device=self._tensor.device)
+    def __setitem__(self, rows: int | slice, values: np.ndarray) -> None:
+        self._waiting.append((rows, np.asarray(values, np.float32)))
 
-    def __getitem__(self, rows: Any) -> Tensor:
-        return self._tensor[rows]
+    def __getitem__(self, rows: int | slice | tuple[Any, ...]) -> Tensor:
+        device = self._tensor.device
+        if self._waiting:
+            places, values = zip(*self._waiting, strict=True)
+            for place, tensor in zip(places, upload(device, *values), strict=True):
+                self._tensor[place] = tensor
+            self._waiting = []
+        # Sampling names steps and games, and then perhaps all of an observation.
+        return self._tensor[tuple(upload(device, *rows[:2])) if isinstance(rows, tuple) else rows]
 
 
 class DeviceReplay(ReplayBuffer):
@@ -72,11 +84,11 @@ class DeviceReplay(ReplayBuffer):
 
     def to_torch(self, array: Any, copy: bool = True) -> Tensor:
         """What sampling gathers is already a copy."""
-        return torch.as_tensor(array, device=self.device)
+        return array if isinstance(array, Tensor) else upload(self.device, array)[0]
 
     def filled(self, name: str) -> np.ndarray:
         """The part of one of its arrays that is in use."""
-        return torch.as_tensor(getattr(self, name)[: self.size()]).cpu().numpy()
+        return as_array(torch.as_tensor(getattr(self, name)[: self.size()]))
 
 
 class DeviceNStepReplay(DeviceReplay, NStepReplayBuffer):

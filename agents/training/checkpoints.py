@@ -14,7 +14,7 @@ from ludometer.storage.migrations import upgrade_checkpoint
 from ludometer.storage.runs import CHECKPOINT_FILE
 from ludometer.support.arrays import Snapshot, nest, part
 
-CHECKPOINT_FORMAT = 2
+CHECKPOINT_FORMAT = 3
 
 
 # Slurm warns with SIGUSR2 under submitit, and commonly with SIGUSR1 elsewhere.

@@ -7,14 +7,15 @@ from typing import NamedTuple
 
 import torch
 
-from ludometer.agents.policies.devices import pick_device
+from ludometer.agents.learners.custom import untrained_network
+from ludometer.agents.policies.devices import pick_device, weight_count
 from ludometer.agents.policies.network import count_weights, input_size
 from ludometer.agents.training.plan import Stage
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.engine import Engine
 from ludometer.measure.matches import GAMES_AT_ONCE
 from ludometer.support.errors import InputError
-from ludometer.support.resources import available_memory, capped_by, usable_cpus
+from ludometer.support.resources import available_memory, capped_by, cpu_share, usable_cpus
 from ludometer.support.terminal import notify
 from ludometer.support.text import counted
 
@@ -49,7 +50,18 @@ class Machine:
 
 def training_device(engine: Engine, settings: TrainSettings) -> torch.device:
     """Where the learner's networks go."""
-    return pick_device(settings.device, _weights(engine, settings))
+
+    def weights() -> int:
+        if settings.agent.is_audited:  # a user's, whose layers no setting tells
+            return weight_count(untrained_network(engine, settings.agent.make))
+        return _weights(engine, settings)
+
+    return pick_device(settings.device, weights)
+
+
+def game_threads(device: torch.device, settings: TrainSettings) -> int:
+    """How many threads step the games. Beside a GPU, the job's CPUs have nothing else to do."""
+    return _threads(settings) if device.type == "cpu" else cpu_share()
 
 
 def take_machine(engine: Engine, settings: TrainSettings, stages: list[Stage]) -> Machine:
@@ -60,8 +72,9 @@ def take_machine(engine: Engine, settings: TrainSettings, stages: list[Stage]) -
     machine = Machine(name, _threads(settings))
     # Checkpoints are put together in the machine's own memory, whatever the device.
     own = {need: need.saving + need.working * (not on_gpu) for need in needs}
+    stepping = f", and games stepped on {game_threads(device, settings)}" * on_gpu
     notify(
-        f"Device: {name}, with {counted(machine.threads, 'thread')}. "
+        f"Device: {name}, with {counted(machine.threads, 'thread')}{stepping}. "
         f"Training needs about {_size(sum(need.working + need.saving for need in needs))}."
     )
     _require_room("memory", own, available_memory())

@@ -14,9 +14,10 @@ from ludometer.agents.learners.custom import Audit
 from ludometer.agents.learners.protocol import Learner, checked_diagnostics
 from ludometer.agents.learners.state import load_state, load_weights, save_state, save_weights
 from ludometer.agents.learners.whole_games import NoChoiceError
+from ludometer.agents.policies.devices import training_on
 from ludometer.agents.policies.network import NetworkPolicy, set_weights, weights_of
 from ludometer.agents.training.checkpoints import Checkpoint, HeldSignals
-from ludometer.agents.training.machine import training_device
+from ludometer.agents.training.machine import game_threads, training_device
 from ludometer.agents.training.plan import Stage
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.starts import random_starts
@@ -27,6 +28,7 @@ from ludometer.support.arrays import Snapshot, nest, part
 from ludometer.support.errors import InputError
 from ludometer.support.seeding import generator
 from ludometer.support.terminal import notify
+from ludometer.support.threads import row_threads
 from ludometer.support.user_code import blaming
 
 # A game in which the learner never chooses teaches nothing, so it is dealt again.
@@ -61,6 +63,8 @@ class StageRun:
         self._pool: list[NetworkPolicy] = []
         self._guest, self._guest_share = teacher if selfplay else None, guest_share
 
+        self._device = training_device(engine, settings)
+        self._threads = game_threads(self._device, settings)
         rng = self._seed_globals("start")
         self._arena = self._make_arena(engine, settings.protocol.noise if selfplay else 0, rng)
         agent = settings.agent if stage.role is None else settings.agent.against_fixed_play()
@@ -122,7 +126,7 @@ class StageRun:
             advance(self.steps)
         else:
             show({})
-        with HeldSignals() as signals:
+        with HeldSignals() as signals, training_on(self._device):
             while self.done < stage.iterations:
                 before = self.steps
                 show(self.iterate())
@@ -143,7 +147,7 @@ class StageRun:
         self._seat_others(self._seed_globals(self.done))
         self._arena.plays = 0
         try:
-            with blaming(type(self.learner), "`learn`"):
+            with row_threads(self._threads), blaming(type(self.learner), "`learn`"):
                 returned = self.learner.learn(self.done / self.stage.iterations)
         except NoChoiceError:
             self.done = self.stage.iterations
@@ -159,14 +163,15 @@ class StageRun:
         return diagnostics
 
     def snapshot(self) -> Snapshot:
-        snapshot = nest("arena", self._arena.snapshot()) | nest("learner", save_state(self.learner))
+        state = save_state(self.learner, self._device)
+        snapshot = nest("arena", self._arena.snapshot()) | nest("learner", state)
         for index, past in enumerate(self._pool):
             snapshot |= nest(f"pool/{index}", weights_of(past.network))
         return snapshot | {"counts": np.array([self.done, len(self._pool)])}
 
     def restore(self, snapshot: Snapshot) -> None:
         self._arena.restore(part("arena", snapshot))
-        load_state(self.learner, part("learner", snapshot))
+        load_state(self.learner, part("learner", snapshot), self._device)
         self.done, pooled = snapshot["counts"].tolist()
         self._pool = [self.policy.frozen() for _ in range(pooled)]
         for index, past in enumerate(self._pool):
@@ -183,8 +188,7 @@ class StageRun:
         # In whole games, the learner's chance of taking each seat beside its own.
         share = 1 - self._guest_share * bool(self._pool_size or self._guest)
         shares = np.array([share * (p not in self._frozen) for p in range(len(self._game.roles))])
-        device = training_device(engine, settings)
-        return Arena(seating, shares, stage.steps_each, device, stage.lr_scale)
+        return Arena(seating, shares, stage.steps_each, self._device, stage.lr_scale)
 
     def _seat_others(self, rng: np.random.Generator) -> None:
         # One of the pool at a time keeps the opponents' batches large.

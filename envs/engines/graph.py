@@ -1,6 +1,6 @@
 """The engine for a tabulated game: a state is its node's number."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -17,6 +17,7 @@ from ludometer.envs.validation.contract import checked_observations
 from ludometer.game import CHANCE, Game, State, move_cap
 from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
 from ludometer.support.errors import InputError
+from ludometer.support.threads import Array
 
 _OBSERVATION_CACHE_BYTES = 2**30
 
@@ -38,6 +39,10 @@ class GraphEngine(NumberedEngine):
     def _nodes(self) -> dict[State, int]:
         states = self.graph.states
         return {states[node]: node for node in reversed(range(len(states)))}
+
+    def by_rows(self, function: Callable[..., Array], *arrays: NDArray[Any]) -> Array:
+        """On one thread, as `observe` may ask the game's own rules."""
+        return function(*arrays)
 
     def start(self, count: int) -> Codes:
         return np.zeros(count, np.int64)

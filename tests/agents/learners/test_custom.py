@@ -11,6 +11,7 @@ from torch import nn
 
 from ludometer import InputError, evaluate, load_policy, prepare, train
 from ludometer.agents.learners.state import load_state, save_state
+from ludometer.agents.policies.devices import CPU
 from ludometer.api.train import training_settings
 from ludometer.cli.main import main
 from support.games import REINFORCE, ROOT, shootout
@@ -133,7 +134,7 @@ def test_nested_state_comes_back_as_it_was():
         def load_state_dict(self, state):
             self.loaded = state
 
-    load_state(holder := Holder(), save_state(holder))
+    load_state(holder := Holder(), save_state(holder, CPU), CPU)
     assert repr(holder.loaded) == repr(holder.state_dict())
 
 
