@@ -7,7 +7,7 @@ from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.measure.scores import Sampling
 from ludometer.measure.tournament import (
     Standings,
-    require_two_players,
+    require_rivals,
     run_tournament,
 )
 from ludometer.policy import Player
@@ -25,10 +25,10 @@ def tournament(
     games: int = 10_000,
     seed: int = 0,
 ) -> Result:
-    """A round robin of a two-player game, laid out as in `result.json`: `result["ratings"]`.
+    """A round robin, laid out as in `result.json`: `result["ratings"]`.
 
     `players` are POLICY strings, functions or models, or a mapping from names to those. With
-    `against`, each meets that player alone. Every pair plays `games` games, half in each seat.
+    `against`, each meets that player alone. Every pair plays `games` games, in all seats alike.
     """
     sampling, prepared = Sampling(games=games, seed=seed), prepare(game)
     standings = play_players(prepared, players, against, sampling)
@@ -43,7 +43,7 @@ def play_players(
     device: str = "auto",
 ) -> Standings:
     """Name and load the players, and play their matches."""
-    require_two_players(prepared.game)
+    require_rivals(prepared.game)
     if isinstance(players, str):
         raise InputError(f"players={players!r} is one name. Give a list of them.")
     named = [*(players.items() if isinstance(players, Mapping) else map(_named, players))]

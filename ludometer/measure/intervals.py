@@ -17,14 +17,14 @@ _JEFFREYS_PRIOR = 0.5
 _WEAKEST_FIRST: tuple[Method, ...] = ("estimated", "sampled", "oracle-adjusted", "bounded")
 
 
-def win_rate(wins: float, games: int) -> Figure:
+def win_rate(wins: float, games: float) -> Figure:
     """The share of games won, with Jeffreys's Beta credible interval. A draw is half a win."""
     low, high = _beta_quantiles(wins, games, np.array(TAILS))
     value = wins / games
     return Figure(value, min(low, value), max(high, value), "sampled")
 
 
-def _beta_quantiles(wins: float, games: int, levels: Floats) -> Floats:
+def _beta_quantiles(wins: float, games: float, levels: Floats) -> Floats:
     quantiles: Floats = betaincinv(wins + _JEFFREYS_PRIOR, games - wins + _JEFFREYS_PRIOR, levels)
     return quantiles
 

@@ -8,6 +8,7 @@ from ludometer.measure.tournament import Score, play_match, run_tournament
 from ludometer.policy import random_policy
 from ludometer.report.plots.tournament import plot_standings
 from support.games import DUEL_ENDS, Drawn, oracle_of, shootout
+from support.raffle import Raffle
 
 
 def always(action):
@@ -92,10 +93,27 @@ def test_groups_that_never_met_are_named_and_awkward_names_are_drawn(tmp_path):
     assert all(imread(tmp_path / name).shape[1] < 1500 for name in ("matches.png", "ratings.png"))
 
 
-@pytest.mark.parametrize("name", ["blackjack", "bang"])
-def test_other_numbers_of_players_are_refused(name):
+def test_a_game_for_one_is_refused():
     with pytest.raises(InputError, match="needs a game for two players"):
-        run_tournament(prepare(make_game(name)), {"a": random_policy, "b": random_policy}, 10, 0)
+        run_tournament(prepare("blackjack"), {"a": random_policy, "b": random_policy}, 10, 0)
+
+
+@pytest.mark.parametrize("teams", [(0, 1, 2), (0, 1, 2, 3), (0, 1, 0, 1), (0, 1, 2, 0, 1)])
+def test_a_larger_table_gives_the_odds_of_the_raffle(teams):
+    players = {"one": always(0), "three": always(1)}
+    standings = run_tournament(prepare(Raffle(teams)), players, 6000, seed=0)
+    rate = standings.win_rate("three", "one")
+    assert rate.low < 0.75 < rate.high < rate.low + 0.03
+    gap = standings.ratings["three"].value - standings.ratings["one"].value
+    assert gap == pytest.approx(400 * np.log10(3), abs=15)
+    assert any("pairs of sides" in note for note in standings.notes) == (max(teams) > 1)
+
+
+def test_a_larger_tables_interval_has_the_width_of_its_error():
+    prepared, rng = prepare(Raffle((0, 1, 2))), np.random.default_rng(0)
+    rates = [play_match(prepared, always(0), always(0), 60, rng).win_rate for _ in range(100)]
+    stated = np.mean([rate.high - rate.low for rate in rates]) / (2 * 1.96)
+    assert np.std([rate.value for rate in rates]) == pytest.approx(stated, rel=0.2)
 
 
 def passing(chance):

@@ -78,7 +78,7 @@ def test_what_a_tournament_leaves(tmp_path, capsys):
         (["players=[hit,2026_01]"], "unknown policy '2026_01'"),
         (["players=[hit, runs/été (2)]"], "unknown policy 'runs/été (2)'"),
         (["players=[hit,safe]", "games=1"], "games=1 is not valid"),
-        (["game=bang", "players=[random,oracle]"], "needs a game for two players"),
+        (["game=blackjack", "players=[random,oracle]"], "needs a game for two players"),
         (["preset=ladders"], "Did you mean 'ladder'?"),
     ],
 )
