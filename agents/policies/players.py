@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, overload
 
 from numpy.typing import ArrayLike
 
+from ludometer.agents.policies.beginner import BEGINNERS_PLAYOUTS, FlatMonteCarlo
 from ludometer.agents.policies.loaded import LoadedPolicy
 from ludometer.agents.search.mcts import MCTS
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
@@ -145,11 +146,17 @@ def _lookahead(request: _Request) -> Policy | None:
     return with_lookahead(game, trained, int(parts[2]))
 
 
-def _mcts(request: _Request) -> Policy | None:
-    kind, _, count = request.name.partition(":")
-    if kind != "mcts":
-        return None
-    return MCTS(request.prepared.game, int(count) if re.fullmatch(r"\d{1,18}", count) else 0)
+def _beginner(request: _Request) -> Policy | None:
+    is_named = request.name == "beginner"
+    return FlatMonteCarlo(request.prepared, BEGINNERS_PLAYOUTS) if is_named else None
+
+
+def _monte_carlo(request: _Request) -> Policy | None:
+    kind, _, typed = request.name.partition(":")
+    count = int(typed) if re.fullmatch(r"\d{1,18}", typed) else 0
+    if kind == "playouts":
+        return FlatMonteCarlo(request.prepared, count)
+    return MCTS(request.prepared.game, count) if kind == "mcts" else None
 
 
 def _diluted(request: _Request) -> Policy | None:
@@ -206,7 +213,8 @@ _KINDS: tuple[Callable[[_Request], Policy | None], ...] = (
     _lookahead,
     _trained,
     _diluted,
-    _mcts,
+    _beginner,
+    _monte_carlo,
     _function,
 )
 
@@ -238,7 +246,7 @@ def player_version(name: str) -> str | None:
             return short_digest(f"{arrays_digest(file)} {code}".encode())
         if parts := _LOOKAHEAD.fullmatch(name) or _DILUTED.fullmatch(name):
             return player_version(parts[1])
-        if _is_function(name) and not name.startswith("mcts:"):
+        if _is_function(name) and not name.startswith(("mcts:", "playouts:")):
             return class_digest(name, load_member(name, "the policy", "mine.py:play"))
     return None
 
@@ -249,7 +257,7 @@ def _unknown(request: _Request) -> InputError:
         stages = {POLICY_FILES["selfplay"]: "self-play", POLICY_FILES["response"]: "a response"}
         holder = stages.get(file.name, "a finished `train` run")
         return InputError(f"{file.parent} has no {file.name}, which only {holder} leaves.")
-    names = ["random", "oracle", "oracle@0.9", *request.prepared.registration.examples]
+    names = ["random", "beginner", "oracle", "oracle@0.9", *request.prepared.registration.examples]
     return InputError(
         f"unknown policy {request.name!r} for {request.prepared.identity.name}. Give a run's "
         f"folder, FILE.py:function, or a name such as: {', '.join(names)}."

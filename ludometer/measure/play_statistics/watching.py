@@ -19,7 +19,7 @@ from ludometer.policy import (
     has_choice,
     random_policy,
 )
-from ludometer.support.arrays import Codes, Floats, Ints
+from ludometer.support.arrays import Bools, Codes, Floats, Ints
 
 # The usual length to give `move_limit` for a solved game, whose moves are cheap to wait for.
 USUAL_SOLVED_MOVES = 1000
@@ -157,11 +157,15 @@ class Table:
 
     def handicap(self, policy: Policy, weaker: Policy, seats: Ints) -> Floats:
         """The outcomes of games in each of which `weaker` takes the matching seat."""
+        return self.mixed(policy, weaker, seats[:, None] == np.arange(len(self.engine.game.roles)))
+
+    def mixed(self, policy: Policy, other: Policy, seats: Bools) -> Floats:
+        """The outcomes of games in which `other` takes these seats, games × players."""
 
         def seated(decisions: Decisions) -> Ints:
             actions = np.zeros(len(decisions), np.int64)
-            weak = decisions.players == seats[game_rows(decisions)]
-            for player, own in ((weaker, weak), (policy, ~weak)):
+            others = seats[game_rows(decisions), decisions.players]
+            for player, own in ((other, others), (policy, ~others)):
                 actions[own] = choose(player, decisions[own], self.rng)
             return actions
 
