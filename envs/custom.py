@@ -1,6 +1,8 @@
 """`game=custom`: a user's own class, from a file or an importable module."""
 
 from functools import cached_property
+from inspect import signature
+from math import isfinite
 from typing import Any
 
 from pydantic import Field
@@ -37,6 +39,12 @@ class CustomGame:
         self._origin = {"path": anchored(settings.path), "args": settings.args}
         self._settings = settings.model_dump(mode="json")
         self._source_digest = source_digest(settings.path)
+        # So that a sweep can put a run that left an argument out in its place.
+        self._numeric_defaults = {
+            name: parameter.default
+            for name, parameter in signature(rules).parameters.items()
+            if type(parameter.default) in (int, float) and isfinite(parameter.default)
+        }
 
     @cached_property
     def _identity(self) -> Identity:

@@ -5,15 +5,18 @@ watches that play and looks for flaws, and report/ draws the page from result.js
 """
 
 import os
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from ludometer.api.depth import estimated_top, field, own_entrants, solved_top
 from ludometer.api.job import Job
 from ludometer.api.solve import solve
+from ludometer.api.tournament import named_players, require_distinct
 from ludometer.conf import default_config
 from ludometer.engine import Engine
 from ludometer.envs.engines.graph import GraphEngine
@@ -22,16 +25,18 @@ from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.figure import Figure
 from ludometer.game import move_cap
 from ludometer.glossary import in_own_units
+from ludometer.measure.depth import Entrant, measure_depth
 from ludometer.measure.play_statistics.analysis import read_analysis
 from ludometer.measure.play_statistics.findings import check_for_flaws
 from ludometer.measure.play_statistics.records import PlayStatistics
 from ludometer.measure.play_statistics.rehearsal import rehearse
+from ludometer.measure.play_statistics.story import tell_a_game
 from ludometer.measure.play_statistics.study import play_statistics
 from ludometer.measure.scores import is_settled, undefined_notes
 from ludometer.measure.turns import turns_per_game
 from ludometer.oracle.base import Oracle
 from ludometer.oracle.hidden.limit import require_few_histories
-from ludometer.policy import Policy
+from ludometer.policy import Player, Policy
 from ludometer.report.analysis.page import PAGE_FILE, write_analysis
 from ludometer.result import Result
 from ludometer.scale import scale_of
@@ -49,12 +54,20 @@ _GAMES_PER_COUNT_OF_TURNS = 4
 # Solving a listed game takes about as long again as listing it did.
 _SOLVING_PER_LISTING = 2
 _SECONDS_TO_WATCH = 10
+_MOST_PLAYERS = 12
 
 
 class AnalyseSettings(Settings):
     effort: float = Field(gt=0, le=1000)
     oracle: bool
+    players: list[str] = Field(max_length=_MOST_PLAYERS)
     seed: int = Field(ge=0)
+
+    @field_validator("players")
+    @classmethod
+    def _distinct(cls, names: list[str]) -> list[str]:
+        require_distinct(names)
+        return names
 
 
 @one_blas_thread()
@@ -63,17 +76,20 @@ def analyse(
     *,
     effort: float = 1,
     oracle: bool = True,
+    players: Sequence[Player] | Mapping[str, Player] = (),
     seed: int = 0,
     out: str | os.PathLike[str] | None = None,
 ) -> Result:
     """Analyse a game as the command does. The result's `out` is the folder with report.html.
 
     `effort` scales the time spent. With `oracle=False`, even a game that could be solved is
-    estimated.
+    estimated. `players` are strategies to place on the ladder, as `tournament` takes them.
     """
-    settings = AnalyseSettings(effort=effort, oracle=oracle, seed=seed)
+    named = named_players(players)
+    names = [name for name, _ in named]
+    settings = AnalyseSettings(effort=effort, oracle=oracle, players=names, seed=seed)
     folder = Path(default_config("analyse", []).out if out is None else out).expanduser()
-    job = Job("analyse", prepare(game), settings, folder)
+    job = Job("analyse", prepare(game), settings, folder, dict(named))
     with job.claim():
         run_analysis(job)
         return Result(read_result(folder), out=str(folder))
@@ -86,10 +102,12 @@ def run_analysis(job: Job[AnalyseSettings]) -> None:
         notify("This run has already finished.")
     else:
         _rehearse(job.prepared)
+        own = own_entrants(job.prepared, job.entrants())
         # Only an estimate leaves a checkpoint, so solving has been tried.
         solving = job.settings.oracle and not (folder / CHECKPOINT_FILE).exists()
         oracle = _find_oracle(job.prepared) if solving else None
-        body = _solved(job, oracle) if oracle else _estimated(job)
+        body = _solved(job, oracle, own) if oracle else _estimated(job, own)
+        body["defaults"] = _defaults(job.prepared)
         scale = scale_of(job.prepared.game)
         checks, findings = check_for_flaws(body["play"], scale, body["settled"])
         job.finish(body | {"findings": findings, "checks": checks})
@@ -97,18 +115,21 @@ def run_analysis(job: Job[AnalyseSettings]) -> None:
         write_analysis(page, read_analysis(folder))
 
 
-def _solved(job: Job[AnalyseSettings], oracle: Oracle) -> dict[str, Any]:
+def _solved(job: Job[AnalyseSettings], oracle: Oracle, own: list[Entrant]) -> dict[str, Any]:
     effort, seed = job.settings.effort, job.settings.seed
     result = solve(job.prepared, seed=seed)
     play = play_statistics(oracle, oracle, {}, effort, seed)
     gains = (figures.get("best_response_gain") for figures in result.roles.values())
     # Wins and losses have a spread of a half, and points are judged as if they had too.
     settled = is_settled(gains, 0.5 / (play.spread or 1))
-    known = all(result.knows(one) for own in result.roles.values() for one in own.values())
+    known = all(result.knows(one) for role in result.roles.values() for one in role.values())
+    ladder = field(job.prepared, solved_top(oracle, play.perfect), own)
+    result["depth"] = measure_depth(oracle.engine, play, ladder, effort, seed)
+    result["sample_game"] = tell_a_game(oracle, oracle, play, seed)
     return result | {"settled": settled and known, "play": play}
 
 
-def _estimated(job: Job[AnalyseSettings]) -> dict[str, Any]:
+def _estimated(job: Job[AnalyseSettings], own: list[Entrant]) -> dict[str, Any]:
     from ludometer.estimate.estimate import estimate  # imports torch
 
     effort, seed, game = job.settings.effort, job.settings.seed, job.prepared.game
@@ -120,6 +141,7 @@ def _estimated(job: Job[AnalyseSettings]) -> dict[str, Any]:
     roles = {role: in_own_units(figures, scale) for role, figures in found.roles.items()}
     if len(play.seats) == 1 and (random := roles[play.seats[0].role]["random"]):
         play = replace(play, seats=[replace(play.seats[0], random=random)])
+    ladder = field(fresh, estimated_top(found.quick, found.best), own)
     optional = {
         "game_turns": _turns(found.values.engine, found.best, play, seed),
         "capped_rate": play.capped if move_cap(game) else None,
@@ -134,7 +156,14 @@ def _estimated(job: Job[AnalyseSettings]) -> dict[str, Any]:
         "settled": found.settled,
         "evidence": found.evidence,
         "play": play,
+        "depth": measure_depth(found.values.engine, play, ladder, effort, seed),
+        "sample_game": tell_a_game(found.values, found.quick, play, seed),
     }
+
+
+def _defaults(prepared: PreparedGame) -> dict[str, float]:
+    """The numbers that a user's class takes for arguments that are left out."""
+    return getattr(prepared.game, "_numeric_defaults", {})
 
 
 def _turns(engine: Engine, best: Policy, play: PlayStatistics, seed: int) -> Figure | None:

@@ -2,16 +2,19 @@
 
 from collections.abc import Mapping
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
+from types import FunctionType
 from typing import Any, Generic, TypeVar
 
 from omegaconf import MISSING
 
-from ludometer.agents.policies.players import player_version
+from ludometer.agents.policies.players import name_of, player_version
 from ludometer.envs.prepared import PreparedGame, prepare
 from ludometer.envs.registry import game_from
+from ludometer.policy import Player
 from ludometer.result import Result
 from ludometer.storage.documents import result_document, write_result
 from ludometer.storage.files import remove_own
@@ -23,6 +26,7 @@ from ludometer.storage.runs import (
     flatten,
 )
 from ludometer.support.errors import InputError, unknown
+from ludometer.support.fingerprint.digest import fingerprint, short_digest
 from ludometer.support.settings import Settings
 
 Schema = TypeVar("Schema", bound=Settings)
@@ -36,6 +40,8 @@ class Job(Generic[Schema]):
     prepared: PreparedGame
     settings: Schema
     folder: Path
+    # What the names in the setting `players` stand for, where they are not POLICY strings.
+    players: Mapping[str, Player] = field(default_factory=dict)
 
     @cached_property
     def config(self) -> dict[str, Any]:
@@ -44,7 +50,15 @@ class Job(Generic[Schema]):
         # With the version, a finished run is not taken for the answer after its rules are edited.
         game = {"name": identity.name, **identity.settings, "rules_version": identity.rules_version}
         config = {"game": game, **self.settings.model_dump(mode="json")}
-        return config | ({PLAYER_VERSIONS: found} if (found := _player_versions(config)) else {})
+        versions = _player_versions(config)
+        if self.command == "analyse" and (players := self.entrants().values()):
+            versions["players"] = short_digest(repr([*map(_version, players)]).encode())
+        return config | ({PLAYER_VERSIONS: versions} if versions else {})
+
+    def entrants(self) -> dict[str, Player]:
+        """The players that the setting `players` names."""
+        names = getattr(self.settings, "players", ())
+        return {name: self.players.get(name, name) for name in names}
 
     def claim(self) -> AbstractContextManager[None]:
         """Hold the job's folder."""
@@ -62,6 +76,12 @@ class Job(Generic[Schema]):
 def _player_versions(config: Mapping[str, Any]) -> dict[str, str]:
     names = {key: name for key in _PLAYER_KEYS if isinstance(name := config.get(key), str)}
     return {key: found for key, name in names.items() if (found := player_version(name))}
+
+
+def _version(player: Player) -> tuple[str, str | None]:
+    if isinstance(player, str | PathLike):
+        return name_of(player), player_version(name_of(player))
+    return name_of(player), fingerprint(player) if isinstance(player, FunctionType) else None
 
 
 def parse(values: Mapping[str, Any], schema: type[Schema]) -> tuple[PreparedGame, Schema]:

@@ -1,6 +1,6 @@
 """`tournament`: a round robin between players, with Elo ratings."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from ludometer.agents.policies.players import as_policy, name_of
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
@@ -44,16 +44,19 @@ def play_players(
 ) -> Standings:
     """Name and load the players, and play their matches."""
     require_rivals(prepared.game)
-    if isinstance(players, str):
-        raise InputError(f"players={players!r} is one name. Give a list of them.")
-    named = [*(players.items() if isinstance(players, Mapping) else map(_named, players))]
-    pairs = None
+    named, pairs = named_players(players), None
     if against is not None:
         pairs = [(name, name_of(against)) for name, _ in named]
         named.append(_named(against))
     require_entrants([name for name, _ in named])
     policies = {name: as_policy(prepared, player, device=device) for name, player in named}
     return run_tournament(prepared, policies, sampling.games, sampling.seed, pairs)
+
+
+def named_players(players: Sequence[Player] | Mapping[str, Player]) -> list[tuple[str, Player]]:
+    if isinstance(players, str) or not isinstance(players, Iterable):
+        raise InputError(f"players={name_of(players)!r} is one name. Give a list of them.")
+    return [*(players.items() if isinstance(players, Mapping) else map(_named, players))]
 
 
 def _named(player: Player) -> tuple[str, Player]:
@@ -64,6 +67,10 @@ def require_entrants(names: Sequence[str]) -> None:
     """Refuse too few players, or one name twice."""
     if len(names) < 2:
         raise InputError("a tournament needs two players or more, as in players=[random,hit].")
+    require_distinct(names)
+
+
+def require_distinct(names: Sequence[str]) -> None:
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"{name!r} is entered twice. Name each player once.")

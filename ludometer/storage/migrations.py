@@ -24,6 +24,7 @@ _OWN_CRITIC = {"critic": "own", "draws": 1, "parts": 1, "bfloat16": False}
 # A row is (command, section, the section's `name` if that matters, settings).
 ADDED_SETTINGS: tuple[tuple[str, str | None, str | None, Document], ...] = (
     ("train", None, None, {"start_from": None, "snapshots": False, "logger": None}),
+    ("analyse", None, None, {"players": []}),
     ("train", "protocol", None, {"response_scale": 1.0, "keep_selfplay": False}),
     ("train", "agent", "dqn", {"optimizer": "adam"}),
     ("train", "agent", "td", {"optimizer": "adam", "bfloat16": False}),

@@ -1,0 +1,79 @@
+"""Who stands on the ladder of `analyse`. Each is made from a POLICY, so that `play` can seat it."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from ludometer.agents.policies.beginner import BEGINNERS_PLAYOUTS
+from ludometer.agents.policies.players import as_policy, name_of
+from ludometer.batch import move_limit
+from ludometer.envs.prepared import PreparedGame
+from ludometer.measure.depth import Entrant, Field
+from ludometer.measure.play_statistics.watching import Table
+from ludometer.oracle.base import Oracle
+from ludometer.policy import Player, Policy, with_noise
+
+_SIMULATIONS, _RECALLED = (64, 256, 1024), (32,)
+_ACCURACIES = (0.5, 0.75, 0.9)
+# How many positions a bare network, and a search with it, ask about for each legal action.
+_NETWORKS_LOOKUPS, _SEARCHS_LOOKUPS = 2, 100
+# A function in plain Python takes about as long as so many.
+_BOTS_LOOKUPS, _TRIAL_GAMES = 5, 4
+
+
+def own_entrants(prepared: PreparedGame, players: Mapping[str, Player]) -> list[Entrant]:
+    """A designer's players, each tried in a few games, so that a bug shows before the long work."""
+    entrants = [
+        Entrant(name_of(player), name, "own", as_policy(prepared, player), lookups=_BOTS_LOOKUPS)
+        for name, player in players.items()
+    ]
+    for entrant in entrants:
+        table = Table(prepared.engine, move_limit(prepared.game), np.random.default_rng(0))
+        table.watch(entrant.policy, _TRIAL_GAMES)
+    return entrants
+
+
+def solved_top(oracle: Oracle, perfect: bool) -> list[Entrant]:
+    label = "Perfect play" if perfect else "The best play found"
+    return [Entrant("oracle", label, "best", oracle, lookups=1)]
+
+
+def estimated_top(quick: Policy, best: Policy) -> list[Entrant]:
+    """`RUN` stands for the analysis's own folder, which may be moved."""
+    if best is quick:
+        return [Entrant("RUN", "The best play found", "best", best, lookups=_NETWORKS_LOOKUPS)]
+    return [
+        Entrant("RUN:search0", "Trained, at a glance", "thinker", quick, lookups=_NETWORKS_LOOKUPS),
+        Entrant("RUN", "The best play found", "best", best, lookups=_SEARCHS_LOOKUPS),
+    ]
+
+
+def field(prepared: PreparedGame, top: Sequence[Entrant], own: Sequence[Entrant]) -> Field:
+    def thinker(name: str, label: str, **work: int) -> Entrant:
+        return Entrant(name, label, "thinker", as_policy(prepared, name), **work)
+
+    thinkers = [thinker("beginner", "A beginner", playouts_per_action=BEGINNERS_PLAYOUTS)]
+    if prepared.game.perfect_information:
+        thinkers += [
+            thinker(f"mcts:{count}", f"Imagines {count:,} games a move", playouts=count)
+            for count in _SIMULATIONS
+        ]
+    else:
+        thinkers += [
+            thinker(
+                f"playouts:{count}", f"Tries each move {count} times", playouts_per_action=count
+            )
+            for count in _RECALLED
+        ]
+    quick = top[0]
+    diluted = [
+        Entrant(
+            f"{quick.name}@{accuracy}",
+            f"Good play, {accuracy:.0%} of the time",
+            "diluted",
+            with_noise(quick.policy, 1 - accuracy),
+            lookups=quick.lookups,
+        )
+        for accuracy in _ACCURACIES
+    ]
+    return Field(thinkers, diluted, top, own)

@@ -1,0 +1,303 @@
+"""How deep a game is: a ladder of players from random to the best, rated by matches between them.
+
+The ladder is by thinking budget, after Goodman, Perez-Liebana and Lucas's skill depth, and the
+games for skill to show are Fiedler and Rock's critical repetition frequency.
+"""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from math import ceil, hypot, log
+from typing import Literal
+
+import numpy as np
+from scipy.special import bdtr, ndtr, ndtri
+
+from ludometer.batch import move_limit
+from ludometer.engine import Engine
+from ludometer.figure import Figure
+from ludometer.measure.intervals import win_rate
+from ludometer.measure.logits import ELO_PER_LOGIT, expit
+from ludometer.measure.play_statistics.records import PlayStatistics
+from ludometer.measure.play_statistics.watching import Table
+from ludometer.measure.ratings import Match, Ratings, fit_ratings
+from ludometer.measure.tournament import leads, seatings
+from ludometer.policy import Policy, decisions_at_once, random_policy
+from ludometer.scale import ROUNDING, scale_of
+from ludometer.support.arrays import Floats
+from ludometer.support.seeding import generator
+from ludometer.support.terminal import progress
+
+Kind = Literal["random", "thinker", "diluted", "best", "own"]
+
+# A player one level up wins three games in four.
+ELO_PER_LEVEL = ELO_PER_LOGIT * log(3)
+
+_SURE, _LONGEST_SERIES = 0.95, 10**7
+_PILOT_GAMES, _MOST_EFFORT = 16, 8
+_FEWEST_GAMES, _MOST_GAMES, _BEGINNERS_ALLOWANCE = 40, 4000, 4
+# Over all the games of a match, at effort 1.
+_PLAYOUTS_PER_CHOICE = 25_600
+
+# Work is counted and never timed, so that a seed gives one result. Its unit is about a microsecond.
+# These are for one match at effort 1, of which a ladder has about eight.
+_WORK_PER_MATCH = 2e6
+# A move in compiled rules and for each of their actions, a move in plain Python, a tree's node, and
+# a position that a network reads.
+_COMPILED, _PER_ACTION, _LOOPED, _NODE, _NETWORK = 0.2, 0.01, 60, 8, 4
+
+
+@dataclass(frozen=True, eq=False)
+class Entrant:
+    """A policy with its POLICY `name`.
+
+    At each choice it plays `playouts` random games and `playouts_per_action` more for each legal
+    action, and asks what `lookups` positions are worth for each legal action.
+    """
+
+    name: str
+    label: str
+    kind: Kind
+    policy: Policy
+    playouts: int = 0
+    playouts_per_action: int = 0
+    lookups: float = 0
+
+
+@dataclass(frozen=True)
+class Rung:
+    """`elo` is 0 for random play. `against_best` is a share of `games` against the best play.
+
+    After `games_to_show` games, the better of this and the rung before it is ahead 95% of the time.
+    That is None where the two could not be told apart.
+    """
+
+    policy: str
+    label: str
+    kind: Kind
+    elo: Figure
+    against_best: Figure | None
+    games: int
+    games_to_show: Figure | None
+
+
+@dataclass(frozen=True)
+class Depth:
+    """The ladder by thinking budget, and then the designer's own players.
+
+    `levels` is its span in steps of 75% to 25%. It is `at_least` that if some gap was too wide to
+    measure. The beginner's figures are None if it would have taken too long to play.
+    """
+
+    ladder: list[Rung]
+    levels: Figure
+    at_least: bool
+    beginner: Figure | None
+    levels_above_beginner: Figure | None
+    games_for_skill: Figure | None
+
+    @property
+    def best(self) -> Rung:
+        return next(rung for rung in self.ladder if rung.kind == "best")
+
+
+@dataclass(frozen=True)
+class Field:
+    """Who may stand on a ladder. The first of `thinkers` is the beginner, and `top` ends with the
+    best play. `diluted` players stand in where no thinker can be afforded.
+    """
+
+    thinkers: Sequence[Entrant]
+    diluted: Sequence[Entrant]
+    top: Sequence[Entrant]
+    own: Sequence[Entrant]
+
+
+_RANDOM = Entrant("random", "Random moves", "random", random_policy)
+
+
+def measure_depth(
+    engine: Engine, play: PlayStatistics, field: Field, effort: float, seed: int
+) -> Depth:
+    """Each rung plays the one below it and the best. Thinkers join until one is as good as that."""
+    referee, best = _Referee(engine, play, effort, seed), field.top[-1]
+    thinkers: list[Entrant] = []
+    with progress("Climbing the ladder", len(field.thinkers) + 1) as advance:
+        for thinker in filter(referee.can_afford, field.thinkers):
+            thinkers.append(thinker)
+            advance(1)
+            if referee.rate(thinker, best).high >= 0.5:
+                break
+        rungs = [_RANDOM, *(thinkers or field.diluted), *field.top]
+        pairs = dict.fromkeys([*pairwise(rungs), *((rung, best) for rung in rungs[:-1])])
+        matches = [referee.match(*pair) for pair in pairs]
+        fit = fit_ratings(matches)
+        ladder = [
+            referee.rung(rung, _gap(fit, rung, _RANDOM), best, below and _gap(fit, rung, below))
+            for below, rung in zip([None, *rungs], rungs, strict=False)
+        ]
+        beginner = field.thinkers[0] if field.thinkers[0] in thinkers else None
+        rivals = {
+            rung: placed.elo
+            for rung, placed in zip(rungs, ladder, strict=True)
+            if rung in (_RANDOM, beginner, best)
+        }
+        ladder += [_place(referee, own, rivals, matches, best) for own in field.own]
+    # A search may prove stronger than what training found, and the ladder then reaches that far.
+    stronger = (one for one in thinkers if not play.solved and _gap(fit, one, best).low > 0)
+    summit = max(stronger, key=lambda one: fit.ratings[_key(one)].value, default=best)
+    return Depth(
+        ladder,
+        _levels(_gap(fit, summit, _RANDOM)),
+        at_least=bool(fit.notes),
+        beginner=beginner and referee.rate(beginner, best),
+        levels_above_beginner=beginner and _levels(_gap(fit, summit, beginner)),
+        games_for_skill=beginner and referee.games_to_show(_gap(fit, best, beginner)),
+    )
+
+
+def _key(entrant: Entrant) -> str:
+    """A designer may enter a player that is on the ladder already."""
+    return f"{entrant.kind} {entrant.label}"
+
+
+def _gap(fit: Ratings, one: Entrant, other: Entrant) -> Figure:
+    gap = fit.difference(_key(one), _key(other))
+    assert gap
+    return gap
+
+
+def _levels(gap: Figure) -> Figure:
+    return Figure(
+        *(max(elo, 0) / ELO_PER_LEVEL for elo in (gap.value, gap.low, gap.high)), "fitted"
+    )
+
+
+def _place(
+    referee: "_Referee",
+    own: Entrant,
+    rivals: dict[Entrant, Figure],
+    matches: list[Match],
+    best: Entrant,
+) -> Rung:
+    """Measured from the rival that it is most like, so that it moves no other rung."""
+    fit = fit_ratings([*matches, *(referee.match(own, rival) for rival in rivals)])
+    nearest = min(rivals, key=lambda rival: abs(_gap(fit, own, rival).value))
+    base, gap = rivals[nearest], _gap(fit, own, nearest)
+    value, error = base.value + gap.value, hypot(base.high - base.value, gap.high - gap.value)
+    return referee.rung(own, Figure(value, value - error, value + error, "fitted"), best, None)
+
+
+class _Referee:
+    """Plays each match once, with as many games as its work allows."""
+
+    def __init__(self, engine: Engine, play: PlayStatistics, effort: float, seed: int) -> None:
+        self._engine, self._seed, self._effort = engine, seed, min(effort, _MOST_EFFORT)
+        self._scale, self._sides = scale_of(engine.game), np.array([s.side for s in play.seats])
+        self._played: dict[tuple[Entrant, Entrant], tuple[Match, int]] = {}
+
+        table = Table(engine, move_limit(engine.game), generator(seed, "ladder"))
+        pilot = table.watch(random_policy, _PILOT_GAMES)
+        self._random_moves = float(pilot.lengths.mean())
+        self._moves = max(self._random_moves, play.moves.mean.value)
+        self._choices = max(float(pilot.choices.mean()), play.choices.mean.value)
+        self._actions = pilot.offers / max(int(pilot.choices.sum()), 1)
+        self._longest = min(play.longest, move_limit(engine.game, self._moves))
+
+    def can_afford(self, entrant: Entrant) -> bool:
+        # The beginner has a figure of its own, and so may overspend.
+        allowance = _BEGINNERS_ALLOWANCE if entrant.playouts_per_action else 1
+        return allowance * self._affordable(entrant) >= _FEWEST_GAMES
+
+    def match(self, a: Entrant, b: Entrant) -> Match:
+        return self._result(a, b)[0]
+
+    def rate(self, a: Entrant, b: Entrant) -> Figure:
+        """The first's share of their match."""
+        match = self.match(a, b)
+        return win_rate(match.wins_a, match.wins_a + match.wins_b)
+
+    def rung(self, entrant: Entrant, elo: Figure, best: Entrant, gap: Figure | None) -> Rung:
+        against = None if entrant is best else self.rate(entrant, best)
+        games = 0 if entrant is best else self._result(entrant, best)[1]
+        needed = gap and self.games_to_show(gap)
+        return Rung(entrant.name, entrant.label, entrant.kind, elo, against, games, needed)
+
+    def games_to_show(self, gap: Figure) -> Figure | None:
+        if gap.low <= 0 <= gap.high:
+            return None
+        gaps = np.sort(np.abs([gap.low, gap.value, gap.high]))
+        most, usual, fewest = (
+            games_to_be_ahead(chance, self._scale.in_points)
+            for chance in expit(gaps / ELO_PER_LOGIT)
+        )
+        return Figure(usual, fewest, most, "fitted")
+
+    def _playouts(self, entrant: Entrant) -> float:
+        """At each choice. Where something is hidden, they are recalled and not played."""
+        playouts = entrant.playouts + entrant.playouts_per_action * self._actions
+        return playouts * self._engine.game.perfect_information
+
+    def _work(self, entrant: Entrant) -> float:
+        """In one game, of which it plays half."""
+        engine = self._engine
+        move = _COMPILED + _PER_ACTION * engine.game.num_actions if engine.compiled else _LOOPED
+        playing = self._playouts(entrant) * move * self._random_moves / 2
+        looking = entrant.lookups * self._actions * (move + _NETWORK)
+        thinking = playing + _NODE * entrant.playouts + looking
+        return (self._moves * move + self._choices * thinking) / 2
+
+    def _affordable(self, *entrants: Entrant) -> float:
+        """How many games. The limit on playouts is what keeps a small game's ladder quick."""
+        by_work = _WORK_PER_MATCH / max(sum(map(self._work, entrants)), 1)
+        by_playouts = _PLAYOUTS_PER_CHOICE / max(sum(map(self._playouts, entrants)), 1)
+        return min(by_work, by_playouts, _MOST_GAMES) * self._effort
+
+    def _games(self, a: Entrant, b: Entrant) -> int:
+        games = min(self._affordable(a, b), decisions_at_once(self._engine.game))
+        return max(round(games), _FEWEST_GAMES)
+
+    def _result(self, a: Entrant, b: Entrant) -> tuple[Match, int]:
+        if (a, b) not in self._played:
+            table = Table(self._engine, self._longest, generator(self._seed, _key(a), _key(b)))
+            meet = self._at_one_table if self._sides.any() else self._side_by_side
+            gaps, weight, games = meet(table, a.policy, b.policy, self._games(a, b))
+            share, count = self._share(gaps), weight * len(gaps)
+            match = Match(_key(a), _key(b), share * count, (1 - share) * count)
+            self._played[a, b] = match, games
+        return self._played[a, b]
+
+    def _at_one_table(
+        self, table: Table, a: Policy, b: Policy, games: int
+    ) -> tuple[Floats, float, int]:
+        tables = seatings(self._sides)
+        seated = np.tile(tables, (ceil(games / len(tables)), 1))
+        return *leads(table.mixed(b, a, seated), seated, self._sides, self._scale), len(seated)
+
+    def _side_by_side(
+        self, table: Table, a: Policy, b: Policy, games: int
+    ) -> tuple[Floats, float, int]:
+        """A lone side has no rival, so each plays games of its own, and they are compared."""
+        first, second = (table.watch(policy, games).outcomes[:, 0] for policy in (a, b))
+        return first - second, 1, games
+
+    def _share(self, gaps: Floats) -> float:
+        """In points, margins count: the chance to be ahead if they were normally distributed.
+
+        Who is ahead more often may not be who scores more, as a poker player who never folds shows.
+        """
+        if self._scale.in_points and gaps.std() > ROUNDING:
+            return float(ndtr(gaps.mean() / gaps.std()))
+        return float((np.sign(gaps).mean() + 1) / 2)
+
+
+def games_to_be_ahead(chance: float, in_points: bool = False) -> int:
+    """After how many games one who wins each with this chance is ahead 95% of the time.
+
+    That is in games won, of an odd number, or else in total points.
+    """
+    if in_points:
+        return max(ceil(min((ndtri(_SURE) / ndtri(chance)) ** 2, _LONGEST_SERIES)), 1)
+    odd = range(1, _LONGEST_SERIES, 2)
+    return 1 + 2 * bisect_left(odd, True, key=lambda n: bdtr(n // 2, n, chance) <= 1 - _SURE)
