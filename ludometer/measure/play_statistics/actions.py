@@ -1,61 +1,26 @@
 """Which actions the best players take, and which are ever worth taking."""
 
-from collections import Counter, defaultdict
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ludometer.engine import Engine
-from ludometer.envs.validation.commentary import ask_each
 from ludometer.figure import Figure, exact
-from ludometer.game import State, describe
 from ludometer.measure.intervals import win_rate
 from ludometer.measure.play_statistics.distributions import share
-from ludometer.measure.play_statistics.judging import Judged, in_parts
+from ludometer.measure.play_statistics.judging import Judged
+from ludometer.measure.play_statistics.naming import Kinds, Offers
 from ludometer.measure.play_statistics.records import Action
 from ludometer.measure.play_statistics.watching import MoveSample
-from ludometer.support.arrays import Bools, Codes, Ints
+from ludometer.support.arrays import Bools, Ints
 
-# One number may mean "pass" and "fold". With more names than this, they describe the position.
-_MOST_MEANINGS = 3
 _RARELY_RIGHT = 0.03
+# One action outclasses another if it looks better at all but this share of the other's choices,
+# and on average by this share of a value network's noise.
+_EXCEPTIONS, _FAIR_LEAD = 0.1, 0.4
 
 # Who judged which choices: a value network those of some games, an oracle those or all there are.
 Basis = Literal["fitted", "some states", "all states"]
-
-
-@dataclass(frozen=True)
-class Offers:
-    """A row for each legal action of some choices: the choice's row, the action and its meaning.
-
-    A meaning is an action with a name, given by its place in `meanings`.
-    """
-
-    rows: Ints
-    actions: Ints
-    meant: Ints
-    meanings: list[tuple[int, str]]
-
-    @classmethod
-    def at(cls, engine: Engine, codes: Codes) -> "Offers":
-        places: dict[tuple[int, str], int] = {}
-
-        def named(part: slice, legal: Bools) -> tuple[Ints, Ints, Ints]:
-            def name(row: int, state: State) -> list[int]:
-                return [
-                    places.setdefault((action, describe(engine.game, state, action)), len(places))
-                    for action in legal[row].nonzero()[0].tolist()
-                ]
-
-            rows, actions = legal.nonzero()
-            meant = [place for own in ask_each(engine, codes[part], name) for place in own]
-            return part.start + rows, actions, np.array(meant, np.int64)
-
-        nobody = np.empty(0, np.int64)
-        parts = [named(part, decisions.masks) for part, decisions in in_parts(engine, codes)]
-        rows, actions, meant = map(np.concatenate, zip((nobody,) * 3, *parts, strict=True))
-        return cls(rows, actions, meant, list(places))
 
 
 def action_statistics(
@@ -63,65 +28,110 @@ def action_statistics(
 ) -> list[Action]:
     """Every action on offer in the `played` or `judged` choices, in the order of their numbers."""
     offers = Offers.at(engine, played.codes)
-    names, (own, kinds) = _kinds([offers, Offers.at(engine, judged.choices.codes)])
-    verdicts, offered = _verdicts(judged, kinds, basis), _places(own)
-    # With hidden information, an action that only ties may be a bluff that has to be made.
-    comparable = basis != "fitted" and engine.game.perfect_information
-    matched = _matches(judged, kinds) if comparable else {}
-    taken = played.actions[offers.rows] == offers.actions
+    kinds = Kinds.of([offers, Offers.at(engine, judged.choices.codes)])
+    own, judged_kinds = kinds.of_offers
+    offered, taken = _places(own), played.actions[offers.rows] == offers.actions
+    worths = (
+        _fitted_worths(judged, judged_kinds)
+        if basis == "fitted"
+        else _exact_worths(judged, judged_kinds, basis, engine.game.perfect_information)
+    )
     found = []
-    for kind, name in enumerate(names):
+    for kind, name in enumerate(kinds.names):
         places = offered.get(kind, np.empty(0, np.int64))
         # Several actions of one choice may share a name.
         choices, used = _any_by(offers.rows[places], taken[places])
         use = _share_of_choices(played.games[choices], used) if len(choices) else None
-        right, rivals = verdicts.get(kind, np.empty(0, np.bool_)), matched.get(kind, {})
-        worth = share(right) if len(right) else None
-        dead = better = None
-        if basis == "all states":
-            better = next((names[other] for other, beats in rivals.items() if beats), None)
-            worth = worth and exact(worth.value * (better is None))
-            dead = worth is not None and worth.value == 0
-        elif basis == "some states":
-            # One position proves an action's worth, and only all of them that it has none.
-            dead = False if right.any() and not rivals else None
-        elif worth and not worth.low <= _RARELY_RIGHT <= worth.high:
-            dead = worth.high < _RARELY_RIGHT
-        found.append(Action(name, len(choices), use, len(right), worth, better, dead))
+        count, right, better, dead = worths.get(kind, _unjudged(basis))
+        rival = None if better is None else kinds.names[better]
+        where = kinds.choices[kind], kinds.numbers[kind]
+        found.append(Action(name, len(choices), use, count, right, rival, dead, *where))
     return found
 
 
-def _kinds(all_offers: list[Offers]) -> tuple[list[str], list[Ints]]:
-    """The names under which actions are counted, and the number of each offer's."""
-    counts: Counter[tuple[int, str]] = Counter()
-    for offers in all_offers:
-        counts.update(dict(zip(offers.meanings, np.bincount(offers.meant).tolist(), strict=True)))
-    meanings: dict[int, list[str]] = defaultdict(list)
-    for (action, name), _ in counts.most_common():
-        meanings[action].append(name)
-    numbers: dict[str, int] = {}
-    kinds = {}
-    for action, names in sorted(meanings.items()):
-        for name in names:
-            label = name if len(names) <= _MOST_MEANINGS else f"{names[0]}, and the like"
-            kinds[action, name] = numbers.setdefault(label, len(numbers))
-    return list(numbers), [
-        np.array([kinds[meaning] for meaning in offers.meanings], np.int64)[offers.meant]
-        for offers in all_offers
-    ]
+class _Worth(NamedTuple):
+    """As an `Action` has them, but that `better` is a kind."""
+
+    judged: int
+    right: Figure | None
+    better: int | None
+    dead: bool | None
 
 
-def _verdicts(judged: Judged, kinds: Ints, basis: Basis) -> dict[int, Bools]:
-    """By kind, and by game in which it was offered at a choice that mattered: was it ever right?
+def _unjudged(basis: Basis) -> _Worth:
+    """For an action that was on offer at no choice that mattered."""
+    return _Worth(0, None, None, False if basis == "all states" else None)
 
-    A value network errs, so there what the best players took counts as right too.
+
+def _exact_worths(judged: Judged, kinds: Ints, basis: Basis, sees_all: bool) -> dict[int, _Worth]:
+    # With hidden information, an action that only ties may be a bluff that has to be made.
+    matched = _matches(judged, kinds) if sees_all else {}
+    found = {}
+    for kind, right in _by_game(judged, kinds, judged.best).items():
+        rivals = matched.get(kind, {})
+        if basis == "all states":
+            better = next((other for other, beats in rivals.items() if beats), None)
+            worth = float(right.mean()) * (better is None)
+            found[kind] = _Worth(len(right), exact(worth), better, worth == 0)
+        else:
+            # One position proves an action's worth, and only all of them that it has none.
+            alive = right.any() and not rivals
+            found[kind] = _Worth(len(right), share(right), None, False if alive else None)
+    return found
+
+
+def _fitted_worths(judged: Judged, kinds: Ints) -> dict[int, _Worth]:
+    """A value network errs, so what the best players took counts as right too.
+
+    To look nearly best saves an action from being called dead, unless one other outclasses it.
+    Only to be taken, or to look the very best, shows it alive.
     """
-    rows = judged.rows
-    mattered = (np.bincount(rows, ~judged.best) > 0)[rows]
-    right = (judged.best | (judged.played & (basis == "fitted")))[mattered]
-    games = judged.choices.games[rows[mattered]]
+    tops = np.maximum.reduceat(judged.values, judged.starts[:-1])[judged.rows]
+    taken = _by_game(judged, kinds, judged.played)
+    foremost = _by_game(judged, kinds, judged.played | (judged.values >= tops))
+    found = {}
+    for kind, right in _by_game(judged, kinds, judged.played | judged.best).items():
+        worth, is_rare = share(right), share(taken[kind]).high < _RARELY_RIGHT
+        better = _outclassing(judged, kinds, kind) if is_rare else None
+        dead: bool | None = None
+        if worth.high < _RARELY_RIGHT or better is not None:
+            dead = True
+        elif share(foremost[kind]).low > _RARELY_RIGHT:
+            dead = False
+        found[kind] = _Worth(len(right), worth, better, dead)
+    return found
+
+
+def _outclassing(judged: Judged, kinds: Ints, kind: int) -> int | None:
+    """Another kind that is nearly always on offer too and looks better, and by a fair amount."""
+    rows, own = judged.rows, (kinds == kind) & _mattered(judged)
+    values = np.full(len(judged.choices), -np.inf)
+    np.maximum.at(values, rows[own], judged.values[own])
+    choices, leads = np.unique(rows[own]), judged.values - values[rows]
+    ahead = np.isfinite(leads) & (leads > 0)
+    # The nearest such rival is the likeliest to be the same thing, only better.
+    rivals = []
+    for other in np.flatnonzero(2 * np.bincount(kinds[ahead]) > len(choices)).tolist():
+        beside = ahead & (kinds == other)
+        missed = _share_of_choices(judged.choices.games[choices], ~np.isin(choices, rows[beside]))
+        lead = float(np.mean(leads[beside] / judged.margins[rows[beside]]))
+        if missed.high < _EXCEPTIONS and lead > _FAIR_LEAD:
+            rivals.append((lead, other))
+    return min(rivals)[1] if rivals else None
+
+
+def _mattered(judged: Judged) -> Bools:
+    """The offers of the choices in which some action is worse than another."""
+    mattered: Bools = (np.bincount(judged.rows, ~judged.best) > 0)[judged.rows]
+    return mattered
+
+
+def _by_game(judged: Judged, kinds: Ints, flags: Bools) -> dict[int, Bools]:
+    """By kind, and by game in which it was offered at a choice that mattered: was it flagged?"""
+    mattered = _mattered(judged)
+    games, flags = judged.choices.games[judged.rows[mattered]], flags[mattered]
     return {
-        kind: _any_by(games[places], right[places])[1]
+        kind: _any_by(games[places], flags[places])[1]
         for kind, places in _places(kinds[mattered]).items()
     }
 

@@ -74,6 +74,7 @@ class Action:
     which it was, at least once, as good as any other. Where `right` is exact, these are all the
     game's positions, and it is zero if there is a `better`: an action that is never worse, and
     sometimes better. `dead` says whether it is never worth taking, if that could be told.
+    It is an option of `choice`, and is played by these action `numbers`.
     """
 
     name: str
@@ -83,6 +84,8 @@ class Action:
     right: Figure | None
     better: str | None = None
     dead: bool | None = None
+    choice: str = ""
+    numbers: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -91,14 +94,14 @@ class Option:
 
     It was on offer at `offered` of the choices watched, and `chosen` at that share of them.
     `ban_cost` is what a player loses who alone may not take it unless nothing else is legal: the
-    mean over the seats that are offered it. It is None where the budget did not reach it.
+    mean over the seats that are offered it.
     """
 
     choice: str
     option: str
     offered: int
     chosen: Figure | None
-    ban_cost: Figure | None
+    ban_cost: Figure
     action: str
 
 

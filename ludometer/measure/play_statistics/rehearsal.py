@@ -6,7 +6,7 @@ from ludometer.batch import move_limit
 from ludometer.envs.engines.loop import LoopEngine
 from ludometer.envs.validation.commentary import ask_each, checked_stats
 from ludometer.game import Game, render
-from ludometer.measure.play_statistics.actions import Offers
+from ludometer.measure.play_statistics.naming import Offers
 from ludometer.measure.play_statistics.watching import Table
 from ludometer.policy import random_policy
 

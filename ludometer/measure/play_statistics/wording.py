@@ -52,3 +52,15 @@ def phrase(figure: Figure, write: Writer = percent) -> str:
     """`43% [41% to 45%]`."""
     limits = interval(figure, write)
     return f"{write(figure.value)} [{limits}]" if limits else write(figure.value)
+
+
+def loss(figure: Figure, scale: Scale) -> str:
+    """`12 [9 to 15] wins in 100`, or points."""
+    if scale.in_points:
+        said = phrase(figure, number)
+        return f"{said} point{'s' * (said != '1')}"
+    return f"{phrase(figure, _wins_in_100)} wins in 100"
+
+
+def _wins_in_100(share: float) -> str:
+    return "under 0.1" if 0 < share < 0.0005 else number(round(100 * share, 1))

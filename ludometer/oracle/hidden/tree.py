@@ -32,7 +32,7 @@ class HistoryEngine(GraphEngine):
         # Each history's state in the listed game.
         self.nodes: Ints = nodes
         tree = Graph(
-            _States(graph.states, nodes),
+            SomeStates(graph.states, nodes),
             graph.movers[nodes],
             Coded.plain(graph.coded_outcomes.take(nodes)),
             np.concatenate([[0], graph.degrees[nodes].cumsum()]),
@@ -91,7 +91,9 @@ class HistoryEngine(GraphEngine):
         return np.unique(self.nodes, return_index=True)[1]
 
 
-class _States:
+class SomeStates:
+    """The states of these `nodes` of another graph."""
+
     def __init__(self, states: States, nodes: Ints) -> None:
         self._states, self._nodes = states, nodes
 

@@ -1,0 +1,210 @@
+"""The options and the deals of a game, exact where its oracle allows and otherwise from games."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+from math import hypot
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ludometer.batch import move_limit
+from ludometer.engine import Engine
+from ludometer.figure import Figure
+from ludometer.measure.balance.bans import Menu
+from ludometer.measure.balance.deals import Pilot, played_deals, solved_deals
+from ludometer.measure.balance.played import (
+    Adapt,
+    Mean,
+    Players,
+    Screening,
+    adapted_result,
+    ban_cost,
+    screen,
+)
+from ludometer.measure.balance.solved import RestrictedGames
+from ludometer.measure.play_statistics.naming import option_name
+from ludometer.measure.play_statistics.records import Deal, Option, PlayStatistics
+from ludometer.measure.play_statistics.watching import ValueFunction, make_budget
+from ludometer.oracle.base import Oracle
+from ludometer.policy import Decisions, Policy, codes_in, decisions_at, uniform
+from ludometer.scale import Scale, scale_of
+from ludometer.support.arrays import Floats
+from ludometer.support.pool import Advance, Pool, Task
+from ludometer.support.terminal import notify
+
+# At effort 1, or at any less: restricted games are solved for about this long.
+_SECONDS_TO_SOLVE, _SECONDS_WORTH_A_NOTICE = 60, 10
+# As shares of the games that the play statistics may watch. A solved game's are many more.
+_WATCHED, _REPLAYED, _DEALT, _AFTER_ADAPTING, _IF_SOLVED = 0.4, 0.8, 0.6, 1.6, 0.5
+# As shares of a run of training: for one seat's ban at the most, and for all.
+_ADAPTING_EACH, _ADAPTING_IN_ALL = 0.08, 0.7
+_MOST_BANS, _FEWEST_OPTIONS = 12, 2
+# These are shares of the spread of outcomes. A ban that costs less is not trained for.
+_STANDS_OUT = 0.06
+# The players' error is taken from the estimate, within these limits.
+_LEAST_DOUBT, _MOST_DOUBT = 0.03, 0.16
+# With no luck and no secrets, perfect play turns any edge into a win, and trained players do not.
+_DOUBT_WITHOUT_LUCK = 0.5
+
+
+class Balance(NamedTuple):
+    options: list[Option]
+    deals: list[Deal]
+
+
+def solved_balance(oracle: Oracle, play: PlayStatistics, effort: float, seed: int) -> Balance:
+    """What is too large to solve again is measured in games, of players who do not adapt."""
+    game, menu = oracle.engine.game, Menu(play.actions, oracle.engine.game.num_actions)
+    pilot, games = Pilot.of(game), _games(oracle, play, effort) * _IF_SOLVED
+    players = _players(oracle.engine, _WithinMasks(oracle), play, seed)
+    deals = solved_deals(oracle, pilot) if _lists_deals(players) else []
+    if deals is None:
+        dealt = round(_DEALT * games)
+        deals = played_deals(players, pilot, dealt, perfect=play.perfect)
+    costs = _solved_costs(oracle, _wary(players, play, pilot), menu, games, effort)
+    return Balance(_options(play, costs, scale_of(game)), deals)
+
+
+def estimated_balance(
+    values: ValueFunction,
+    policy: Policy,
+    adapt: Adapt,
+    optimal: Mapping[str, Figure | None],
+    play: PlayStatistics,
+    effort: float,
+    seed: int,
+    pool: Pool,
+) -> Balance:
+    """`adapt` trains `policy` on. `optimal` has the roles' estimates, from 0 to 1."""
+    game, menu = values.engine.game, Menu(play.actions, values.engine.game.num_actions)
+    pilot, games = Pilot.of(game), _games(values, play, effort)
+    players = _players(values.engine, policy, play, seed)
+    error = max(((one.high - one.low) / 2 for one in optimal.values() if one), default=1)
+    doubt = np.clip(error, _LEAST_DOUBT * players.spread, _MOST_DOUBT * players.spread)
+    players = _wary(replace(players, doubt=float(doubt)), play, pilot)
+    dealt = round(_DEALT * games) * _lists_deals(players)
+    tasks: list[Task[Any]] = [
+        partial(_task, _screen, players, menu, games),
+        partial(_task, partial(played_deals, perfect=False), players, pilot, dealt),
+    ]
+    screening, deals = pool.run_all("Screening options and deals", tasks, len(tasks))
+    adapted = _adapt(players, adapt, menu, screening, games, pool)
+    costs = [ban_cost(players, screening, one, adapted.get(one)) for one in range(len(menu))]
+    return Balance(_options(play, costs, scale_of(game)), deals)
+
+
+def _solved_costs(
+    oracle: Oracle, players: Players, menu: Menu, games: float, effort: float
+) -> list[Figure]:
+    seconds = _SECONDS_TO_SOLVE * max(effort, 1)
+    restricted = RestrictedGames.within(seconds, oracle, menu)
+    screening, chosen = None, list(range(len(menu)))
+    if not restricted or restricted.seconds.sum() > seconds:
+        screening = _screen(players, menu, games)
+        chosen.sort(key=screening.cost, reverse=True)
+    found: dict[int, Figure | None] = {}
+    if restricted:
+        chosen = chosen[: restricted.seconds[chosen].cumsum().searchsorted(seconds, "right")]
+        if restricted.seconds[chosen].sum() > _SECONDS_WORTH_A_NOTICE:
+            notify("Solving the game again, without each option in turn.")
+        found = {option: restricted.cost(option) for option in chosen}
+    costs = []
+    for option in range(len(menu)):
+        if not (cost := found.get(option)):
+            screening = screening or _screen(players, menu, games)
+            cost = ban_cost(players, screening, option, None)
+        costs.append(cost)
+    return costs
+
+
+def _screen(players: Players, menu: Menu, games: float) -> Screening:
+    if not len(menu):
+        return Screening([], [], never_helps=True)
+    return screen(players, menu, round(_WATCHED * games), round(_REPLAYED * games))
+
+
+def _adapt(
+    players: Players, adapt: Adapt, menu: Menu, screening: Screening, games: float, pool: Pool
+) -> dict[int, dict[int, Mean]]:
+    """For the options that stand out most, each seat's result after training under its ban."""
+    bans: list[tuple[int, int]] = []
+    for rank, option in enumerate(sorted(range(len(menu)), key=screening.cost, reverse=True)):
+        more = [(seat, option) for seat in screening.losses[option]]
+        is_full = rank >= _FEWEST_OPTIONS and len(bans) + len(more) > _MOST_BANS
+        if is_full or screening.cost(option) <= _STANDS_OUT * players.spread:
+            break
+        bans += more
+    if not bans:
+        return {}
+    share = min(_ADAPTING_EACH, _ADAPTING_IN_ALL / len(bans))
+    each = max(round(games * min(_WATCHED, _AFTER_ADAPTING / len(bans))), 2)
+    tasks = [
+        partial(_task, adapted_result, players, adapt, share, each, menu, *ban) for ban in bans
+    ]
+    results = pool.run_all("Training players without each strong option", tasks, len(tasks))
+    adapted: dict[int, dict[int, Mean]] = {}
+    for (seat, option), result in zip(bans, results, strict=True):
+        adapted.setdefault(option, {})[seat] = result
+    return adapted
+
+
+def _task(function: Any, *arguments: Any) -> Any:
+    """A call as the pool makes it, with an `Advance` after the function's own arguments."""
+    advance: Advance = arguments[-1]
+    answer = function(*arguments[:-1])
+    advance(1)
+    return answer
+
+
+def _options(play: PlayStatistics, costs: Iterable[Figure], scale: Scale) -> list[Option]:
+    options = [
+        Option(
+            action.choice,
+            option_name(action.name, action.choice),
+            action.offers,
+            action.use,
+            scale.figure(cost, "difference") or cost,
+            action.name,
+        )
+        for action, cost in zip(play.actions, costs, strict=True)
+    ]
+    choices = list(dict.fromkeys(option.choice for option in options))
+    return sorted(options, key=lambda option: choices.index(option.choice))
+
+
+def _games(values: ValueFunction, play: PlayStatistics, effort: float) -> float:
+    return make_budget(values, effort).games_of(play.moves.mean.value)
+
+
+def _players(engine: Engine, policy: Policy, play: PlayStatistics, seed: int) -> Players:
+    # A ban may leave a player no way to finish, and then very many games run to the limit.
+    longest = min(play.longest, move_limit(engine.game, play.moves.usual[1]))
+    return Players(engine, policy, longest, play.spread / scale_of(engine.game).span, 0, seed)
+
+
+def _lists_deals(players: Players) -> bool:
+    return not hasattr(players.engine.game, "draw")
+
+
+def _wary(players: Players, play: PlayStatistics, pilot: Pilot) -> Players:
+    if play.hidden or pilot.later or not play.contested:
+        return players
+    return replace(players, doubt=hypot(players.doubt, _DOUBT_WITHOUT_LUCK * players.spread))
+
+
+@dataclass(frozen=True)
+class _WithinMasks:
+    """An oracle goes by the game's own masks. If shown fewer actions, this takes the best left."""
+
+    oracle: Oracle
+
+    def __call__(self, decisions: Decisions) -> Floats:
+        oracle, allowed = self.oracle, decisions.masks
+        whole = decisions_at(oracle.engine, codes_in(oracle.engine, decisions))
+        shares = oracle(whole) * allowed
+        if (lost := shares.sum(axis=1) == 0).any():
+            values = np.where(allowed[lost], oracle.action_values(whole[lost]), -np.inf)
+            shares[lost] = uniform(values == values.max(axis=1, keepdims=True))
+        normalised: Floats = shares / shares.sum(axis=1, keepdims=True)
+        return normalised

@@ -1,0 +1,109 @@
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+from ludometer import CHANCE, OVER
+from ludometer.figure import Figure, exact
+from ludometer.measure.play_statistics.findings import check_for_flaws
+from ludometer.measure.play_statistics.records import Option
+from ludometer.measure.play_statistics.study import play_statistics
+from ludometer.scale import WINS, scale_of
+from support.games import Drawn, example, oracle_of, small_game
+from support.race import Blindfolded, Race
+from support.stalls import Stalls, solved
+
+
+def checked(game):
+    _, play, balance = solved(game)
+    checks, findings = check_for_flaws(play, scale_of(game), True, *balance)
+    return {check.kind: check for check in checks}, {one.kind: one for one in findings}
+
+
+@pytest.mark.medium
+def test_a_sound_game_is_clear():
+    checks, _ = checked(Stalls())
+    assert {"dominant_option", "uneven_deal"} <= checks.keys()
+    assert {check.state for check in checks.values()} == {"clear"}
+
+
+@pytest.mark.medium
+def test_the_option_that_is_too_strong_is_named():
+    finding = checked(Stalls(gallop=(8,)))[1]["dominant_option"]
+    assert (finding.headline, finding.names) == ('"pick gallop" is too strong', ("pick gallop",))
+
+
+@pytest.mark.medium
+def test_the_uneven_deal_is_named():
+    finding = checked(Stalls(champion=5))[1]["uneven_deal"]
+    assert finding.headline.startswith('The deal is uneven: "Champion" is far better than')
+    assert finding.names == ("rider 0 gets …", "rider 1 gets …")
+
+
+@pytest.mark.medium
+def test_the_cards_of_a_short_game_are_no_uneven_deal():
+    for game in (example("kuhn_poker.py:Kuhn"), small_game("blackjack")):
+        assert "uneven_deal" not in checked(game)[0]
+
+
+@cache
+def duel():
+    return solved(Race())[1]
+
+
+def verdict(*costs, doubt=0.0, settled=True):
+    figures = [Figure(c, c - doubt, c + doubt, "estimated") if doubt else exact(c) for c in costs]
+    options = [Option("buy", f"card {n}", 1, None, one, "") for n, one in enumerate(figures)]
+    play = replace(duel(), solved=not doubt)
+    checks, _ = check_for_flaws(play, WINS, settled, options)
+    return next((check for check in checks if check.kind == "dominant_option"), None)
+
+
+@pytest.mark.parametrize(
+    ("costs", "doubt", "state"),
+    [
+        ((0.26, 0.13, 0, 0), 0, "found"),
+        ((0.25, 0.01, 0, 0), 0, "clear"),
+        ((0.30, 0.25, 0, 0), 0, "clear"),
+        ((0.49, 0.30, 0, 0), 0, "found"),  # nothing can cost twice 0.3
+        ((0.5, 0.5, 0, 0), 0, "clear"),
+        ((0.40, 0.05, 0, 0), 0.05, "found"),
+        ((0.28, 0.05, 0, 0), 0.05, "unknown"),
+        ((0.22, 0.05, 0, 0), 0.05, "unknown"),
+        ((0.15, 0.05, 0, 0), 0.05, "clear"),
+    ],
+)
+def test_an_option_dominates_if_its_ban_is_costly_and_dwarfs_the_rest(costs, doubt, state):
+    assert verdict(*costs, doubt=doubt).state == state
+
+
+def test_a_choice_of_three_is_not_checked():
+    assert verdict(0.5, 0, 0) is None
+
+
+def test_players_not_known_to_be_good_clear_no_option():
+    assert verdict(0, 0, 0, 0, doubt=0.01, settled=None).state == "unknown"
+
+
+def test_a_tilt_below_the_threshold_is_said_in_words():
+    def seats(first):
+        results = zip(duel().seats, (first, 1 - first), strict=True)
+        play = replace(duel(), seats=[replace(seat, best=exact(own)) for seat, own in results])
+        return next(c for c in check_for_flaws(play, WINS, True)[0] if c.kind == "unfair_seat")
+
+    assert (seats(0.57).state, seats(0.51).tilt) == ("clear", "")
+    assert '"red" wins 57% and "blue" 43%' in seats(0.57).tilt
+    assert '"card 0" loses 20 wins in 100' in verdict(0.2, 0, 0, 0).tilt
+
+
+@pytest.mark.parametrize(("chance", "dead"), [(0.77, True), (0.795, None), (0.8, False)])
+def test_an_estimate_clears_no_action_merely_for_looking_nearly_best(chance, dead):
+    graph = {
+        "buy": (0, ["manor", "statue", "lost"]),
+        "manor": (CHANCE, [("won", 0.8), ("lost", 0.2)]),
+        "statue": (CHANCE, [("won", chance), ("lost", 1 - chance)]),
+    }
+    ends = {"won": (OVER, [1]), "lost": (OVER, [0])}
+    oracle = oracle_of(Drawn(graph | ends, roles=["buyer"]))
+    statue = play_statistics(Blindfolded(oracle), oracle, {}, 0.1, seed=0).actions[1]
+    assert (statue.dead, statue.better) == (dead, "move 0" if dead else None)
