@@ -6,8 +6,10 @@ from typing import Any, Self
 from pydantic import BaseModel, model_validator
 
 from ludometer.figure import Figure
+from ludometer.measure.depth import Depth
 from ludometer.measure.play_statistics.findings import check_for_flaws
 from ludometer.measure.play_statistics.records import Check, Deal, Finding, Option, PlayStatistics
+from ludometer.measure.play_statistics.story import Story
 from ludometer.measure.play_statistics.wording import Writer, interval, outcome_writer, phrase, span
 from ludometer.result import Result
 from ludometer.scale import Scale
@@ -27,6 +29,9 @@ class Analysis(BaseModel):
     play: PlayStatistics
     options: list[Option] = []
     deals: list[Deal] = []
+    depth: Depth | None = None
+    sample_game: Story | None = None
+    defaults: dict[str, int | float] = {}
     findings: list[Finding]
     checks: list[Check] = []
     notes: list[str]
