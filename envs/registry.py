@@ -38,6 +38,7 @@ class Registration:
     picture:  `(canvas, game, state, player)`, which draws what that player may see.
     recogniser: `(engine, observation, mask, player) -> Decisions`: the decision behind an
               observation, for a game that is not listed. `player` is a guess, which it may correct.
+    budget:   `(identity) -> dict`: settings of `train` that replace its defaults.
     architecture: an `Architecture`: the networks for a central critic and its actor.
     """
 
@@ -54,6 +55,7 @@ class Registration:
     picture: str = "ludometer.envs.adapters.canvas:draw_text"
     recogniser: str | None = None
     architecture: str = "ludometer.agents.policies.architecture:Architecture"
+    budget: str | None = None
     # The file in conf/estimate/ that `analyse` trains by, if not the usual one.
     estimate: str | None = None
     # Scripted players to name in help, and those to draw beside a learner's curve.
@@ -113,6 +115,11 @@ GAMES = {
     ),
     "custom": Registration("ludometer.envs.custom:CustomGame", external=True),
     "openspiel": Registration("ludometer.envs.openspiel:OpenSpielGame", external=True),
+    "suite": Registration(
+        "ludometer.envs.suite.game:SuiteGame",
+        budget="ludometer.envs.suite.game:budget",
+        external=True,
+    ),
 }
 
 

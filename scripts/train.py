@@ -15,9 +15,11 @@ from ludometer.report.summary import show_result
 
 def _job(config: DictConfig) -> float:
     """Returns the objective, for a sweeper to minimise."""
+    objective = None  # of a job that is skipped
     with open_job("train", config, TrainSettings, parse_training) as job:
         show_result(result := run_training(job), job.folder)
-    return nan if result["objective"] is None else float(result["objective"])
+        objective = result["objective"]
+    return nan if objective is None else float(objective)
 
 
 def main(arguments: list[str]) -> None:

@@ -44,7 +44,7 @@ def checkout(tmp_path_factory):
     """A copy of the sources, free of any earlier build's leftovers."""
     copy = tmp_path_factory.mktemp("checkout")
     leftovers = shutil.ignore_patterns("__pycache__")
-    for folder in SOURCES:
+    for folder in (*SOURCES, "examples"):
         shutil.copytree(ROOT / folder, copy / folder, symlinks=True, ignore=leftovers)
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, copy)
@@ -64,7 +64,7 @@ def test_the_wheel_has_every_source_and_config_file(checkout, wheel):
         f"ludometer/{path.relative_to(checkout).as_posix().removeprefix('ludometer/')}"
         for folder in SOURCES
         for path in (checkout / folder).rglob("*")
-        if path.is_file() and not path.is_symlink()
+        if path.is_file()
     }
     with zipfile.ZipFile(wheel) as archive:
         assert wanted - set(archive.namelist()) == set()

@@ -16,6 +16,7 @@ from ludometer.support.arrays import Snapshot, nest, part
 
 CHECKPOINT_FORMAT = 3
 
+_LOGGED = ("points", "diagnostics", "cpu_seconds", "timings")
 
 # Slurm warns with SIGUSR2 under submitit, and commonly with SIGUSR1 elsewhere.
 _STOP_SIGNALS = [
@@ -33,6 +34,9 @@ class Checkpoint:
     current: Snapshot = field(default_factory=dict)
     points: list[Point] = field(default_factory=list)
     diagnostics: list[tuple[str, int, dict[str, float]]] = field(default_factory=list)
+    # The time spent learning so far, and as it stood at each stage and step of the curves.
+    cpu_seconds: float = 0
+    timings: list[tuple[str, int, float]] = field(default_factory=list)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -44,14 +48,14 @@ class Checkpoint:
         finished = {
             name: part(f"finished/{i}", arrays) for i, name in enumerate(header["finished"])
         }
-        return cls(finished, part("current", arrays), header["points"], header["diagnostics"])
+        logged = {name: header[name] for name in _LOGGED if name in header}
+        return cls(finished, part("current", arrays), **logged)
 
     def save(self, folder: Path) -> None:
         header = {
             "format": CHECKPOINT_FORMAT,
             "finished": list(self.finished),
-            "points": self.points,
-            "diagnostics": self.diagnostics,
+            **{name: getattr(self, name) for name in _LOGGED},
         }
         arrays = nest("current", self.current)
         for index, result in enumerate(self.finished.values()):

@@ -1,5 +1,6 @@
 """A training run, top to bottom: plan the stages, run each, save the policies, measure them."""
 
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
@@ -32,9 +33,10 @@ from ludometer.oracle.aliasing import aliasing_note
 from ludometer.policy import Policy, random_policy, substitute
 from ludometer.result import Result
 from ludometer.scale import scale_of
-from ludometer.storage.runs import POLICY_FILES, snapshot_file
+from ludometer.storage.files import write_csv
+from ludometer.storage.runs import CPU_FILE, POLICY_FILES, snapshot_file
 from ludometer.support.arrays import Snapshot
-from ludometer.support.errors import InputError
+from ludometer.support.errors import HiddenInformationError, InputError
 from ludometer.support.seeding import generator
 from ludometer.support.terminal import notify, progress
 
@@ -109,6 +111,7 @@ def train(
             write_weights(folder, settings, stages, runner.weights, warm_start)
             result = measure(prepared, settings, trained, others, kept)
         logger.add_results(result)
+    write_csv(folder / CPU_FILE, ("stage", "step", "cpu_seconds"), runner.checkpoint.timings)
     result["kept_stage"] = "selfplay" if keeps_selfplay else "response"
     result["machine"] = asdict(machine)
     result.notes.extend([*[_WHICH_POLICY] * has_both, *runner.notes, *caveats])
@@ -141,7 +144,7 @@ def _advice(settings: TrainSettings, should_mix: bool) -> str:
 def _require_trainable(prepared: PreparedGame, settings: TrainSettings) -> None:
     agent = settings.agent
     if agent.needs_perfect_information and not prepared.game.perfect_information:
-        raise InputError(
+        raise HiddenInformationError(
             f"agent={agent.name} looks at the position after each move, which a game of hidden "
             "information does not show. Use agent=ppo."
         )
@@ -198,7 +201,8 @@ class _Runner:
         self._warm_start.hand_over(stage, run.learner)
         self._latest = run
         before, weights_before = run.policy.frozen(), save_weights(run.learner)
-        watch = partial(self._record, run, stage.milestones(settings.curve.points))
+        watch = partial(self._watch, run, stage.milestones(settings.curve.points))
+        self._learning_since = time.process_time()
         with progress(f"Training: {stage.name}", stage.steps) as advance:
             run.finish(self.checkpoint, self._folder, advance, watch)
 
@@ -270,17 +274,25 @@ class _Runner:
         write_weights(folder, self._settings, stages, weights, self._warm_start)
         notify(_RESCUED.format(folder=folder))
 
-    def _record(self, run: StageRun, milestones: set[int], diagnostics: dict[str, float]) -> None:
-        """Add to the curves at each milestone, and at the start where no stage came before."""
+    def _watch(self, run: StageRun, milestones: set[int], diagnostics: dict[str, float]) -> None:
+        """Add to the curves at each milestone, and at the start where no stage came before.
+
+        The time that this takes is not the learner's.
+        """
+        self.checkpoint.cpu_seconds += time.process_time() - self._learning_since
+        if run.done in milestones or not (run.done or run.stage.parent):
+            self._record(run, diagnostics)
+        self._learning_since = time.process_time()
+
+    def _record(self, run: StageRun, diagnostics: dict[str, float]) -> None:
         stage = run.stage
-        if run.done not in milestones and (run.done or stage.parent):
-            return
         policy, total = run.policy.frozen(), self._warm_start.steps_before(stage) + run.steps
         points = [
             self._baselines.measure(policy, role, stage.name, total) for role in stage.plotted
         ]
         self.checkpoint.diagnostics.append((stage.name, run.steps, diagnostics))
         self.checkpoint.points += points
+        self.checkpoint.timings.append((stage.name, total, round(self.checkpoint.cpu_seconds, 3)))
         if self._settings.snapshots and points:
             file = snapshot_file(self._folder, stage.name, total)
             everyone = dict.fromkeys(self._prepared.game.roles, policy)

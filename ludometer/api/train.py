@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Mapping
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any
 
 from omegaconf import OmegaConf
@@ -134,20 +135,29 @@ def _in_use(values: dict[str, Any], typed: set[str]) -> dict[str, Any]:
 def _fit_defaults(
     prepared: PreparedGame, values: dict[str, Any], typed: set[str]
 ) -> dict[str, Any]:
-    """The config, with the defaults for hidden information wherever nothing was typed.
+    """The config, with the game's own defaults wherever nothing was typed."""
+    layers = [read_config(f"tuned/{name}") for name in _tuned_once_loaded(prepared, values, typed)]
+    if budget := prepared.registration.budget:
+        layers.append(resolve_name(budget)(prepared.identity))
+    for defaults in layers:
+        values = keep_stored(values, defaults, flatten(defaults).keys() - typed)
+    return values
+
+
+def _tuned_once_loaded(
+    prepared: PreparedGame, values: dict[str, Any], typed: set[str]
+) -> list[str]:
+    """The files of conf/tuned/ for hidden information, where they apply.
 
     Hydra chooses a built-in game's tuned settings by its name. What a user's game hides is known
     only once it is loaded.
     """
     applies = prepared.registration.external and may_need_mixing(prepared.game)
     if not applies or values["agent"]["name"] != "ppo" or "tuned.name" in typed:
-        return values
+        return []
     # An oracle lists games that are too large to be listed merely for stepping.
     unlisted = not prepared.engine.compiled and not prepared.oracle
-    for name in ("hidden_ppo", *(["hidden_unlisted_ppo"] if unlisted else [])):
-        defaults = read_config(f"tuned/{name}")
-        values = keep_stored(values, defaults, flatten(defaults).keys() - typed)
-    return values
+    return ["hidden_ppo", *["hidden_unlisted_ppo"] * unlisted]
 
 
 def _compose(

@@ -20,7 +20,7 @@ from ludometer.storage.runs import (
     inherited_config,
     keep_stored,
 )
-from ludometer.support.errors import InputError
+from ludometer.support.errors import HiddenInformationError, InputError, SkippedError
 from ludometer.support.terminal import notify
 
 # From a config, its dotted keys that were typed and whether it is a stored run's, to what will run.
@@ -56,7 +56,13 @@ def open_job(
                 raise
         raise
     with _named_in_sweeps(folder), job.claim():
-        yield job
+        try:
+            yield job
+        except HiddenInformationError as error:
+            # A suite is for every learner, so some of its games are not for this one.
+            if _sweeping() and prepared.registration.budget:
+                raise SkippedError("The learner needs a game with nothing hidden.") from error
+            raise
 
 
 def _sweeping() -> bool:
@@ -68,6 +74,8 @@ def _named_in_sweeps(folder: Path) -> Iterator[None]:
     """Hydra raises a sweep's first failure only, so each job reports its own."""
     try:
         yield
+    except SkippedError as reason:
+        notify(f"{folder} is skipped. {reason}")
     except Exception as error:
         if _sweeping() and not isinstance(error, BrokenPipeError):
             notify(f"{folder} failed: {error}")

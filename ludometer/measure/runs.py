@@ -37,7 +37,7 @@ from ludometer.support.errors import InputError
 from ludometer.support.terminal import notify
 from ludometer.support.text import spreadsheet_text
 
-Status = Literal["finished", "failed", "unfinished", "unreadable", "duplicate"]
+Status = Literal["finished", "failed", "skipped", "unfinished", "unreadable", "duplicate"]
 
 _PARTS = ("", "_low", "_high")
 # These repeat other figures, or may be undefined.
@@ -50,6 +50,7 @@ class Record(BaseModel):
     command: str
     config: dict[str, Any]
     error: str | None = None
+    skipped: str | None = None
     notes: list[str] = []
     roles: dict[str, dict[str, Figure | None]] = {}
     outcome_bounds: Scale = WINS
@@ -149,6 +150,8 @@ def read_run(name: str, folder: Path) -> Run:
         return run
     if record.error is not None:
         return Run(name, folder, "failed", record.error, record, settings)
+    if record.skipped is not None:
+        return Run(name, folder, "skipped", record.skipped, record, settings)
     saved = "a checkpoint" if (folder / CHECKPOINT_FILE).exists() else "no checkpoint"
     problem = f"It is still running or was stopped, and has {saved}."
     return Run(name, folder, "unfinished", problem, record, settings)

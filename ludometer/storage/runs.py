@@ -20,7 +20,7 @@ from ludometer.storage.files import (
 )
 from ludometer.storage.locks import locked
 from ludometer.storage.migrations import under_todays_rules, upgrade_config, upgrade_run
-from ludometer.support.errors import InputError
+from ludometer.support.errors import InputError, SkippedError
 from ludometer.support.terminal import notify
 from ludometer.support.user_code import refusing_exit
 
@@ -29,6 +29,8 @@ RUN_FILE = "run.json"
 CURVE_FILE = "curve.csv"
 # It has the whole curve, and is there only while another program keeps curve.csv from changing.
 SPARE_CURVE_FILE = "curve.latest.csv"
+# Apart from the curve, which is the same whenever a run is repeated.
+CPU_FILE = "cpu.csv"
 EVENTS_FOLDER = "tensorboard"
 WEIGHTS_FILE = "weights.safetensors"
 CHECKPOINT_FILE = "checkpoint.safetensors"
@@ -39,7 +41,7 @@ POLICY_FILES = {
     "response": "response.safetensors",
 }
 # What other commands read of a `train` run.
-_TRAINED = (*POLICY_FILES.values(), WEIGHTS_FILE, CURVE_FILE, SPARE_CURVE_FILE)
+_TRAINED = (*POLICY_FILES.values(), WEIGHTS_FILE, CURVE_FILE, SPARE_CURVE_FILE, CPU_FILE)
 
 # These say where a run goes, on what, and what it records. So it may change them when it resumes.
 PLACEMENT_KEYS = ("out", "device", "threads", "checkpoint_seconds", "snapshots", "logger")
@@ -64,7 +66,8 @@ def claim(
 ) -> Iterator[None]:
     """Hold the folder for one run, unless it has other work or a live run.
 
-    `run.json` keeps the command and config from the start, and gains `error` if the run fails.
+    `run.json` keeps the command and config from the start, and gains `error` if the run fails,
+    or `skipped` if its sweep passes over it.
     It also lists the files that the run has written, which alone the run replaces.
     `formerly` has an earlier release's digests, by dotted key, of the code in the config.
     """
@@ -92,7 +95,8 @@ def claim(
         except Exception as error:
             with suppress(InputError):
                 if not (folder / RESULT_FILE).exists():
-                    record.save(error=_summary(error))
+                    is_skipped = isinstance(error, SkippedError)
+                    record.save(**{"skipped" if is_skipped else "error": _summary(error)})
             raise
 
 

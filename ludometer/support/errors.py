@@ -31,6 +31,14 @@ class RulesError(InputError):
     """A game that breaks the `Game` contract."""
 
 
+class HiddenInformationError(InputError):
+    """A learner that needs the whole position, in a game that hides some of it."""
+
+
+class SkippedError(InputError):
+    """A job that its sweep passes over, and that has not failed."""
+
+
 class NoOracleError(InputError):
     """A game that cannot be solved soundly. The message says why."""
 

@@ -18,6 +18,7 @@ SMALL = {name: {} for name in GAMES} | {
     "ur_masters": {"pieces": 2},
     "custom": {"path": PIG, "args": {"goal": 10}},
     "openspiel": {"id": "kuhn_poker"},
+    "suite": {"id": "nim"},
 }
 
 

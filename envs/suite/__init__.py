@@ -1,0 +1,1 @@
+"""The games on which learners are compared. conf/suite.yaml lists them."""

@@ -1,0 +1,1 @@
+../../../examples/chance_box.py

@@ -1,0 +1,1 @@
+../../../examples/leduc_poker.py

@@ -1,0 +1,1 @@
+../../../examples/liars_dice.py
