@@ -270,8 +270,8 @@ def _require_same_run(
     # Other commands would replace their figures with those of other rules.
     carried_on = under_todays_rules(stored) if command in ("train", "analyse") else stored
     old, new, free = flatten(carried_on), flatten(config), set(PLACEMENT_KEYS)
-    # Only `train` builds on what it stored. It needs no player that is gone once it has finished.
-    compared = old.keys() & new.keys() if command == "train" else set()
+    # Only these keep what they stored. They need no player that is gone once they have finished.
+    compared = old.keys() & new.keys() if command in ("train", "analyse") else set()
     free |= {key for key in old | new if key.startswith(f"{PLAYER_VERSIONS}.")} - compared
     changed = [key for key in old | new if old.get(key) != new.get(key) and key not in free]
     vouched = [key for key in changed if key in old and formerly.get(key) == old[key]]
