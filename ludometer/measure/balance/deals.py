@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import takewhile
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -40,15 +40,18 @@ _PILOT_GAMES, _PILOT_MOVES = 16, 500
 
 @dataclass(frozen=True)
 class Pilot:
-    """What a few random games show of chance: the names of its moves after the deal, and more."""
+    """What a few random games show of chance.
 
-    later: frozenset[str]
+    `later` has its moves after the deal: each one's name, and how many there were to draw from.
+    """
+
+    later: frozenset[tuple[str, int]]
     deal_length: float
     first_mover: int
 
     @classmethod
     def of(cls, game: Game) -> "Pilot":
-        rng, later, dealt, firsts = np.random.default_rng(0), set[str](), 0, Counter[int]()
+        rng, later, dealt, firsts = np.random.default_rng(0), set[Any](), 0, Counter[int]()
         for _ in range(_PILOT_GAMES):
             state, has_begun = game.start(), False
             for _ in range(_PILOT_MOVES):
@@ -59,7 +62,7 @@ class Pilot:
                     move, has_begun = int(rng.choice(list(game.actions(state)))), True
                 else:
                     move = draw_chance(game, state, rng)
-                    later.update([_name(game, state, move)] * has_begun)
+                    later.update([(_name(game, state, move), _width(game, state))] * has_begun)
                     dealt += not has_begun
                 state = game.step(state, move)
         # Where chance says who begins, the lowest seat that often does stands for all.
@@ -76,7 +79,7 @@ class _Path(NamedTuple):
     games: Ints
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class _Event:
     """A chance move at one depth: where each outcome leads, and a state in which it is made."""
 
@@ -97,6 +100,10 @@ class _Event:
         """As in `first draws …`."""
         head, tail = self._frame
         return " ".join([*head, "…", *tail]) if head or tail else "chance"
+
+    @cached_property
+    def outcomes(self) -> set[str]:
+        return set(map(self.outcome, self.paths))
 
     def outcome(self, name: str) -> str:
         (head, tail), words = self._frame, name.split(" ")
@@ -224,6 +231,10 @@ def _name(game: Game, state: State, move: int) -> str:
         return f"move {move}"
 
 
+def _width(game: Game, state: State) -> int:
+    return 0 if hasattr(game, "draw") else sum(chance > 0 for _, chance in game.chances(state))
+
+
 def _codes(engine: Engine, paths: Sequence[_Path]) -> Codes:
     if isinstance(engine, GraphEngine):
         return np.array([engine.graph.follow(path.route) for path in paths], np.int64)
@@ -234,19 +245,19 @@ def _deals(
     game: Game, events: list[_Event], pilot: Pilot, result: Callable[[list[_Path], int], Figure]
 ) -> list[Deal]:
     scale, seats, rows = scale_of(game), seat_names(game), 0
-    found: list[Deal] = []
+    found, seers = list[Deal](), {event: _seers(game, event) for event in events}
     for event, title in zip(events, _titles(events), strict=True):
-        seers = _seers(game, event)
-        recurs = 2 * len(event.paths.keys() & pilot.later) > len(event.paths)
-        routine = recurs or len(seers) < len(seats)
+        alike = [other for other in events if other.outcomes & event.outcomes]
+        recurs, concerned = _recurs(game, event, pilot), _concerned(game, alike, seers)
+        routine = recurs or len(seers[event]) < len(seats)
         if (rows := rows + len(event.paths)) > _MOST_ROWS and routine:
             continue
-        seat = _concerned(game, event, events, seers, recurs)
-        seat = pilot.first_mover if seat is None else seat
+        seat = concerned[alike.index(event)] if concerned else pilot.first_mover
+        kind = routine, recurs and len(set(concerned)) <= 1
         for name, paths in event.paths.items():
             worth, chance = result(paths, seat), _chance(event, paths)
             worth = scale.figure(worth, "level") or worth
-            found.append(Deal(title, event.outcome(name), chance, worth, seats[seat], routine))
+            found.append(Deal(title, event.outcome(name), chance, worth, seats[seat], *kind))
     return found
 
 
@@ -280,23 +291,27 @@ def _seers(game: Game, event: _Event) -> list[int]:
         return []
 
 
-def _concerned(
-    game: Game, event: _Event, events: list[_Event], seers: list[int], recurs: bool
-) -> int | None:
-    """The seat that the event names, or that alone sees it, or whose turn it is to be dealt."""
-    outcomes = set(map(event.outcome, event.paths))
-    alike = [other for other in events if outcomes & set(map(other.outcome, other.paths))]
+def _recurs(game: Game, event: _Event, pilot: Pilot) -> bool:
+    """Whether chance does the same later in the game."""
+    width = _width(game, event.example)
+    return 2 * sum((name, width) in pilot.later for name in event.paths) > len(event.paths)
+
+
+def _concerned(game: Game, alike: list[_Event], seers: dict[_Event, list[int]]) -> list[int]:
+    """The seat of each of some events that deal the same things, or nothing if they do not say.
+
+    It is the seat that the event names, or that alone sees it, or whose turn it is to be dealt.
+    """
     # Unless all are named, `player 1` may be the second of two that are counted from 0.
-    if all(_seat_named(game, list(other.paths)) is not None for other in alike):
-        return _seat_named(game, list(event.paths))
-    if len(seers) == 1:
-        return seers[0]
-    titles = list(dict.fromkeys(other.title for other in alike))
+    named = [seat for one in alike if (seat := _seat_named(game, [*one.paths])) is not None]
+    if len(named) == len(alike):
+        return named
+    if all(len(seers[event]) == 1 for event in alike):
+        return [seers[event][0] for event in alike]
+    titles = list(dict.fromkeys(event.title for event in alike))
     if len(titles) == len(game.roles):
-        return titles.index(event.title)
-    if len(alike) == len(game.roles) and not recurs:
-        return next(place for place, other in enumerate(alike) if other is event)
-    return None
+        return [titles.index(event.title) for event in alike]
+    return list(range(len(alike))) if len(alike) == len(game.roles) else []
 
 
 def _seat_named(game: Game, names: list[str]) -> int | None:

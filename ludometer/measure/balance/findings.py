@@ -99,7 +99,7 @@ def uneven_deals(play: PlayStatistics, scale: Scale, deals: Sequence[Deal]) -> I
     is_short = play.moves.mean.high < FEWEST_MOVES_TO_DRAG
     events: dict[str, list[Deal]] = defaultdict(list)
     for deal in deals:
-        if not (is_short and deal.routine):
+        if not (deal.first_turn or (is_short and deal.routine)):
             events[deal.event].append(deal)
     if not events:
         return

@@ -109,7 +109,8 @@ class Option:
 class Deal:
     """One outcome of a chance event before the first move, and the `result` of `seat` given it.
 
-    A `routine` event is a secret hand, or a roll or a draw like those later in the game.
+    A `routine` event is a secret hand, or a roll or a draw like those later in the game. One
+    that only begins the `first_turn` is no part of setting up.
     """
 
     event: str
@@ -118,6 +119,7 @@ class Deal:
     result: Figure
     seat: str
     routine: bool
+    first_turn: bool = False
 
 
 @dataclass(frozen=True)

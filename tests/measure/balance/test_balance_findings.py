@@ -46,6 +46,16 @@ def test_the_cards_of_a_short_game_are_no_uneven_deal():
         assert "uneven_deal" not in checked(game)[0]
 
 
+@pytest.mark.medium
+def test_the_first_turns_roll_is_no_deal():
+    _, play, (_, deals) = solved(example("pig.py:Pig", goal=10))
+    assert deals[-1].result.value - deals[0].result.value > 0.2
+    long = replace(play, moves=replace(play.moves, mean=exact(50)))
+    assert "uneven_deal" not in [
+        one.kind for one in check_for_flaws(long, WINS, True, [], deals)[0]
+    ]
+
+
 @cache
 def duel():
     return solved(Race())[1]
