@@ -139,12 +139,13 @@ class Batch:
     def snapshot(self) -> Snapshot:
         """Everything needed to carry on from here, as plain arrays."""
         games = nest("games", self._engine.pack(self._codes))
+        games |= nest("memories", self._memories.snapshot())
         return games | {"lengths": self.lengths.copy(), "rng": save_generator(self._rng)}
 
     def restore(self, snapshot: Snapshot) -> None:
         """Return to a snapshot of a batch of the same game and size."""
         self.lengths[:] = snapshot["lengths"]
-        self._memories.forget(np.arange(len(self)))
+        self._memories.restore(part("memories", snapshot))
         restore_generator(self._rng, snapshot["rng"])
         self._place(np.arange(len(self)), self._engine.unpack(part("games", snapshot)))
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ludometer.engine import Engine
 from ludometer.game import Game, State
-from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations
+from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
 from ludometer.support.errors import InputError
 
 # Loose enough for a float32 softmax.
@@ -29,15 +29,29 @@ class Memories:
     def __init__(self, games: int, players: int) -> None:
         self._seats = games, players
         self._arrays: dict[Hashable, NDArray[np.float32]] = {}
+        self._restored: Snapshot = {}
 
     def of(self, policy: Hashable, shape: tuple[int, ...]) -> NDArray[np.float32]:
         if policy not in self._arrays:
             self._arrays[policy] = np.zeros((*self._seats, *shape), np.float32)
+            self._arrays[policy] += self._restored.get(str(shape), 0)
         return self._arrays[policy]
 
     def forget(self, rows: Ints) -> None:
-        for array in self._arrays.values():
+        for array in (*self._arrays.values(), *self._restored.values()):
             array[rows] = 0
+
+    def snapshot(self) -> Snapshot:
+        """A policy has no name to be saved by. But a seat has one policy, so one shape suffices."""
+        merged = {shape: array.copy() for shape, array in self._restored.items()}
+        for array in self._arrays.values():
+            shape = str(array.shape[2:])
+            before = self._restored.get(shape, 0)
+            merged[shape] = np.where(array != before, array, merged.get(shape, before))
+        return merged
+
+    def restore(self, snapshot: Snapshot) -> None:
+        self._arrays, self._restored = {}, {name: a.copy() for name, a in snapshot.items()}
 
 
 class Decisions:
@@ -135,6 +149,11 @@ def samples(policy: Policy) -> bool:
     return getattr(policy, "samples", False) is True
 
 
+def on_forced(policy: Policy) -> Callable[[Decisions], object] | None:
+    """What a policy with a memory wants called at forced moves, which may show it something."""
+    return getattr(policy, "on_forced", None)
+
+
 def generator_for(decisions: Decisions) -> np.random.Generator:
     """What a policy that samples draws from: the stream of the games, which is seeded and saved."""
     if decisions._rng is None:
@@ -151,8 +170,9 @@ def memory_for(
     """An array for a policy to update in place, and the index of each decision's part of it."""
     if decisions._memories is None:
         raise InputError(
-            "this policy remembers its game, so it cannot answer for a position by itself. Pass "
-            "the model itself to be evaluated, and step it in your own loop with its `predict`."
+            "this policy remembers its game, so it cannot answer for a position by itself. Let it "
+            "play whole games, as in `evaluate` or as an environment's `opponents`. In your own "
+            "loop, step a Stable-Baselines3 model with its `predict`."
         )
     memories, rows = decisions._memories
     return memories.of(policy, shape), (rows, decisions.players)
@@ -171,6 +191,12 @@ def codes_in(engine: Engine, decisions: Decisions) -> Codes:
     """
     source, codes = decisions._engine, decisions._codes
     return codes if source is engine else engine.adopt(source, codes)
+
+
+def decisions_in(engine: Engine, decisions: Decisions) -> Decisions:
+    """The same decisions of the same games, as another engine observes them."""
+    codes, players, masks = codes_in(engine, decisions), decisions.players, decisions.masks
+    return Decisions(engine, codes, players, masks, decisions._rng, decisions._memories)
 
 
 def afterstates(engine: Engine, decisions: Decisions) -> tuple[Ints, Ints, Codes]:
@@ -204,6 +230,10 @@ class _Noisy:
     def samples(self) -> bool:
         return samples(self.policy)
 
+    @property
+    def on_forced(self) -> Callable[[Decisions], object] | None:
+        return on_forced(self.policy)
+
     def __call__(self, decisions: Decisions) -> Floats:
         own, random = probabilities(self.policy, decisions), random_policy(decisions)
         return (1 - self.noise) * own + self.noise * random
@@ -223,6 +253,15 @@ class Combined:
     @property
     def samples(self) -> bool:
         return any(map(samples, self.lineup))
+
+    @property
+    def on_forced(self) -> Callable[[Decisions], object] | None:
+        return self._show if any(map(on_forced, self.lineup)) else None
+
+    def _show(self, decisions: Decisions) -> None:
+        for policy, rows in _shares(self.lineup, decisions.players):
+            if show := on_forced(policy):
+                show(decisions[rows])
 
     def __call__(self, decisions: Decisions) -> Floats:
         result = np.zeros(decisions.masks.shape)
@@ -291,7 +330,9 @@ def has_choice(masks: Bools) -> Bools:
 def choose(policy: Policy, decisions: Decisions, rng: np.random.Generator) -> Ints:
     """An action for each decision. The policy is not asked about forced moves."""
     actions: Ints = decisions.masks.argmax(axis=1)
-    choosing = np.flatnonzero(has_choice(decisions.masks))
+    choosing = np.flatnonzero(is_choice := has_choice(decisions.masks))
+    if (show := on_forced(policy)) and not is_choice.all():
+        show(decisions[~is_choice])
     at_once = decisions_at_once(decisions._engine.game)
     for first in range(0, len(choosing), at_once):
         rows = choosing[first : first + at_once]

@@ -13,7 +13,13 @@ from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.protocol import Learner, breach
 from ludometer.agents.learners.state import load_state, save_state
 from ludometer.agents.policies.devices import CPU, keeping_generators
-from ludometer.agents.policies.network import ActionSelection, set_weights, weights_of
+from ludometer.agents.policies.network import (
+    ActionSelection,
+    memory_size,
+    opening_scores,
+    set_weights,
+    weights_of,
+)
 from ludometer.engine import Engine
 from ludometer.envs.adapters.seating import Seating
 from ludometer.policy import random_policy
@@ -37,6 +43,7 @@ def make_learner(arena: Arena, learner: type[Any], args: Mapping[str, Any]) -> L
         _require_members(made)
         _require_player(made, arena)
         _require_resumable(made, arena)
+    arena.memory_size = memory_size(made.network)
     return made
 
 
@@ -68,11 +75,20 @@ def _require_player(learner: Learner, arena: Arena) -> None:
         raise breach(learner, "network", "should be a torch.nn.Module with weights")
     given = (2, arena.input_size)
     wanted = (2, 1 if reading == "afterstate" else arena.num_actions)
+    size = memory_size(network)
+    if type(size) is not int or size < 0 or (size and reading == "afterstate"):
+        raise breach(learner, "network.memory_size", "should be the numbers that a policy carries")
+    shapes = [given, (2, size)] if size else [given]
     try:
-        scores = deepcopy(network).eval()(torch.zeros(given, device=arena.device))
+        scores = deepcopy(network).eval()(*(torch.zeros(s, device=arena.device) for s in shapes))
     except Exception as error:
         problem = f"fails on inputs of {given}: {crash(error, type(learner))}"
         raise breach(learner, "network", problem) from error
+    if size:
+        scores, memory = scores if isinstance(scores, tuple) and len(scores) == 2 else (None, None)
+        if not isinstance(memory, Tensor) or memory.shape != (2, size):
+            problem = f"has a memory_size, so should return its scores and a memory of {(2, size)}"
+            raise breach(learner, "network", problem)
     if not isinstance(scores, Tensor) or scores.shape != wanted:
         raise breach(learner, "network", f"should turn inputs of {given} into a tensor of {wanted}")
 
@@ -135,5 +151,4 @@ class Audit:
             keeping_generators(self._arena.device),
             blaming(type(network), "the `network`"),
         ):
-            scores: Tensor = network.eval()(self._arena.latest_inputs)
-        return scores
+            return opening_scores(network.eval(), self._arena.latest_inputs)

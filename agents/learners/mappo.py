@@ -27,7 +27,7 @@ from ludometer.agents.policies.precision import half_precision, lowered, run
 from ludometer.agents.policies.threads import torch_threads
 from ludometer.envs.engines.chance import is_worth_redrawing, tally
 from ludometer.game import OVER
-from ludometer.policy import Decisions, Policy, choose, codes_in, has_choice
+from ludometer.policy import Decisions, Policy, choose, codes_in, has_choice, on_forced
 from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations
 from ludometer.support.threads import row_thread_count, row_threads
 
@@ -190,7 +190,8 @@ class MAPPO(Pupil):
         live, movers = np.flatnonzero(batch.movers != OVER), batch.movers
         choosing, actions = has_choice(batch.masks), batch.masks.argmax(axis=1)
         own = (movers == seating.seats) | self._shared[seating.rows, movers.clip(min=0)]
-        theirs, games = np.flatnonzero(choosing & ~own), np.flatnonzero(choosing & own)
+        shown = movers != OVER if on_forced(seating.opponents) else choosing
+        theirs, games = np.flatnonzero(shown & ~own), np.flatnonzero(choosing & own)
         asked = batch.decisions(games)
         rows = view(seating.engine, codes_in(seating.engine, asked), asked.players)
         overviews, seen = map(lowered, upload(self.arena.device, self._overview(codes), rows))

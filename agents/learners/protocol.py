@@ -18,7 +18,10 @@ class Learner(Protocol):
 
     @property
     def network(self) -> nn.Module:
-        """The player: from rows of `arena.input_size` inputs to a score for each action."""
+        """The player: from rows of `arena.input_size` inputs to a score for each action.
+
+        One with a `memory_size` is recurrent: `network(inputs, memory)` gives `scores, memory`.
+        """
 
     @property
     def reading(self) -> ActionSelection:

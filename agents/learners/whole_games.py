@@ -15,7 +15,7 @@ from ludometer.batch import Batch
 from ludometer.envs.adapters.seating import Seating
 from ludometer.envs.engines.compiled import compiler
 from ludometer.playout import play_out, unless_forced
-from ludometer.policy import Decisions, choose
+from ludometer.policy import Decisions, Policy, choose, has_choice, on_forced
 from ludometer.support.arrays import Bools, Floats, Ints, Observations
 from ludometer.support.errors import InputError
 
@@ -77,24 +77,37 @@ class WholeGames:
         self._rounds: list[_Round] = []
         # Enough for the last call's steps, so that one deal usually does.
         self.first_deal = len(seating.rows)
+        # The games of this call that came before the batch in play, and the choices so far.
+        self.dealt = self._choices = 0
 
     def gather(
-        self, steps: int, actor: Actor, critic: Critic | None = None, gae_lambda: float = 1
+        self,
+        steps: int,
+        actor: Actor,
+        critic: Critic | None = None,
+        gae_lambda: float = 1,
+        *,
+        opponents: Policy | None = None,
+        with_forced: bool = False,
     ) -> Rollout:
         """At least `steps` choices, valid until the next call. Every game is played to its end.
 
-        Without a critic, a choice's return is its seat's result.
+        Without a critic, a choice's return is its seat's result. Any `opponents` take every seat
+        but one. `with_forced`, forced moves have rows too, though they are not steps.
         """
-        self._rounds = []
-        games, dealt, deals = self.first_deal, 0, []
-        while self._found < steps:
-            deals.append(self._play(games, actor, critic))
-            dealt += games
-            if self._found:
-                games = self._games_for(steps - self._found, dealt)
-            elif (games := _GAMES_WITHOUT_A_CHOICE - dealt) <= 0:
+        self._rounds, self.dealt, self._choices = [], 0, 0
+        games, deals = self.first_deal, []
+        while self._choices < steps:
+            first_round = len(self._rounds)
+            batch = self._seating.dealer(self._seating.engine, games, self._seating.rng)
+            self._finish(batch, actor, opponents, with_forced)
+            deals.append(self._score(batch, first_round, critic))
+            self.dealt += games
+            if self._choices:
+                games = self._games_for(steps - self._choices)
+            elif (games := _GAMES_WITHOUT_A_CHOICE - self.dealt) <= 0:
                 raise NoChoiceError("the learner never has a choice.")
-        self.first_deal = self._games_for(steps, dealt)
+        self.first_deal = self._games_for(steps)
         _, _, masks, actions, log_chances = zip(*self._rounds, strict=True)
         columns = map(np.concatenate, (masks, actions, log_chances, *zip(*deals, strict=True)))
         rollout = Rollout(self._seen[: self._found], *columns)
@@ -102,49 +115,54 @@ class WholeGames:
             blend_returns(rollout.returns, rollout.values, rollout.following, gae_lambda)
         return rollout
 
-    def _games_for(self, steps: int, dealt: int) -> int:
-        return min(ceil(_SPARE * steps * dealt / self._found), _MOST_GAMES_PER_DEAL)
+    def _games_for(self, steps: int) -> int:
+        return min(ceil(_SPARE * steps * self.dealt / self._choices), _MOST_GAMES_PER_DEAL)
 
     @property
     def _found(self) -> int:
         return int(self._rounds[-1].rows.stop) if self._rounds else 0
 
-    def _play(self, games: int, actor: Actor, critic: Critic | None) -> tuple[Floats, Floats, Ints]:
-        """Add these games' rounds. Returns their choices' values, results and successors."""
-        first_row, first_round = self._found, len(self._rounds)
-        batch = self._seating.dealer(self._seating.engine, games, self._seating.rng)
-        self._finish(batch, actor)
+    def _score(
+        self, batch: Batch, first_round: int, critic: Critic | None
+    ) -> tuple[Floats, Floats, Ints]:
+        """The values, results and successors of the choices in these finished games."""
+        first_row = self._rounds[first_round - 1].rows.stop if first_round else 0
         values, results = np.zeros((2, self._found))
         if critic:
             for start in range(first_row, self._found, _CRITIC_ROWS):
                 rows = slice(start, min(start + _CRITIC_ROWS, self._found))
                 values[rows] = critic(self._seen[rows])
-        outcomes = self._seating.pay(batch, np.arange(games)).flatten()
+        outcomes = self._seating.pay(batch, np.arange(len(batch))).flatten()
         following, later = np.empty(self._found, np.int64), np.full(len(outcomes), -1)
         for rows, seats, *_ in reversed(self._rounds[first_round:]):
             results[rows], following[rows] = outcomes[seats], later[seats]
             later[seats] = np.arange(rows.start, rows.stop)
         return values[first_row:], results[first_row:], following[first_row:]
 
-    def _finish(self, batch: Batch, actor: Actor) -> None:
+    def _finish(self, batch: Batch, actor: Actor, chosen: Policy | None, with_forced: bool) -> None:
         seating, rng, players = self._seating, self._seating.rng, len(self._shares)
-        own = rng.random((len(batch), players)) < self._shares
+        opponents = chosen or seating.opponents
+        own = rng.random((len(batch), players)) < (0 if chosen else self._shares)
         own[np.arange(len(batch)), rng.choice(seating.players, len(batch))] = True
 
         def decide(games: Ints) -> Ints:
             actions, learning = np.empty_like(games), own[games, batch.movers[games]]
+            if not with_forced:
+                learning &= has_choice(batch.masks.take(games, axis=0))
             if (theirs := ~learning).any():
-                actions[theirs] = choose(seating.opponents, batch.decisions(games[theirs]), rng)
+                actions[theirs] = choose(opponents, batch.decisions(games[theirs]), rng)
             if learning.any():
                 asked = batch.decisions(games[learning])
                 rows = self._keep(inputs(seating.game, asked.observations, asked.players))
-                chosen, log_chances = actor(asked, self._seen[rows])
+                taken, log_chances = actor(asked, self._seen[rows])
                 seats = games[learning] * players + asked.players
-                self._rounds.append(_Round(rows, seats, asked.masks, chosen, log_chances))
-                actions[learning] = chosen
+                self._rounds.append(_Round(rows, seats, asked.masks, taken, log_chances))
+                self._choices += int(has_choice(asked.masks).sum())
+                actions[learning] = taken
             return actions
 
-        play_out(batch, unless_forced(batch, decide))
+        someone_remembers = with_forced or on_forced(opponents)
+        play_out(batch, decide if someone_remembers else unless_forced(batch, decide))
 
     def _keep(self, seen: Observations) -> slice:
         rows = slice(self._found, self._found + len(seen))

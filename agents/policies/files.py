@@ -1,6 +1,6 @@
 """Saving and loading a trained policy for every role of a game."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -23,7 +23,7 @@ from ludometer.agents.policies.network import (
 )
 from ludometer.envs.prepared import PreparedGame, prepare
 from ludometer.envs.registry import Identity, is_fixed, make_game
-from ludometer.policy import Decisions, Policy, codes_in, combine, decisions_at
+from ludometer.policy import Decisions, Policy, combine, decisions_in, on_forced, samples
 from ludometer.storage.array_files import read_arrays, write_arrays
 from ludometer.storage.migrations import former_rules_digest, upgrade_game, upgrade_policy
 from ludometer.support.arrays import Snapshot, nest, part
@@ -93,9 +93,17 @@ class _InLayout:
     prepared: PreparedGame
     policy: Policy
 
+    @property
+    def samples(self) -> bool:
+        return samples(self.policy)
+
+    @property
+    def on_forced(self) -> Callable[[Decisions], object] | None:
+        show = on_forced(self.policy)
+        return show and (lambda decisions: show(decisions_in(self.prepared.engine, decisions)))
+
     def __call__(self, decisions: Decisions) -> ArrayLike:
-        engine = self.prepared.engine
-        return self.policy(decisions_at(engine, codes_in(engine, decisions)))
+        return self.policy(decisions_in(self.prepared.engine, decisions))
 
 
 def _in_stored_layout(path: Path, prepared: PreparedGame) -> PreparedGame | None:
@@ -208,6 +216,7 @@ def _rules_of(identity: Identity) -> tuple[str, dict[str, Any]]:
     """A user's game is the same wherever its file lies, so only its class's name counts."""
     settings = dict(identity.settings)
     settings.pop("first_player", None)  # this only names the seats
+    settings.pop("merge", None)  # this only numbers the states
     settings.pop("returns", None)  # this only scores the game
     settings.pop("layout_version", None)  # the identity has it too
     settings.pop("rules_version", None)  # a network can play under any that has its layout

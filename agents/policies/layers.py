@@ -8,6 +8,7 @@ import numpy as np
 import torch
 from torch import nn
 
+from ludometer.agents.policies.boards import Board
 from ludometer.envs.registry import GAMES
 from ludometer.support.arrays import Floats, Snapshot
 
@@ -15,7 +16,7 @@ from ludometer.support.arrays import Floats, Snapshot
 _KNOWN: dict[str, type[nn.Module]] = {
     kind.__name__: kind
     for kind in (
-        *(nn.Linear, nn.LayerNorm, nn.Identity, nn.Dropout),
+        *(nn.Linear, nn.LayerNorm, nn.Identity, nn.Dropout, Board, nn.Conv2d, nn.Flatten),
         *(nn.ReLU, nn.LeakyReLU, nn.ELU, nn.GELU, nn.SiLU, nn.Tanh, nn.Hardtanh, nn.Sigmoid),
     )
 }
@@ -30,6 +31,7 @@ def describe_layers(network: nn.Module) -> list[Layer] | None:
     layers = []
     for layer in network:
         arguments = {name: getattr(layer, name) for name in getattr(layer, "__constants__", ())}
+        arguments.pop("output_padding", None)  # only a transposed convolution takes it
         if hasattr(layer, "bias"):
             arguments["bias"] = layer.bias is not None
         layers.append({"kind": type(layer).__name__, **arguments})

@@ -1,6 +1,7 @@
 """Neural players. Whatever trained it, each is a network and a way to select actions."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from copy import deepcopy
 from itertools import chain, pairwise
 from typing import Any, Literal
@@ -17,7 +18,7 @@ from ludometer.agents.policies.precision import run
 from ludometer.agents.policies.threads import torch_threads
 from ludometer.engine import Engine
 from ludometer.game import Game, role_names
-from ludometer.policy import Decisions, afterstates, positions
+from ludometer.policy import Decisions, afterstates, memory_for, positions
 from ludometer.support.arrays import Codes, Ints, Observations, Snapshot
 from ludometer.support.errors import InputError
 from ludometer.support.user_code import blaming
@@ -72,11 +73,29 @@ def set_weights(module: nn.Module, weights: Snapshot) -> None:
     module.load_state_dict({name: torch.tensor(array) for name, array in weights.items()})
 
 
+def memory_size(network: nn.Module) -> int:
+    """What a recurrent network carries through a game. It is called with that, and returns it."""
+    return getattr(network, "memory_size", 0)
+
+
+def opening_scores(network: nn.Module, rows: torch.Tensor) -> torch.Tensor:
+    """Any network's outputs, at the start of a game."""
+    if size := memory_size(network):
+        scores: torch.Tensor = network(rows, rows.new_zeros((len(rows), size)))[0]
+        return scores
+    return run(network, rows)
+
+
 def forward(network: nn.Module, rows: Observations) -> Observations:
     """Run a network on a whole batch, on one thread and with one transfer each way."""
+    with _playing(network) as device:
+        return as_array(opening_scores(network, *upload(device, rows)))
+
+
+@contextmanager
+def _playing(network: nn.Module) -> Iterator[torch.device]:
     with torch_threads(1), torch.inference_mode(), blaming(type(network), "the `network`"):
-        device = next(chain(network.parameters(), network.buffers())).device
-        return as_array(run(network, *upload(device, rows)))
+        yield next(chain(network.parameters(), network.buffers())).device
 
 
 def afterstate_scores(network: nn.Module, decisions: Decisions) -> Observations:
@@ -107,12 +126,31 @@ class NetworkPolicy:
         """A copy that further learning leaves as it is, with any dropout turned off."""
         return NetworkPolicy(self.game, deepcopy(self.network).eval(), self.reading)
 
+    @property
+    def samples(self) -> bool:
+        """With a memory, its answer depends on more than the decision."""
+        return bool(memory_size(self.network))
+
+    @property
+    def on_forced(self) -> Callable[[Decisions], object] | None:
+        return self._scores if memory_size(self.network) else None
+
+    def _scores(self, decisions: Decisions) -> Observations:
+        seen = inputs(self.game, decisions.observations, decisions.players)
+        if not (size := memory_size(self.network)):
+            return forward(self.network, seen)
+        memory, places = memory_for(self, decisions, (size,))
+        with _playing(self.network) as device:
+            scores, memory[places] = map(
+                as_array, self.network(*upload(device, seen, memory[places]))
+            )
+        return scores
+
     def __call__(self, decisions: Decisions) -> ArrayLike:
         if self.reading == "afterstate":
             scores = afterstate_scores(self.network, decisions)
         else:
-            seen = inputs(self.game, decisions.observations, decisions.players)
-            scores = np.where(decisions.masks, forward(self.network, seen), -np.inf)
+            scores = np.where(decisions.masks, self._scores(decisions), -np.inf)
         # argmax would take the first for the best, and a diverged run would pass for a weak one.
         if np.isnan(scores).any():
             raise InputError(

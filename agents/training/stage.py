@@ -6,7 +6,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from numpy.typing import ArrayLike
 
 from ludometer.agents.learners.arena import Arena
 from ludometer.agents.learners.base import ImitationLearner
@@ -23,7 +22,7 @@ from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.starts import random_starts
 from ludometer.engine import Engine
 from ludometer.envs.adapters.seating import Seating
-from ludometer.policy import Decisions, Policy, combine, with_noise
+from ludometer.policy import Policy, combine, random_policy, with_noise
 from ludometer.support.arrays import Snapshot, nest, part
 from ludometer.support.errors import InputError
 from ludometer.support.seeding import generator
@@ -62,11 +61,12 @@ class StageRun:
         self._pool_size = settings.protocol.pool if selfplay else 0
         self._pool: list[NetworkPolicy] = []
         self._guest, self._guest_share = teacher if selfplay else None, guest_share
+        self._noise = settings.protocol.noise if selfplay else 0
 
         self._device = training_device(engine, settings)
         self._threads = game_threads(self._device, settings)
         rng = self._seed_globals("start")
-        self._arena = self._make_arena(engine, settings.protocol.noise if selfplay else 0, rng)
+        self._arena = self._make_arena(engine, rng)
         agent = settings.agent if stage.role is None else settings.agent.against_fixed_play()
         self.learner: Learner = agent.make(self._arena)
         if teacher and stage.kind == "imitation":
@@ -80,6 +80,11 @@ class StageRun:
     def steps(self) -> int:
         """Those done so far."""
         return self.done * self.stage.steps_each
+
+    @property
+    def model_steps(self) -> int:
+        """The states that the learner has made with `arena.model` in this stage."""
+        return self._arena.model_steps
 
     @property
     def policy(self) -> NetworkPolicy:
@@ -177,18 +182,18 @@ class StageRun:
         for index, past in enumerate(self._pool):
             set_weights(past.network, part(f"pool/{index}", snapshot))
 
-    def _make_arena(self, engine: Engine, noise: float, rng: np.random.Generator) -> Arena:
+    def _make_arena(self, engine: Engine, rng: np.random.Generator) -> Arena:
         settings, stage, agent = self._settings, self.stage, self._settings.agent
         dealer = random_starts(engine, settings.protocol.random_starts, stage.asked_steps, rng)
-        others = with_noise(self._play_others, noise)
         seating = Seating(
-            engine, agent.envs, stage.players, others, dealer=dealer, redeals=_REDEALS
+            engine, agent.envs, stage.players, random_policy, dealer=dealer, redeals=_REDEALS
         )
         seating.seed(rng)
         # In whole games, the learner's chance of taking each seat beside its own.
         share = 1 - self._guest_share * bool(self._pool_size or self._guest)
         shares = np.array([share * (p not in self._frozen) for p in range(len(self._game.roles))])
-        return Arena(seating, shares, stage.steps_each, self._device, stage.lr_scale)
+        selfplay = stage.kind == "selfplay"
+        return Arena(seating, shares, stage.steps_each, self._device, stage.lr_scale, selfplay)
 
     def _seat_others(self, rng: np.random.Generator) -> None:
         # One of the pool at a time keeps the opponents' batches large.
@@ -199,10 +204,8 @@ class StageRun:
         # In whole games the learner has already taken its own share of the seats.
         share = 1 if self._settings.agent.plays_whole_games else _POOL_SHARE
         selves = (past if rng.random() < share else present for _ in self._game.roles)
-        self._others = combine([self._frozen.get(p, own) for p, own in enumerate(selves)])
-
-    def _play_others(self, decisions: Decisions) -> ArrayLike:
-        return self._others(decisions)
+        others = combine([self._frozen.get(p, own) for p, own in enumerate(selves)])
+        self._arena.seating.opponents = with_noise(others, self._noise)
 
     def _seed_globals(self, moment: str | int) -> np.random.Generator:
         """Learners draw from the global generators. Seeding them afresh leaves no state to save."""

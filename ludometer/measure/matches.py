@@ -24,6 +24,7 @@ from ludometer.policy import (
     decisions_at,
     decisions_at_once,
     game_rows,
+    on_forced,
     probabilities,
     samples,
 )
@@ -133,6 +134,7 @@ def _play_lineup(
         changes[game_rows(decisions)[own]] += _value_change(oracle, decisions[own], answer[own])
         return answer
 
+    judged.on_forced = on_forced(policy)  # type: ignore[attr-defined]
     played = play_batch(batch, judged, rng, give_up=hopeless)
     return replace(played, adjusted=oracle.optimal() + changes)
 

@@ -95,5 +95,5 @@ def forgetting_note(oracle: HiddenOracle) -> str | None:
     return (
         f"The observation forgets: {engine.game.roles[sets.owners[pair[0]]]} sees the same after "
         f"the moves {one} as after {other}, though it saw or did different things on the way. The "
-        "oracle remembers them and a network cannot, so it may be unable to reach the optimum."
+        "oracle remembers them, so a network without a memory may be unable to reach the optimum."
     )
