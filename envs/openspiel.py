@@ -50,6 +50,7 @@ class _OpenSpielSettings(Settings):
     layout_version: Literal[1, 2] | None = None
     # Which of two players has the role `first`: by default, the one who opens.
     first_player: Literal[0, 1] | None = None
+    merge: bool = True
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,9 +98,11 @@ class OpenSpielGame:
             else:
                 self._notes = (_NO_MEMORY,)
         self._has_no_memory = bool(self._notes)
-        self._merges = settings.id in MERGED_BY_TEXT
+        if not (self._views or self._uses_information_state):
+            self.observation_shape = _board_shape(game)
+        self.merges = settings.merge and settings.id in MERGED_BY_TEXT
         self._hides_turn = settings.id in _HIDES_TURN
-        horizon = game.get_parameters().get("horizon") if self._merges else None
+        horizon = game.get_parameters().get("horizon") if self.merges else None
         self._counts_moves = horizon is not None and horizon < _PIG_SAFETY_HORIZON
         if horizon is not None and not self._counts_moves:
             self._horizon = Horizon(horizon, 0.0 if self._pays_returns else 0.5)
@@ -111,6 +114,8 @@ class OpenSpielGame:
             recorded["returns"] = self._pays_returns
         if self._layout == 2 and (self._views or self._hides_turn):
             recorded["layout_version"] = 2
+        if settings.id in MERGED_BY_TEXT and not self.merges:
+            recorded["merge"] = False
         if self.roles[0] == "second":
             recorded["first_player"] = 1
         self._identity = Identity("openspiel", recorded, 1, recorded.get("layout_version", 1))
@@ -198,7 +203,7 @@ class OpenSpielGame:
         return self._layout == 2 and not spiel.is_terminal() and spiel.current_player() != player
 
     def _wrap(self, spiel: Any) -> _State:
-        if not self._merges:
+        if not self.merges:
             return _State(tuple(spiel.history()), spiel)
         key: tuple[Any, ...] = (str(spiel), spiel.current_player())
         if spiel.is_terminal():
@@ -246,6 +251,12 @@ def _turn_based(game: Any) -> Any:
 
     at_once = game.get_type().dynamics.name == "SIMULTANEOUS"
     return pyspiel.convert_to_turn_based(game) if at_once else game
+
+
+def _board_shape(game: Any) -> tuple[int, ...] | None:
+    """A tensor's shape, with channels first, unless it is flat."""
+    shape = tuple(game.observation_tensor_shape())
+    return None if len(shape) < 2 else (1, *shape) if len(shape) == 2 else shape
 
 
 def _last_mover(spiel: Any) -> int:

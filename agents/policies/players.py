@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from ludometer.agents.policies.beginner import BEGINNERS_PLAYOUTS, FlatMonteCarlo
 from ludometer.agents.policies.loaded import LoadedPolicy
+from ludometer.agents.policies.openspiel import OpenSpielPolicy, is_openspiel_policy
 from ludometer.agents.search.mcts import MCTS
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.game import role_names
@@ -59,9 +60,9 @@ def load_policy(game: AnyGame, name: Player, *, device: str = "auto") -> Policy:
     """A policy for every role of a game, which also has `act`.
 
     `name` is a POLICY such as `random`, `oracle@0.9`, `mine.py:play` or a run's folder, or else a
-    Stable-Baselines3 model. A policy is returned as it is.
+    Stable-Baselines3 model or one of OpenSpiel's policies. A policy is returned as it is.
     """
-    if callable(name):
+    if callable(name) and not is_openspiel_policy(name):
         return name
     prepared = prepare(game)
     return LoadedPolicy(prepared, as_policy(prepared, name, device=device), name_of(name))
@@ -93,6 +94,8 @@ def as_lineup(
 
 def as_policy(game: AnyGame, name: Player, *, device: str = "auto") -> Policy:
     """The policy itself, without `act`: oracles and scripted players are known by identity."""
+    if is_openspiel_policy(name):
+        return OpenSpielPolicy(prepare(game), name)
     if callable(name):
         return name.policy if isinstance(name, LoadedPolicy) else name
     prepared = prepare(game)
@@ -173,7 +176,14 @@ def _diluted(request: _Request) -> Policy | None:
 
 
 def _function(request: _Request) -> Policy | None:
-    return _UsersFunction(request.name) if _is_function(request.name) else None
+    if not _is_function(request.name):
+        return None
+    own = _UsersFunction(request.name)
+    return (
+        OpenSpielPolicy(request.prepared, own.function)
+        if is_openspiel_policy(own.function)
+        else own
+    )
 
 
 def _is_function(name: str) -> bool:
@@ -189,12 +199,12 @@ class _UsersFunction:
         function: Policy = load_member(name, "the policy", "mine.py:play")
         if isinstance(function, type):
             raise InputError(f"{name} is a class. Name a function of a batch of decisions.")
-        self._function, self._origin = function, anchored(name)
+        self.function, self._origin = function, anchored(name)
         self.samples = samples(function)
 
     def __call__(self, decisions: Decisions) -> ArrayLike:
         try:
-            return self._function(decisions)
+            return self.function(decisions)
         except InputError:
             raise
         except (Exception, SystemExit) as error:
