@@ -19,7 +19,7 @@ def two_layers(inputs: int, hidden: int, outputs: int) -> nn.Module:
 class Reinforce:
     reading = "softmax"
 
-    def __init__(self, arena: ludometer.Arena, lr: float = 0.02, entropy: float = 0.05) -> None:
+    def __init__(self, arena: ludometer.Arena, lr: float = 0.02, entropy: float = 0.3) -> None:
         self.arena, self.lr, self.entropy = arena, lr * arena.lr_scale, entropy
         self.network = two_layers(arena.input_size, 64, arena.num_actions).to(arena.device)
         self.critic = two_layers(arena.input_size, 64, 1).to(arena.device)
@@ -37,6 +37,7 @@ class Reinforce:
 
         self.optimizer.param_groups[0]["lr"] = self.lr * (1 - progress)
         self.optimizer.zero_grad()
+        # With too small a bonus for entropy, it stops trying other moves before it knows them.
         (error - gain - self.entropy * (1 - progress) ** 2 * entropy).backward()
         self.optimizer.step()
         return {"entropy": entropy.item(), "value_loss": error.item()}
