@@ -199,6 +199,11 @@ def decisions_in(engine: Engine, decisions: Decisions) -> Decisions:
     return Decisions(engine, codes, players, masks, decisions._rng, decisions._memories)
 
 
+def whole_states(decisions: Decisions) -> tuple[Game, list[State]]:
+    """The game and the states behind decisions, for code that itself withholds what is hidden."""
+    return decisions._engine.game, decisions._engine.decode(decisions._codes)
+
+
 def afterstates(engine: Engine, decisions: Decisions) -> tuple[Ints, Ints, Codes]:
     """For every legal move: its decision's row, its action, and the position that it leads to."""
     rows, actions = np.divmod(np.flatnonzero(decisions.masks), decisions.masks.shape[1])
