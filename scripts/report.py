@@ -21,6 +21,10 @@ _POPULARITY = (
     "say how to read it"
 )
 _PAIR = "a game's row in that table, by number or name; may be repeated"
+_AIM = (
+    "rank a sweep of `analyse` by what you want, such as seats=45%..55%, length=..40, levels=3.. "
+    "or ban_cost.Dragon=..10%; may be repeated"
+)
 _LINKS = "also make a folder for TensorBoard, in which runs are named by game, group and seed"
 
 
@@ -38,6 +42,7 @@ def _default_page(folder: Path) -> Path:
 def main(
     folders: Annotated[list[Path], Argument(metavar="DIR", help="where the runs are")],
     out: Annotated[Path | None, output_file(".html", _PAGE)] = None,
+    aim: Annotated[list[str] | None, Option(metavar="NAME=LOW..HIGH", help=_AIM)] = None,
     tensorboard: Annotated[Path | None, Option(metavar="DIR", help=_LINKS)] = None,
     popularity: Annotated[Path | None, Option(metavar="FILE", help=_POPULARITY)] = None,
     pair: Annotated[list[str] | None, Option(metavar="GAME=ROW", help=_PAIR)] = None,
@@ -50,15 +55,17 @@ def main(
     if page.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"--out {page} should name a web page, such as report.html.")
 
+    from ludometer.report.overview.aims import Aim
     from ludometer.report.overview.contents import compile_report
     from ludometer.report.overview.exports import csv_paths, link_lines, write_groups, write_runs
     from ludometer.report.overview.page import write_report
     from ludometer.report.overview.popularity import read_ratings
     from ludometer.report.overview.tables import show_report
 
+    aims = [Aim.parse(typed) for typed in aim or ()]
     runs_file, groups_file = csv_paths(page)
     table = popularity and source(popularity, sheet, encoding, skip_bad_rows, column)
-    report = compile_report(folders, read_ratings(table) if table else None, pair or ())
+    report = compile_report(folders, read_ratings(table) if table else None, pair or (), aims)
     write_report(page, report)
     write_runs(runs_file, report.runs, report.groups)
     write_groups(groups_file, report.groups)

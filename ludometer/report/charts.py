@@ -12,7 +12,7 @@ from ludometer.figure import Figure
 from ludometer.measure.play_statistics.records import Distribution
 from ludometer.measure.play_statistics.wording import Writer, interval, number, percent, phrase
 
-Tone = Literal["main", "muted", "flagged", "range"]
+Tone = Literal["main", "muted", "flagged", "own", "range"]
 
 _AXIS_LETTERS, _LONGEST_TICK = 40, 12
 
@@ -22,13 +22,18 @@ _MOST_STEPS = 5
 
 
 class Row(NamedTuple):
-    """With `instead`, only the figure's range is drawn, and those words stand for its value."""
+    """With `instead`, only the figure's range is drawn, and those words stand for its value.
+
+    A `tag` stands out beside the label, and a `note` does not. A `remark` goes under the bar.
+    """
 
     label: str
     figure: Figure
     tone: Tone = "main"
     tag: str = ""
     instead: str = ""
+    note: str = ""
+    remark: str = ""
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,8 @@ class Bars:
     bars: list[Bar]
     # Where a dashed line is drawn, if anywhere.
     mark: float | None
+    # How far apart the notches in each track are, if it has any.
+    notches: float | None = None
 
 
 def extent(figures: Iterable[Figure], *included: float) -> tuple[float, float]:
@@ -130,11 +137,15 @@ def histogram(title: str, found: Distribution) -> Columns:
 
 @dataclass(frozen=True)
 class Point:
+    """One that is not `known` is drawn as its interval alone. Lines skip one that is `apart`."""
+
     hint: str
     x: float
     y: float
     low: float
     high: float
+    known: bool = True
+    apart: bool = False
 
 
 @dataclass(frozen=True)

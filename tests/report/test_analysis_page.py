@@ -39,7 +39,10 @@ def test_names_stay_text(hostile, capsys):
     assert "&lt;script&gt;" in page
     assert WORDS[1] in page
     assert "\x1b" not in page + out
-    assert (out.count("FINDING"), len(out.splitlines())) == (2, 10)
+    assert (out.count("FINDING"), len(out.splitlines())) == (
+        2,
+        3 + 1 + len(answers(read_analysis(hostile))),
+    )
 
 
 def test_an_unsettled_estimate_says_so_first_and_what_to_try(hostile, tmp_path, capsys):

@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from ludometer.figure import Figure
+from ludometer.measure.depth import Rung
 from ludometer.measure.play_statistics.analysis import NOT_KNOWN, Analysis
 from ludometer.measure.play_statistics.findings import peers
 from ludometer.measure.play_statistics.records import Action, Flaw, Upset
-from ludometer.measure.play_statistics.wording import Writer, number, percent, phrase, score
+from ludometer.measure.play_statistics.wording import Writer, loss, number, percent, phrase, score
+from ludometer.report.analysis.balance import at_fault, strongest, widest_deals
 from ludometer.report.overview.groups import as_typed, game_of
 from ludometer.storage.runs import flatten
 from ludometer.support.terminal import say
@@ -221,17 +223,84 @@ def accuracy_label(upset: Upset) -> str:
     return f"{percent(upset.accuracy)} accurate" if upset.accuracy else "Random"
 
 
-def habit(action: Action) -> str:
-    """What stands out about an action's use. Games that were watched prove no never or always."""
-    if action.use and action.use.high < _HARDLY_EVER:
-        return "hardly ever chosen"
-    return "nearly always chosen" if action.use and action.use.low > 1 - _HARDLY_EVER else ""
+def options(analysis: Analysis) -> str:
+    if not (ranked := strongest(analysis)):
+        return ""
+    top = next((one for one in ranked if one.action in at_fault(analysis, "dominant_option")), None)
+    top = top or ranked[0]
+    said = f"A player who may not take {quoted(top.option)} loses {cost(top.ban_cost, analysis)}."
+    for rival in [one for one in ranked if one.choice == top.choice and one is not top][:1]:
+        said += f" Without {quoted(rival.option)} it is {cost(rival.ban_cost, analysis)}."
+    return "No option is too strong. " * _is_clear(analysis, "dominant_option") + said
+
+
+def _is_clear(analysis: Analysis, kind: Flaw) -> bool:
+    return any(check.kind == kind and check.state == "clear" for check in analysis.checks)
+
+
+def deals(analysis: Analysis) -> str:
+    if not (events := widest_deals(analysis)):
+        return ""
+    best, worst = (
+        f"{analysis.say(deal.result, analysis.write)} with {quoted(deal.outcome)}"
+        for deal in (events[0][0], events[0][-1])
+    )
+    deal, verb = events[0][0], "averages" if analysis.scale.in_points else "wins"
+    luck = " That is luck of the same kind as comes later, or is hidden, and no flaw."
+    return (
+        f"Depending on {quoted(deal.event)}, {quoted(deal.seat)} {verb} from {worst} to {best}."
+        + luck * deal.routine
+    )
+
+
+def levels(value: float) -> str:
+    return f"{value:.1f}"
+
+
+def depth(analysis: Analysis) -> str:
+    if not (found := analysis.depth):
+        return ""
+    play, best = analysis.play, analysis.play.best
+    said = [
+        f"From random moves to {best} there are {'at least ' * found.at_least}"
+        f"{phrase(found.levels, levels)} levels."
+    ]
+    if found.beginner:
+        said.append(f"A beginner {against_best(analysis, phrase(found.beginner))}.")
+    if games := found.games_for_skill:
+        said.append(
+            f"After {_amount(games, 'game')}, {best} is ahead of a beginner 19 times in 20."
+        )
+    for rung in found.ladder:
+        if rung.kind == "own" and rung.against_best:
+            said.append(
+                f"{quoted(_short(rung))} {against_best(analysis, phrase(rung.against_best))}."
+            )
+        if not play.solved and rung.against_best and rung.against_best.low > 0.5:
+            said.append(f"So {best} is not the best there is: {quoted(_short(rung))} does better.")
+    return " ".join(said)
+
+
+def _short(rung: Rung) -> str:
+    """A bot goes by its function."""
+    return rung.label.rpartition(".py:")[2]
+
+
+def against_best(analysis: Analysis, share: str) -> str:
+    """`wins 12% against perfect play`. An equal gets 50%, however many play."""
+    best = analysis.play.best
+    if analysis.scale.in_points or not analysis.play.contested:
+        return f"is ahead of {best} in {share} of games"
+    if len({seat.side for seat in analysis.play.seats}) > 2:
+        return f"takes {share} of the wins, seat for seat, against {best}"
+    return f"wins {share} against {best}"
 
 
 def tag(action: Action, analysis: Analysis) -> str:
-    """That it is never worth taking, if that was found, or else its `habit`."""
-    found = action.dead and any(one.kind == "dead_action" for one in analysis.findings)
-    return "never worth taking" if found else habit(action)
+    """Games that were watched prove no never."""
+    if action.dead and any(one.kind == "dead_action" for one in analysis.findings):
+        return "never worth taking"
+    return "hardly ever chosen" if action.use and action.use.high < _HARDLY_EVER else ""
 
 
 def moves(analysis: Analysis) -> str:
@@ -240,23 +309,24 @@ def moves(analysis: Analysis) -> str:
     habits: dict[str, list[str]] = {}
     for action in analysis.play.actions:
         habits.setdefault(tag(action, analysis), []).append(quoted(action.name))
-    said = [f"{how.capitalize()}: {listed(names, _NAMED)}." for how, names in habits.items() if how]
-    said = said or ["No action stands out as always or never chosen."]
+    said = []
     for mistake in analysis.play.mistakes[:1]:
         # An oracle averages over what the mover cannot see, and a replay does not.
         hindsight = ", in hindsight" * (analysis.play.hidden and not analysis.play.solved)
         said.append(f"One mistake can cost {cost(mistake.cost, analysis)}{hindsight}.")
+    said = said or ["No one mistake was shown to cost anything."]
+    said += [
+        f"{how.capitalize()}: {listed(names, _NAMED)}." for how, names in habits.items() if how
+    ]
     return " ".join(said)
 
 
 def cost(figure: Figure, analysis: Analysis) -> str:
-    if analysis.scale.in_points:
-        return _amount(figure, "point")
-    return f"{phrase(figure, _wins_in_100)} wins in 100"
-
-
-def _wins_in_100(share: float) -> str:
-    return "under 0.1" if 0 < share < 0.0005 else number(round(100 * share, 1))
+    if analysis.knows(figure):
+        return loss(figure, analysis.scale)
+    if (said := analysis.say(figure, analysis.write)) == NOT_KNOWN:
+        return "an amount that is not known"
+    return f"{said} {'points' if analysis.scale.in_points else 'of games'}"
 
 
 def openness(analysis: Analysis) -> str:
@@ -283,13 +353,21 @@ def openness(analysis: Analysis) -> str:
 def own_measures(analysis: Analysis) -> str:
     stats = analysis.play.numbers.items()
     means = "; ".join(f"{name} {phrase(found.mean, number)}" for name, found in stats)
-    return means and f"On average in the games watched: {means}."
+    said = [f"On average in the games watched: {means}."] if means else []
+    for name, tally in analysis.play.texts.items():
+        commonest = list(tally.shares.items())[:_NAMED]
+        shares = ", ".join(f"{quoted(text)} {phrase(share)}" for text, share in commonest)
+        said.append(f"The commonest for {quoted(name)}: {shares}.")
+    return " ".join(said)
 
 
 # By their anchors on the page, most important first.
 QUESTIONS: dict[str, tuple[str, Callable[[Analysis], str]]] = {
-    "skill": ("How much is skill?", skill),
+    "options": ("What is too strong?", options),
+    "deals": ("Is the deal even?", deals),
     "fairness": ("Is it fair?", fairness),
+    "depth": ("How deep is it?", depth),
+    "skill": ("How much is skill?", skill),
     "length": ("How long is it?", length),
     "upsets": ("How often does the weaker player win?", upsets),
     "moves": ("Which moves matter?", moves),
@@ -313,6 +391,11 @@ def cleared(analysis: Analysis) -> str:
     return listed([FLAWS[check.kind] for check in analysis.checks if check.state == "clear"])
 
 
+def tilts(analysis: Analysis) -> list[str]:
+    """What was measured to lean toward a flaw, without being found one."""
+    return [check.tilt for check in analysis.checks if check.tilt]
+
+
 def undecided(analysis: Analysis) -> list[str]:
     """A sentence for each reason why a check could not tell."""
     by_reason: dict[str, list[str]] = {}
@@ -326,12 +409,13 @@ def show_analysis(analysis: Analysis, page: Path) -> None:
     """Print what the page says, a line to a question."""
     name, settings = title(analysis)
     game = f"{name} ({settings})." if settings else f"{name}."
-    verdicts = [f"FINDING: {found.headline}." for found in analysis.findings]
+    verdicts = [f"FINDING: {one.headline}. {one.advice}".strip() for one in analysis.findings]
     if reasons := undecided(analysis):
-        verdicts += ["COULD NOT TELL.", *reasons]
+        verdicts.append(" ".join(["COULD NOT TELL.", *reasons]))
     lines = [
         " ".join(filter(None, [game, scores(analysis), basis(analysis), unsettled(analysis)])),
-        " ".join(verdicts) or "No flaw found.",
+        *(verdicts or ["No flaw found."]),
+        *(f"WORTH WATCHING: {tilt}" for tilt in tilts(analysis)),
         *map(" ".join, answers(analysis).values()),
         f"The page is {page}",
     ]

@@ -2,23 +2,43 @@
 
 import csv
 import re
+from dataclasses import replace
 from importlib.resources import files
+from itertools import starmap
+from math import ceil, floor
 from pathlib import Path
 from typing import NamedTuple
 
 from ludometer.figure import Figure, exact
+from ludometer.measure.depth import ELO_PER_LEVEL, Depth, Rung
 from ludometer.measure.play_statistics.analysis import NOT_KNOWN, Analysis
+from ludometer.measure.play_statistics.records import Flaw
 from ludometer.measure.play_statistics.wording import Writer, interval, number, percent, score
-from ludometer.report.analysis import answers
+from ludometer.report.analysis import answers, balance, story
 from ludometer.report.charts import Bars, Columns, Lines, Row, Tone, bars, extent, histogram, lines
 from ludometer.report.html import write_page
+from ludometer.support.text import counted
 
 PAGE_FILE = "report.html"
 
 _INTERVAL = re.compile(r"(\[\S{1,20} to \S{1,20}\])")
 _ACTIONS_IN_VIEW, _MOST_ACTIONS = 12, 300
 
+# The ladder's axis gains a level below random play only for a rung this far into it.
+_SLACK = 0.25
+
 _TIES = ", with ties shared"
+
+# The section that has each finding's evidence.
+_EVIDENCE: dict[Flaw, str] = {
+    "dominant_option": "options",
+    "dead_action": "options",
+    "uneven_deal": "deals",
+    "unfair_seat": "fairness",
+    "decided_early": "openness",
+    "many_draws": "length",
+    "many_capped": "length",
+}
 
 LANDMARKS_FILE = "landmarks.csv"
 
@@ -36,10 +56,19 @@ def write_analysis(path: Path, analysis: Analysis) -> None:
         all_clear=answers.all_clear(analysis),
         cleared=answers.cleared(analysis),
         undecided=answers.undecided(analysis),
+        tilts=answers.tilts(analysis),
+        evidence=_EVIDENCE,
         basis=answers.basis(analysis),
         tiles=tiles(analysis),
         answers=answers.answers(analysis),
-        ladders=_ladders(analysis, name),
+        options=balance.option_charts(analysis),
+        deals=balance.deal_charts(analysis),
+        depths=[_ladder(analysis, found), _depths(found, name)]
+        if (found := analysis.depth)
+        else [],
+        story=story.tell(analysis),
+        story_summary=story.summary(analysis),
+        scores=_scores(analysis, name),
         gains=_gains(analysis),
         seats=_seats(analysis),
         point_charts=_points(analysis),
@@ -49,7 +78,11 @@ def write_analysis(path: Path, analysis: Analysis) -> None:
         actions=_actions(analysis),
         mistakes=[(mistake, answers.cost(mistake.cost, analysis)) for mistake in play.mistakes],
         leader=_leader(analysis),
-        measures=[histogram(measure, found) for measure, found in play.numbers.items()],
+        measures=[histogram(measure, one) for measure, one in play.numbers.items()],
+        tallies=[
+            bars(measure, [*starmap(Row, one.shares.items())])
+            for measure, one in play.texts.items()
+        ],
         notes=[note for note in analysis.notes if "elo_span" not in note],
         unnamed=any(re.fullmatch(r"move \d+", action.name) for action in play.actions),
         number=number,
@@ -63,7 +96,42 @@ def _row(analysis: Analysis, label: str, figure: Figure, write: Writer, tone: To
     )
 
 
-def _ladders(analysis: Analysis, name: str) -> list[Bars]:
+def _ladder(analysis: Analysis, depth: Depth) -> Bars:
+    def row(rung: Rung, before: Rung) -> Row:
+        remarks = []
+        if rung.against_best:
+            remarks.append(answers.against_best(analysis, percent(rung.against_best.value)))
+        if rung.games_to_show:
+            games = counted(round(rung.games_to_show.value), "game")
+            remarks.append(f"{games} to tell it from {before.policy}")
+        tone: Tone = "own" if rung.kind == "own" else "main" if rung.kind == "best" else "muted"
+        named = "" if rung.label == rung.policy else rung.policy
+        remark = "; ".join(remarks)
+        return Row(rung.label, rung.elo, tone, "yours" * (tone == "own"), "", named, remark)
+
+    rows = sorted(
+        map(row, depth.ladder, [depth.ladder[0], *depth.ladder]), key=lambda one: -one.figure.value
+    )
+    low, high = extent(one.figure for one in rows)
+    first, last = floor(low / ELO_PER_LEVEL + _SLACK), max(ceil(high / ELO_PER_LEVEL), 1)
+    axis = first * ELO_PER_LEVEL, last * ELO_PER_LEVEL
+    chart = bars("Elo above random play, with a notch at each level", rows, _elo, axis)
+    return replace(chart, notches=round(100 / (last - first), 3))
+
+
+def _elo(value: float) -> str:
+    return number(round(value))
+
+
+def _depths(depth: Depth, name: str) -> Bars:
+    rows = [Row(game, exact(levels), "muted") for game, levels in landmarks("levels").items()]
+    rows.append(Row(name, depth.levels, note="at least" * depth.at_least))
+    rows.sort(key=lambda row: -row.figure.value)
+    axis = extent(row.figure for row in rows)
+    return bars("Levels, beside other games", rows, answers.levels, axis)
+
+
+def _scores(analysis: Analysis, name: str) -> list[Bars]:
     """A score that is not known has no place among other games', so it gets a chart of its own."""
     alone, title = len(analysis.play.seats) == 1, f"Skill score{analysis.scale.origin}"
     own = [
@@ -73,7 +141,7 @@ def _ladders(analysis: Analysis, name: str) -> list[Bars]:
     ranges, known = (
         [row for row in own if bool(row.instead) is wanted] for wanted in (True, False)
     )
-    rows = [Row(game, exact(skill), "muted") for game, skill in landmarks().items()] + known
+    rows = [Row(game, exact(skill), "muted") for game, skill in landmarks("skill").items()] + known
     rows.sort(key=lambda row: -row.figure.value)
     ladder = bars(f"{title}, beside solved games" if known else "Solved games' scores", rows, score)
     apart = [bars(f"{title}, of which only a range is known", ranges, score)] if ranges else []
@@ -157,8 +225,8 @@ def _upsets(analysis: Analysis) -> Bars:
 
 
 def _actions(analysis: Analysis) -> list[Bars]:
-    """Those in view, and any others. Of many, the odd ones come first and then the commonest."""
-    actions = analysis.play.actions
+    """For a result without `options`: those in view, and any others. The odd ones come first."""
+    actions = [] if analysis.options else analysis.play.actions
     if len(actions) > _ACTIONS_IN_VIEW:
         actions = sorted(actions, key=lambda one: (not answers.tag(one, analysis), -one.offers))
     rows = [
@@ -201,11 +269,32 @@ class Tile(NamedTuple):
 def tiles(analysis: Analysis) -> list[Tile]:
     length = _readout(analysis, analysis.game_length, number)
     return [
+        *_depth(analysis),
         _skill(analysis),
         *([_best_seat(analysis)] if analysis.play.contested else []),
         Tile("length", "Moves per game", [length], "by all players together"),
         _random_play(analysis),
     ]
+
+
+def _depth(analysis: Analysis) -> list[Tile]:
+    if not (depth := analysis.depth):
+        return []
+    play, levels = analysis.play, _readout(analysis, depth.levels, answers.levels)
+    found = [
+        Tile(
+            "depth",
+            "Levels of skill" + ", at least" * depth.at_least,
+            [levels],
+            f"steps of 75% to 25%, from random moves to {play.best}",
+        )
+    ]
+    if depth.beginner:
+        wins = play.contested and not analysis.scale.in_points
+        label = "A beginner wins" if wins else "A beginner is ahead"
+        hint = f"against {play.best}{_TIES * answers.has_ties(analysis)}. An equal gets 50%"
+        found.append(Tile("depth", label, [_readout(analysis, depth.beginner, percent)], hint))
+    return found
 
 
 def _skill(analysis: Analysis) -> Tile:
@@ -255,7 +344,8 @@ def _readout(analysis: Analysis, figure: Figure, write: Writer, owner: str = "")
     return Readout(owner, write(figure.value), interval(figure, write))
 
 
-def landmarks() -> dict[str, float]:
-    """Each game's exact skill score, for the first of its roles that has one."""
+def landmarks(figure: str) -> dict[str, float]:
+    """Other games' `levels`, or their exact `skill` score for the first role that has one."""
     text = files("ludometer.report.analysis").joinpath(LANDMARKS_FILE).read_text("utf-8")
-    return {row["title"]: float(row["skill"]) for row in csv.DictReader(text.splitlines())}
+    rows = csv.DictReader(text.splitlines())
+    return {row["title"]: float(row[figure]) for row in rows if row[figure]}

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from ludometer.measure.runs import Run, find_runs
 from ludometer.measure.skill_curve.records import Curve, SkillCurves
+from ludometer.report.overview.aims import Aim
 from ludometer.report.overview.games import Standing, skill_curves, standings
 from ludometer.report.overview.groups import Group, group_runs
 from ludometer.report.overview.popularity import Popularity, PopularityFile, relate
+from ludometer.report.overview.ranking import Ranking, rankings
 from ludometer.report.overview.variants import Sweep, find_sweeps
 
 
@@ -20,6 +22,7 @@ class Report:
     skill_curves: dict[str, SkillCurves]
     popularity: Popularity | None
     sweeps: list[Sweep]
+    rankings: list[Ranking]
 
     @property
     def role_curves(self) -> dict[str, Curve]:
@@ -35,9 +38,11 @@ def compile_report(
     folders: Sequence[Path],
     popularity_file: PopularityFile | None = None,
     pairs: Sequence[str] = (),
+    aims: Sequence[Aim] = (),
 ) -> Report:
     """Read and sum up every run in or below these folders."""
     groups, runs = group_runs(find_runs(folders))
     games = standings(groups)
     popularity = relate(popularity_file, games, pairs) if popularity_file else None
-    return Report(runs, groups, games, skill_curves(groups), popularity, find_sweeps(groups))
+    sweeps, ranked = find_sweeps(groups), rankings(groups, aims)
+    return Report(runs, groups, games, skill_curves(groups), popularity, sweeps, ranked)

@@ -1,12 +1,17 @@
 """The report as one web page, which needs no other file and runs no script."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from math import ceil
 from pathlib import Path
 from typing import Any
+from urllib.parse import quote
 
+from ludometer.measure.runs import Run
+from ludometer.report.analysis.page import PAGE_FILE
 from ludometer.report.html import Section, write_page
 from ludometer.report.overview import charts, tables
 from ludometer.report.overview.contents import Report
@@ -41,6 +46,8 @@ def write_report(path: Path, report: Report) -> None:
         learning_notes=notes,
         losses=lost,
         losses_remark=left_out,
+        rankings=report.rankings,
+        link=partial(_link, path),
         sweeps=[(variants_table(sweep), variant_charts(sweep)) for sweep in report.sweeps],
         games=_games(report),
         skill_curves=_skill_curves(report),
@@ -48,6 +55,12 @@ def write_report(path: Path, report: Report) -> None:
         groups=tables.groups_table(report.groups),
         notes=_notes(report),
     )
+
+
+def _link(page: Path, run: Run) -> str:
+    """Relative, so that the pages can be moved together."""
+    target = os.path.relpath((run.folder / PAGE_FILE).resolve(), page.resolve().parent)
+    return quote(os.fsencode(Path(target).as_posix()))
 
 
 def _race_chart(race: Race, pens: charts.Pens) -> str:

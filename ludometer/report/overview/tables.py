@@ -226,6 +226,7 @@ def show_report(report: Report) -> None:
     agents = agents_tables(report.groups)
     sections = [games_table(report.standings), fits_table(report.role_curves)]
     sections += map(variants_table, report.sweeps[:_MOST_TABLES])
+    sections += (ranking.table() for ranking in report.rankings[:_MOST_TABLES])
     sections += agents[:_MOST_TABLES]
     sections += [popularity_table(report.popularity)] if report.popularity else []
     for section in (

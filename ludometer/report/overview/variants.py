@@ -1,17 +1,21 @@
 """What a rule changes: analysed versions of one game, as a table and as charts along a setting."""
 
+import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from math import inf, isnan
+from functools import partial
+from math import inf, isfinite
 
 from ludometer.figure import Figure
 from ludometer.measure.aggregates import averaged
 from ludometer.measure.play_statistics.analysis import Analysis
 from ludometer.measure.play_statistics.wording import Writer, number, percent, phrase, score
 from ludometer.measure.runs import Run
-from ludometer.report.analysis.answers import FLAWS, accuracy_label, all_clear
+from ludometer.report.analysis.answers import FLAWS, accuracy_label, all_clear, levels
 from ludometer.report.charts import MOST_LINES, Lines, Point, lines
 from ludometer.report.html import Section
+from ludometer.report.overview.aims import text_shares
 from ludometer.report.overview.games import by_game, trust
 from ludometer.report.overview.groups import (
     Group,
@@ -26,8 +30,13 @@ from ludometer.report.overview.groups import (
 Reader = Callable[[Analysis], Mapping[str, Figure | None]]
 
 Figures = dict[str, Figure | None]
+Series = dict[str, list[Figure | None]]
+# A game's own settings, and the runs that have them.
+Version = tuple[Typed, Group]
 
-_MOST_MEASURES = 12
+_MOST_MEASURES, _MOST_DEALS = 12, 1
+_DEFAULT = " (default)"
+_WORD = re.compile(r"[^\W_]+")
 
 
 @dataclass(frozen=True)
@@ -40,6 +49,17 @@ class Variant:
     @property
     def analyses(self) -> list[Analysis]:
         return [run.analysis for run in self.runs if run.analysis]
+
+    @property
+    def place(self) -> float | None:
+        """The value as a number. One that is none, such as `null`, has no place among the rest."""
+        with suppress(ValueError):
+            if isfinite(place := float(self.value.removesuffix(_DEFAULT))):
+                return place
+        return None
+
+    def say(self, figure: Figure, write: Writer) -> str:
+        return (phrase if self.knows(figure) else _range)(figure, write)
 
     def knows(self, figure: Figure | None) -> bool:
         """Whether one of its `figures` may be shown as one number."""
@@ -60,54 +80,71 @@ class Sweep:
     setting: str
     variants: list[Variant]
 
-    def series(self, read: Reader) -> dict[str, list[Figure | None]]:
+    @property
+    def analyses(self) -> list[Analysis]:
+        return [one for variant in self.variants for one in variant.analyses]
+
+    def series(self, read: Reader) -> Series:
         """Each figure's course along the setting."""
         found = [variant.figures(read) for variant in self.variants]
         return {name: [own.get(name) for own in found] for own in found for name in own}
 
 
 def find_sweeps(groups: Sequence[Group]) -> list[Sweep]:
-    """One for each game that was analysed in more than one version."""
-    analysed = by_game([group for group in groups if group.runs[0].analysis]).values()
-    chosen = [max(rivals, key=trust) for rivals in analysed]
-    named = [(*game_of(typed_settings(group.runs[0])), group) for group in chosen]
+    """For each game that was analysed in more than one version, those that are drawn."""
     return [
         sweep
-        for game, versions in gather(named, lambda entry: entry[0]).items()
+        for game, versions in _versions(groups).items()
         if len(versions) > 1
-        for sweep in _sweeps(game, [(own, group) for _, own, group in versions])
+        for sweep in _sweeps(game, versions)
     ]
 
 
-def _sweeps(game: str, versions: list[tuple[Typed, Group]]) -> Iterator[Sweep]:
+def whole_sweeps(groups: Sequence[Group]) -> list[Sweep]:
+    """One for each game that was analysed, with all its versions."""
+    return [
+        _sweep(game, telling_keys([own for own, _ in versions]), versions)
+        for game, versions in _versions(groups).items()
+    ]
+
+
+def _versions(groups: Sequence[Group]) -> dict[str, list[Version]]:
+    analysed = by_game([group for group in groups if group.runs[0].analysis]).values()
+    chosen = [max(rivals, key=trust) for rivals in analysed]
+    named = [(*game_of(typed_settings(group.runs[0])), group) for group in chosen]
+    return {
+        game: [(own, group) for _, own, group in versions]
+        for game, versions in gather(named, lambda entry: entry[0]).items()
+    }
+
+
+def _sweeps(game: str, versions: list[Version]) -> Iterator[Sweep]:
     """A grid is drawn along its longest side, once for each value of the other settings."""
     keys = telling_keys([own for own, _ in versions])
     swept = [max(keys, key=lambda key: len({own.get(key) for own, _ in versions}))]
     fixed = [key for key in keys if key not in swept]
-    rows = gather(versions, lambda version: _values(version[0], fixed, named=True))
+    rows = gather(versions, lambda version: _values(version, fixed, named=True))
     if min(map(len, rows.values())) < 2:
         swept, rows = keys, {"": versions}
     for others, row in rows.items():
-        variants = [Variant(_values(own, swept), group.runs) for own, group in row]
-        variants.sort(key=lambda variant: _as_number(variant.value))
-        yield Sweep(f"{game} ({others})" if others else game, ", ".join(swept), variants)
+        yield _sweep(f"{game} ({others})" if others else game, swept, row)
 
 
-def _values(own: Typed, keys: Sequence[str], named: bool = False) -> str:
-    return ", ".join(f"{key}=" * named + own.get(key, "default") for key in keys)
+def _sweep(game: str, keys: Sequence[str], versions: list[Version]) -> Sweep:
+    variants = [
+        Variant(_values(version, keys) or "default", version[1].runs) for version in versions
+    ]
+    variants.sort(key=lambda variant: -inf if variant.place is None else variant.place)
+    return Sweep(game, ", ".join(keys) or "setting", variants)
 
 
-def _as_number(value: str) -> float:
-    try:
-        return inf if isnan(float(value)) else float(value)
-    except ValueError:
-        return inf
-
-
-class _Range(Point):
-    """Drawn as its interval alone, with no dot and no line through it."""
-
-    known = False
+def _values(version: Version, keys: Sequence[str], named: bool = False) -> str:
+    own, analysis = version[0], version[1].runs[0].analysis
+    defaults = (
+        {key: f"{value}{_DEFAULT}" for key, value in analysis.defaults.items()} if analysis else {}
+    )
+    said = (f"{key}=" * named + (defaults | own).get(key, "default") for key in keys)
+    return ", ".join(said)
 
 
 def _range(figure: Figure, write: Writer) -> str:
@@ -125,22 +162,30 @@ def variants_table(sweep: Sweep) -> Section:
         "moves": (_lengths, "all moves", number),
     }
 
+    if sweep.series(_levels):
+        columns["levels"] = (_levels, "", levels)
+
     def cells(variant: Variant) -> Iterator[str]:
         for read, key, writer in columns.values():
             figure = variant.figures(read).get(key)
-            yield (phrase if variant.knows(figure) else _range)(figure, writer) if figure else "-"
+            yield variant.say(figure, writer) if figure else "-"
+        if has_bans:
+            costs = variant.figures(_ban_costs)
+            top = max(costs, key=lambda name: costs[name].value, default=None)
+            yield "-" if top is None else f"{top} {variant.say(costs[top], _outcome_writer(sweep))}"
 
-    rows = [[variant.value, *cells(variant), _verdict(variant)] for variant in sweep.variants]
+    has_bans = bool(sweep.series(_ban_costs))
+    rows = [[variant.value, *cells(variant), verdict(variant)] for variant in sweep.variants]
     several = any(len(variant.analyses) > 1 for variant in sweep.variants)
     return Section(
         f"What does {sweep.setting} change in {sweep.game}?",
-        [sweep.setting, *columns, "findings"],
+        [sweep.setting, *columns, *["largest ban cost"] * has_bans, "findings"],
         rows,
         "Over several seeds, figures and the ends of their intervals are averaged." * several,
     )
 
 
-def _verdict(variant: Variant) -> str:
+def verdict(variant: Variant) -> str:
     flaws = dict.fromkeys(FLAWS[found.kind] for one in variant.analyses for found in one.findings)
     states = {one.settled for one in variant.analyses}
     caveat = (
@@ -155,51 +200,77 @@ def variant_charts(sweep: Sweep) -> list[Lines]:
     outcome, results = _outcome_writer(sweep), "Mean points" if _in_points(sweep) else "Wins"
     whole = 0 if _in_points(sweep) else 1
     charts: list[tuple[str, Reader, Writer, float]] = [
+        (f"{results} lost without each option", _ban_costs, outcome, 0),
+        *(
+            (f"{results} by {event}", partial(_dealt, event), outcome, whole)
+            for event in _events(sweep)[:_MOST_DEALS]
+        ),
+        (f"{results} at the best level", _best, outcome, whole),
+        ("Levels of skill", _levels, levels, 0),
+        ("How a beginner fares against the best play", _beginner, percent, 0),
+        ("Use of each action at a real choice", _uses, percent, 1),
         ("Points that skill is worth", _edges, number, 0),
         ("Skill score", lambda one: one.figures("skill"), score, whole),
-        (f"{results} at the best level", _best, outcome, whole),
         (f"{results} with all at random", _random, outcome, whole),
         ("Moves in a game", _lengths, number, 0),
         ("Games without a winner", _endings, percent, 0),
         ("How often the weaker player wins", _upsets, percent, 0),
-        ("Use of each action at a real choice", _uses, percent, 1),
         ("Does it stay open?", _suspense, percent, 1),
         ("Lead changes in a game", _lead_changes, number, 0),
     ]
     drawn = [(title, sweep.series(read), write, top) for title, read, write, top in charts]
     for name, means in list(sweep.series(_measures).items())[:_MOST_MEASURES]:
         drawn.append((f"Mean of {name}", {"": means}, number, 0))
+    for name in list({name: None for one in sweep.analyses for name in one.play.texts})[
+        :_MOST_MEASURES
+    ]:
+        drawn.append((name, sweep.series(partial(_texts, name, sweep)), percent, 1))
     return [
-        _lines(title, sweep, _most_changed(series), write, top)
+        _lines(title, sweep, _most_telling(series, sweep), write, top)
         for title, series, write, top in drawn
         if any(figure and figure.value for course in series.values() for figure in course)
     ]
 
 
-def _lines(
-    title: str, sweep: Sweep, series: dict[str, list[Figure | None]], write: Writer, top: float
-) -> Lines:
-    values = [variant.value for variant in sweep.variants]
+def _lines(title: str, sweep: Sweep, series: Series, write: Writer, top: float) -> Lines:
+    values = [variant.value.removesuffix(_DEFAULT) for variant in sweep.variants]
     chart = lines(title, sweep.setting, values, series, write, top)
+    is_numeric = any(variant.place is not None for variant in sweep.variants)
 
     def points(name: str) -> Iterator[Point]:
         present = [(v, f) for v, f in zip(sweep.variants, series[name], strict=True) if f]
         for point, (variant, figure) in zip(chart.series[name], present, strict=True):
-            hint = f"{variant.value}: {name} {_range(figure, write)}"
-            yield point if variant.knows(figure) else replace(_Range(**vars(point)), hint=hint)
+            yield replace(
+                point,
+                hint=f"{variant.value}: {name} {variant.say(figure, write)}",
+                known=variant.knows(figure),
+                apart=is_numeric and variant.place is None,
+            )
 
     return replace(chart, series={name: list(points(name)) for name in series})
 
 
-def _most_changed(series: dict[str, list[Figure | None]]) -> dict[str, list[Figure | None]]:
-    """As many series as a chart has colours. A change counts only beyond the intervals."""
+def _most_telling(series: Series, sweep: Sweep) -> Series:
+    """As many as a chart has colours: what the setting or a finding names, then what changes most.
 
-    def change(name: str) -> float:
+    A change counts only beyond the intervals.
+    """
+    swept = set(_WORD.findall(sweep.setting.casefold()))
+    blamed = {name for one in sweep.analyses for found in one.findings for name in found.names}
+
+    def interest(name: str) -> tuple[bool, bool, float]:
         figures = [figure for figure in series[name] if figure]
-        return max(figure.low for figure in figures) - min(figure.high for figure in figures)
+        change = max(figure.low for figure in figures) - min(figure.high for figure in figures)
+        return not swept.isdisjoint(_WORD.findall(name.casefold())[-1:]), name in blamed, change
 
-    kept = sorted(series, key=change, reverse=True)[:MOST_LINES]
-    return {name: course for name, course in series.items() if name in kept}
+    if len(series) <= MOST_LINES:
+        return series
+    return {name: series[name] for name in sorted(series, key=interest, reverse=True)[:MOST_LINES]}
+
+
+def _events(sweep: Sweep) -> list[str]:
+    deals = (deal for one in sweep.analyses for deal in one.deals)
+    return list(dict.fromkeys(deal.event for deal in deals if not deal.routine))
 
 
 def _in_points(sweep: Sweep) -> bool:
@@ -249,3 +320,23 @@ def _lead_changes(one: Analysis) -> Figures:
 
 def _measures(one: Analysis) -> Figures:
     return {name: found.mean for name, found in one.play.numbers.items()}
+
+
+def _ban_costs(one: Analysis) -> Figures:
+    return {option.action: option.ban_cost for option in one.options}
+
+
+def _dealt(event: str, one: Analysis) -> Figures:
+    return {deal.outcome: deal.result for deal in one.deals if deal.event == event}
+
+
+def _levels(one: Analysis) -> Figures:
+    return {"": one.depth.levels} if one.depth else {}
+
+
+def _beginner(one: Analysis) -> Figures:
+    return {"": one.depth.beginner} if one.depth else {}
+
+
+def _texts(name: str, sweep: Sweep, one: Analysis) -> Figures:
+    return {**text_shares(name, one, sweep.analyses)}

@@ -60,7 +60,7 @@ def test_values_are_in_the_order_of_numbers(result, tmp_path):
     for bonus in (10, -1, 0.25, 0.5, 2):
         store(tmp_path, result, bonus=bonus)
     store(tmp_path, result)
-    assert outline(tmp_path) == [("Race", "bonus", ["-1", "0.25", "0.5", "2", "10", "default"])]
+    assert outline(tmp_path) == [("Race", "bonus", ["default", "-1", "0.25", "0.5", "2", "10"])]
 
 
 def test_a_grid_is_drawn_along_its_longest_side(result, tmp_path):
