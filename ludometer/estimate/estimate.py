@@ -10,6 +10,7 @@ from ludometer.estimate.audit import forgets
 from ludometer.estimate.budget import Budget, EstimateSettings, make_budget
 from ludometer.estimate.evidence import Investigation
 from ludometer.estimate.findings import Estimate
+from ludometer.estimate.hidden.investigation import investigate
 from ludometer.estimate.journal import Journal
 from ludometer.estimate.weighing import weigh
 from ludometer.support.terminal import notify
@@ -28,7 +29,11 @@ _SEVERAL_EQUILIBRIA = (
 
 def estimate(prepared: PreparedGame, effort: float, seed: int, folder: Path) -> Estimate:
     """Estimate each role's figures, carrying on from whatever `folder` holds."""
-    settings, journal = EstimateSettings.of(prepared), Journal(folder, effort)
+    journal = Journal(folder, effort)
+    if not prepared.game.perfect_information:
+        with torch_threads(1), prepared.pool() as pool:
+            return investigate(prepared, effort, seed, journal, pool)
+    settings = EstimateSettings.of(prepared)
     # The runs go side by side, on a thread each.
     with torch_threads(1), prepared.pool() as pool:
         budget = journal.once("budget", Budget, partial(make_budget, prepared, settings, effort))

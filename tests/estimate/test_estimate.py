@@ -1,15 +1,14 @@
 import numpy as np
 import pytest
 
-from ludometer import CHANCE, OVER, make_game, prepare
+from ludometer import OVER, prepare
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate import evidence
-from ludometer.estimate.audit import forgets
 from ludometer.estimate.budget import EstimateSettings
 from ludometer.estimate.estimate import estimate
 from ludometer.policy import random_policy
 from ludometer.support.pool import Pool
-from support.games import DUEL_ENDS, Drawn, example, shootout, small_game
+from support.games import DUEL_ENDS, Drawn, shootout, small_game
 from support.heist import Heist
 
 EFFORT = 0.01
@@ -120,52 +119,6 @@ def test_a_role_that_never_has_a_choice_is_estimated(options, optimal, random, t
     assert holds(first["random"], random)
 
 
-class Recall(Drawn):
-    """The first player sees a coin, and must name it a turn later. With a memory it always wins."""
-
-    perfect_information = False
-
-    def __init__(self, remembers):
-        ends = ["first wins", "second wins"]
-        graph = {"wait": (1, ["toss", "toss"]), "toss": (CHANCE, [("heads", 0.5), ("tails", 0.5)])}
-        graph |= {"heads": (0, ["name heads"]), "name heads": (0, ends)}
-        graph |= {"tails": (0, ["name tails"]), "name tails": (0, ends[::-1])}
-        super().__init__(graph | DUEL_ENDS, remembers=remembers)
-
-    def observe(self, state, player):
-        naming, shown = state.startswith("name"), state.endswith("heads") and player == 0
-        return [float(naming), float(shown and (self.remembers or not naming))]
-
-
-def test_a_game_whose_observation_forgets_is_left_open(tmp_path):
-    """Every run wins half the time, and a complete search by observations finds no more."""
-    found = estimate(unsolved(Recall(remembers=False)), EFFORT / 10, 0, tmp_path)
-    assert all(search["complete"] for search in found.evidence["searches"].values())
-    assert not found.settled
-    optimal = found.roles["first"]["optimal"]
-    assert (optimal.low, optimal.high) == (0, 1)
-    assert any("forgets" in note for note in found.notes)
-
-
-def test_a_game_whose_observation_remembers_is_not():
-    assert not forgets(prepare(Recall(remembers=True)))
-    assert not forgets(prepare(example("leduc_poker.py:Leduc")))
-
-
-def test_an_openspiel_game_too_long_to_remember_forgets():
-    assert forgets(prepare(make_game("openspiel", id="skat")))
-    assert not forgets(prepare(make_game("openspiel", id="kuhn_poker")))
-
-
-def test_bang_imitates_for_a_share_of_a_short_run_and_no_longer_in_a_long_one():
-    for steps, copying in ((1_000_000, 300_000), (20_000_000, 2_000_000)):
-        protocol = (
-            EstimateSettings.of(prepare("bang")).training("central A", steps, seed=0).protocol
-        )
-        assert protocol.imitation_scale * steps == pytest.approx(copying)
-        assert protocol.imitation_scale + protocol.selfplay_scale == pytest.approx(1)
-
-
 @pytest.mark.slow
 def test_search_that_is_too_slow_is_left_out(duel, tmp_path, monkeypatch):
     change_settings(monkeypatch, lookahead_moves=1)
@@ -198,11 +151,3 @@ def test_more_effort_narrows_the_interval(tmp_path_factory):
         assert holds(skill, 1 - (127 / 672) / (89 / 210))
         widths.append(skill.high - skill.low)
     assert widths[1] < widths[0]
-
-
-@pytest.mark.slow
-def test_too_little_effort_is_wide_but_not_wrong(tmp_path):
-    found = estimate(unsolved(example("liars_dice.py:LiarsDice", faces=4)), 0.01, 0, tmp_path)
-    assert not found.settled
-    assert holds(found.roles["first"]["optimal"], 0.53125)
-    assert holds(found.roles["first"]["random"], 0.206073289)

@@ -1,0 +1,1 @@
+"""Estimates for games of hidden information. docs/reference/estimates-hidden.md explains them."""
