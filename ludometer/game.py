@@ -24,7 +24,8 @@ class Game(Protocol):
     - `outcome_bounds = (low, high)`, for outcomes in points. A loss is then `low`;
     - `turn_of(state) -> int | None`: a number that changes when a new turn begins;
     - `draw(state, rng) -> int` in place of `chances`, where chance is too large to list;
-    - `observation_bounds = (low, high)`, for the observation spaces of its environments.
+    - `observation_bounds = (low, high)`, for the observation spaces of its environments;
+    - `observation_shape = (channels, rows, columns)`, where an observation is a board.
     """
 
     @property

@@ -1,10 +1,11 @@
 """What a run shows while it goes: TensorBoard's events, curve.csv, and any tracker or callback.
 
 TensorBoard draws a chart per tag and a line per folder. So each line has a folder of its own, and
-they share the tag `ROLE/win_rate`, or `ROLE/mean_outcome` in a game of points.
+they share a tag such as `ROLE/win_rate_vs_oracle`. Every chart's steps are those of curve.csv.
 """
 
 import os
+import re
 import time
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -48,6 +49,7 @@ class Logger:
     """Starts empty: a resumed run replays its checkpoint's points, so none is ever doubled.
 
     If the run `keeps_selfplay`, the `agent` line ends with that policy, and `response` goes on.
+    `opponent` is the POLICY that the curves are against, unless the game is solo.
     """
 
     def __init__(
@@ -58,12 +60,16 @@ class Logger:
         scale: Scale = WINS,
         callback: Callback | None = None,
         keeps_selfplay: bool = False,
+        opponent: str | None = None,
     ) -> None:
+        self._versus = _versus(opponent)
+        self._finally_versus = _versus(opponent and (config.get("opponents") or "selfplay"))
+        self._level = ("mean_outcome" if scale.in_points else "win_rate") + self._versus
         self._scale, self._callback, self._keeps_selfplay = scale, callback, keeps_selfplay
         self._tracker = Tracker(config["logger"], run, config) if config.get("logger") else None
         self._run, self._folder = run, run / EVENTS_FOLDER
         self._points: list[Point] = []
-        in_sweep = (run.parent / _SWEEP_FILE).exists()
+        self._in_sweep = in_sweep = (run.parent / _SWEEP_FILE).exists()
         self._lines = (*_LINES, *baselines, *(() if in_sweep else _SAMPLED_LINES))
         self._unwritten: dict[str, list[Any]] = defaultdict(list)
         # TensorBoard reads a folder's files in the order of their names.
@@ -87,9 +93,10 @@ class Logger:
 
     def add_points(self, points: Sequence[Point]) -> None:
         for point in points:
+            self._mark_change_of_stage(point)
             self._draw(self._known(point))
+            self._points.append(point)
         self._flush()
-        self._points += points
         if self._points:
             with suppress(InputError):  # the next point tries again, and `add_results` insists
                 self._write_curve()
@@ -118,19 +125,29 @@ class Logger:
         """Without the values of figures that have only a range."""
         return {k: v for k, v in point.items() if not is_range(point, k, self._scale)}
 
+    def _mark_change_of_stage(self, point: Point) -> None:
+        """An upright line, as tall as the chart so far. TensorBoard keeps one value for a step."""
+        before = [each for each in self._points if each["role"] == point["role"]]
+        if self._in_sweep or not before or before[-1].get("stage") == point.get("stage"):
+            return
+        last, tag = before[-1], f"{point['role']}/{self._level}"
+        levels = [each[line] for each in before for line in _LINES if line in each]
+        self._add(f"{last['stage']}_ends", tag, min(levels), last["step"])
+        self._add(f"{last['stage']}_ends", tag, max(levels), last["step"] + 1)
+
     def _draw(self, point: Point) -> None:
         role, step = point["role"], point["step"]
-        level = "mean_outcome" if self._scale.in_points else "win_rate"
         own = "response" if self._keeps_selfplay and is_response(point["stage"]) else "agent"
         for line in self._lines:
             if own == "agent" or not line.startswith("agent_"):
-                self._add(
-                    own if line == "agent" else line, f"{role}/{level}", point.get(line), step
-                )
-        for name in (*SHORTFALLS, "skill", "edge"):
+                tag = f"{role}/{self._level}"
+                self._add(own if line == "agent" else line, tag, point.get(line), step)
+        for name in (*SHORTFALLS, "model_steps"):
             self._add(own, f"{role}/{name}", point.get(name), step)
+        for name in ("skill", "edge"):
+            self._add(own, f"{role}/{name}{self._versus}", point.get(name), step)
         for name, value in best_possible(point, self._scale).items():
-            self._add("optimal", f"{role}/{name}", value, step)
+            self._add("optimal", f"{role}/{name}{self._versus}", value, step)
 
     def add_diagnostics(self, stage: str, step: int, diagnostics: Mapping[str, float]) -> None:
         for name, value in diagnostics.items():
@@ -140,12 +157,14 @@ class Logger:
     def add_results(self, result: Result) -> None:
         """The final figures, for the HParams table to sort by."""
         self._write_curve()
+        end = max(point["step"] for point in self._points)
         for role, own in result.roles.items():
             figures = {name: figure for name, figure in own.items() if result.knows(figure)}
             for name, figure in figures.items():
                 if figure and FIGURES[name].headline:
-                    self._add("agent", f"result/{role}/{name}", figure.value, 0)
-            self._track(f"result/{role}", {k: v.value for k, v in figures.items() if v}, 0)
+                    versus = "" if name in SHORTFALLS else self._finally_versus
+                    self._add("agent", f"result/{role}/{name}{versus}", figure.value, end)
+            self._track(f"result/{role}", {k: v.value for k, v in figures.items() if v}, end)
         self._flush()
 
     def _track(self, prefix: str, values: Mapping[str, float | None], step: int) -> None:
@@ -170,3 +189,8 @@ class Logger:
                     for event in events if file.tell() else (header, *events):
                         RecordWriter(file).write(event.SerializeToString())
         self._unwritten.clear()
+
+
+def _versus(policy: str | None) -> str:
+    """The end of a tag. A slash in it would begin another group of charts."""
+    return "_vs_" + re.sub(r"[^\w.@+-]", "_", Path(policy).name) if policy else ""

@@ -86,8 +86,10 @@ def train(
 
     keeps_selfplay = settings.protocol.keep_selfplay and any(s.kind == "selfplay" for s in stages)
     baselines = prepared.registration.baselines
-    with Logger(folder, config, baselines, scale_of(game), callback, keeps_selfplay) as logger:
-        runner = _Runner(prepared, settings, folder, logger, warm_start)
+    opponent = settings.curve_opponent(prepared) if len(game.roles) > 1 else None
+    scale = scale_of(game)
+    with Logger(folder, config, baselines, scale, callback, keeps_selfplay, opponent) as logger:
+        runner = _Runner(prepared, settings, stages, folder, logger, warm_start)
         trained, others = runner.trained, given or random_policy
         with runner.rescuing():
             for stage in stages:
@@ -113,6 +115,8 @@ def train(
         logger.add_results(result)
     write_csv(folder / CPU_FILE, ("stage", "step", "cpu_seconds"), runner.checkpoint.timings)
     result["kept_stage"] = "selfplay" if keeps_selfplay else "response"
+    if runner.counts_model_steps:
+        result["model_steps"] = sum(map(runner.model_steps_in, stages))
     result["machine"] = asdict(machine)
     result.notes.extend([*[_WHICH_POLICY] * has_both, *runner.notes, *caveats])
     if result["settled"] is None:
@@ -166,12 +170,15 @@ class _Runner:
         self,
         prepared: PreparedGame,
         settings: TrainSettings,
+        stages: list[Stage],
         folder: Path,
         logger: Logger,
         warm_start: WarmStart,
     ) -> None:
         self._prepared, self._settings, self._folder = prepared, settings, folder
         self._warm_start = warm_start
+        # Only a user's learner can reach the rules by no other way than `arena.model`.
+        self.counts_model_steps = settings.agent.is_audited and prepared.game.perfect_information
         self.trained: dict[str, NetworkPolicy] = {}
         self.weights: dict[str, Snapshot] = {}
         self.notes: list[str] = []
@@ -186,8 +193,9 @@ class _Runner:
         self._logger, self.checkpoint = logger, Checkpoint.load(folder)
         if self.checkpoint.finished or self.checkpoint.current:
             notify(f"Resuming from the checkpoint in {folder}.")
-        for entry in self.checkpoint.diagnostics:
-            logger.add_diagnostics(*entry)
+        starts = {stage.name: warm_start.steps_before(stage) for stage in stages}
+        for name, steps, diagnostics in self.checkpoint.diagnostics:
+            logger.add_diagnostics(name, starts[name] + steps, diagnostics)
         logger.add_points(self.checkpoint.points)
 
     def finish(self, stage: Stage, others: Policy) -> None:
@@ -214,6 +222,15 @@ class _Runner:
             weights = weights_before
         self.trained[stage.name], self.weights[stage.name] = policy, weights
         self._ended.append(stage)
+
+    def model_steps_in(self, stage: Stage) -> int:
+        """As of the stage's latest point."""
+        own = (logged for name, _, logged in self.checkpoint.diagnostics if name == stage.name)
+        return int(max((logged.get("model_steps", 0) for logged in own), default=0))
+
+    def _model_steps_behind(self, stage: Stage | None) -> int:
+        """Of the stage and those that it starts from, as a curve counts steps."""
+        return self.model_steps_in(stage) + self._model_steps_behind(stage.parent) if stage else 0
 
     def _is_worse(self, after: Policy, before: Policy, others: Policy, stage: Stage) -> bool:
         """Whether it credibly is, by counting games that no figure uses."""
@@ -290,6 +307,10 @@ class _Runner:
         points = [
             self._baselines.measure(policy, role, stage.name, total) for role in stage.plotted
         ]
+        if self.counts_model_steps:
+            diagnostics = diagnostics | {"model_steps": run.model_steps}
+            for point in points:
+                point["model_steps"] = self._model_steps_behind(stage.parent) + run.model_steps
         self.checkpoint.diagnostics.append((stage.name, run.steps, diagnostics))
         self.checkpoint.points += points
         self.checkpoint.timings.append((stage.name, total, round(self.checkpoint.cpu_seconds, 3)))
@@ -297,5 +318,5 @@ class _Runner:
             file = snapshot_file(self._folder, stage.name, total)
             everyone = dict.fromkeys(self._prepared.game.roles, policy)
             write_policies(file, self._prepared, everyone, self._settings.agent.model_dump())
-        self._logger.add_diagnostics(stage.name, run.steps, diagnostics)
+        self._logger.add_diagnostics(stage.name, total, diagnostics)
         self._logger.add_points(points)

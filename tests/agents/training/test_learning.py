@@ -95,7 +95,7 @@ def test_a_game_without_an_oracle_gets_baselines_and_an_estimate(tmp_path):
     assert "estimate" in result["notes"][0]
     assert result["capped_rate"]["method"] == "sampled"
     assert {"scripted", "random"} <= set(read_curve(tmp_path)[0])
-    assert ("scripted", "renegade/win_rate") in read_events(tmp_path)
+    assert ("scripted", "renegade/win_rate_vs_scripted") in read_events(tmp_path)
 
 
 def test_dqn_never_values_an_illegal_action():

@@ -12,7 +12,7 @@ from ludometer import train
 from ludometer.agents.training.logger import Logger
 from ludometer.agents.training.stage import StageRun
 from ludometer.measure.runs import read_traces
-from support.games import small_game
+from support.games import shootout, small_game
 from support.running import TINY, ludometer, main, read_events
 
 POINT = {"role": "player", "step": 5, "agent": 0.375, "optimal": 0.5, "random": 0.25}
@@ -35,6 +35,19 @@ def test_a_sweeps_job_has_its_settings_and_only_the_main_lines(in_sweep, tmp_pat
     assert trial.group_name.startswith("seed-3")
     assert trial.hparams["seed"].number_value == 3
     assert trial.hparams["agent.hidden"].string_value == "[64]"
+
+
+@pytest.mark.parametrize("opponents", [None, "oracle@0.5"])
+def test_tags_name_the_opponent_and_every_chart_has_the_curves_steps(opponents, tmp_path):
+    brief = {"steps": 32, "games": 2, "curve": {"points": 2, "games": 2}, "opponents": opponents}
+    train(shootout(), args={"envs": 4, "n_steps": 4, "batch_size": 16}, out=tmp_path, **brief)
+    steps = {chart: [step for step, _ in own] for chart, own in read_events(tmp_path).items()}
+    rate, start = "first/win_rate_vs_oracle", 0 if opponents else 32
+    assert steps["agent", rate] == [0, 16, 32]
+    assert steps["agent", "train_response_first/loss"] == [start + 16, start + 32]
+    assert steps["agent", f"result/first/agent_vs_{opponents or 'selfplay'}"] == [start + 32]
+    assert steps.get(("selfplay_ends", rate)) == (None if opponents else [32, 33])
+    assert steps.get(("response", rate)) == (None if opponents else [48, 64])
 
 
 def test_starting_again_clears_our_events_and_nobody_elses(tmp_path):
