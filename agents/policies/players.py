@@ -76,19 +76,19 @@ def name_of(player: Player) -> str:
 
 
 def as_lineup(
-    prepared: PreparedGame, players: Players, *, taken: int | None = None
+    prepared: PreparedGame, players: Players, *, taken: int | None = None, device: str = "auto"
 ) -> list[Policy]:
     """A policy per player. A mapping need not cover the player whose place is `taken`."""
     game = prepared.game
     if not isinstance(players, Mapping):
-        return [as_policy(prepared, players)] * len(game.roles)
+        return [as_policy(prepared, players, device=device)] * len(game.roles)
     for role in players:
         if role not in game.roles:
             raise unknown("role", role, role_names(game))
     for player, role in enumerate(game.roles):
         if role not in players and player != taken:
             raise InputError(f"no policy is given for the role {role!r}.")
-    policies = {role: as_policy(prepared, policy) for role, policy in players.items()}
+    policies = {role: as_policy(prepared, own, device=device) for role, own in players.items()}
     return [policies.get(role, random_policy) for role in game.roles]
 
 

@@ -163,7 +163,9 @@ def seat_role(game: AnyGame, size: int, role: str | None, opponents: Players) ->
     prepared = prepare(game)
     player = 0 if role is None else player_of(prepared.game, role)
     # First, as solving the game for an oracle among them gives it a faster engine.
-    others = resolve_name(prepared.registration.lineup)(prepared, opponents, taken=player)
+    # On the CPU, as libraries fork their envs, and a fork cannot use its parent's GPU.
+    lineup = resolve_name(prepared.registration.lineup)
+    others = lineup(prepared, opponents, taken=player, device="cpu")
     return Seating(prepared.engine, size, [player], combine(others), pay=Batch.outcomes)
 
 
