@@ -5,7 +5,7 @@ REQUIRE_PYTHON := import sys; (3, 11) <= sys.version_info < (3, 14) or \
 # venv would keep the interpreter of an install that failed.
 NEW_VENV := rm -f $(BIN)/python* && $(PYTHON) -m venv .venv
 
-.PHONY: run test test-medium kernels lint verify bench comparison ur-agents calibration install
+.PHONY: run test test-medium kernels lint verify bench gpu-check comparison ur-agents calibration install
 
 run: install
 	$(BIN)/python scripts/train.py game=blackjack
@@ -36,6 +36,9 @@ verify: install
 bench: install
 	$(BIN)/pip install -q -c constraints.txt -e ".[bench]"
 	for benchmark in benchmarks/*.py; do $(BIN)/python $$benchmark || exit 1; done
+
+gpu-check: install
+	OMP_WAIT_POLICY=PASSIVE $(BIN)/python benchmarks/gpu/check.py
 
 comparison: install
 	$(BIN)/python docs/make_comparison.py

@@ -7,7 +7,6 @@ import torch
 from stable_baselines3 import DQN
 
 from ludometer import InputError, OracleCallback, evaluate, load_policy, make_game
-from ludometer.agents.policies.devices import pick_device
 from ludometer.envs import gym_env
 from ludometer.storage.array_files import read_arrays, write_arrays
 from support.games import ROOT
@@ -102,15 +101,6 @@ def test_loading_leaves_the_global_generators_alone(trained):
     before = torch.get_rng_state()
     load_policy("blackjack", trained)
     assert torch.equal(before, torch.get_rng_state())
-
-
-def test_auto_takes_a_gpu_for_large_networks_only(monkeypatch):
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
-    assert [pick_device("auto", size).type for size in (10**4, 10**6)] == ["cpu", "cuda"]
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    assert pick_device("auto", 10**6).type == "cpu"
-    with pytest.raises(InputError, match="no CUDA GPU"):
-        pick_device("cuda", 10)
 
 
 def test_the_callback_logs_true_figures_and_does_not_disturb_training():

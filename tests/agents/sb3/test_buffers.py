@@ -11,6 +11,7 @@ from ludometer.agents.sb3.buffers import (
     DeviceRollouts,
     LatestSteps,
 )
+from support.stand_in_gpu import stand_in_gpu
 
 SPACES = spaces.Box(0, 1, (5,)), spaces.Discrete(3)
 ENVS, STEPS = 4, 6
@@ -61,18 +62,17 @@ def test_the_latest_steps_are_each_dealt_once_a_pass():
         assert steps(*(latest.sample(10) for _ in range(3))) == stored
 
 
-def test_rollouts_are_moved_once_however_many_minibatches_are_drawn(monkeypatch):
-    # Torch's "meta" device stands in for a GPU: it has tensors, and no numbers.
-    buffer, moved = rollouts(DeviceRollouts, "meta"), []
-    move = buffer.to_torch
-    monkeypatch.setattr(buffer, "to_torch", lambda *a, **k: moved.append(a) or move(*a, **k))
-    drawn = [minibatch for _ in range(3) for minibatch in buffer.get(2)]
-    assert {column.device.type for minibatch in drawn for column in minibatch} == {"meta"}
-    assert (len(drawn), len(moved)) == (36, len(drawn[0]))
+def test_rollouts_are_moved_once_and_then_only_each_epochs_order():
+    with stand_in_gpu() as gpu:
+        buffer = rollouts(DeviceRollouts, "cuda")
+        drawn = [minibatch for _ in range(3) for minibatch in buffer.get(2)]
+        assert all(column.is_cuda for minibatch in drawn for column in minibatch)
+    assert (len(drawn), gpu.uploads) == (36, {"pinned": 1 + 3})
 
 
 def test_a_replays_observations_are_on_the_device_before_they_are_drawn():
-    buffer = replay(DeviceReplay, "meta")
-    assert buffer.observations[0].is_meta
-    assert buffer.next_observations[0].is_meta
-    assert buffer.sample(3).observations.shape == (3, 5)
+    with stand_in_gpu():
+        buffer = replay(DeviceReplay, "cuda")
+        assert buffer.observations[0].is_cuda
+        assert buffer.next_observations[0].is_cuda
+        assert buffer.sample(3).observations.shape == (3, 5)

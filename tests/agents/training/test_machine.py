@@ -89,6 +89,7 @@ def test_a_bad_number_of_threads_is_one_sentence(threads):
 def test_a_job_that_holds_a_gpu_is_warned_only_if_it_is_idle(monkeypatch, capsys):
     monkeypatch.setenv("SLURM_GPUS_ON_NODE", "1")
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "current_device", lambda: 0)
     monkeypatch.setattr(torch.cuda, "get_device_name", lambda _: "a stand-in")
     monkeypatch.setattr(torch.cuda, "mem_get_info", lambda _: (16 * GB, 16 * GB))
     assert take().device == "cpu"

@@ -6,9 +6,7 @@ import subprocess
 import time
 
 import pytest
-import torch
 
-from ludometer import evaluate
 from ludometer.agents.training.checkpoints import Checkpoint
 from ludometer.agents.training.stage import StageRun
 from ludometer.cli.main import main
@@ -16,7 +14,6 @@ from support.games import REINFORCE, ROOT
 from support.running import TINY, ludometer, read_curve, read_events, read_result, script
 
 BANG_STAGES = ["protocol.imitation_scale=1.5", "protocol.selfplay_scale=2"]
-AGENTS = ["ppo", "dqn", "td", "custom"]
 EVERY_STAGE = ["game=blackjack2", "exploit=true", "protocol.pool=2", "checkpoint_seconds=0"]
 
 
@@ -175,18 +172,3 @@ def test_a_finished_run_is_not_redone_or_overwritten(tmp_path, capsys):
     assert "other settings (seed=0, not 1)" in errors
     assert "holds a `train` run" in errors
     assert stamps == {path: path.stat().st_mtime_ns for path in tmp_path.rglob("[!.]*")}
-
-
-@pytest.mark.cuda
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-@pytest.mark.parametrize("agent", AGENTS)
-def test_cuda_trains_resumes_and_reloads_on_the_cpu(agent, tmp_path, monkeypatch):
-    calls = interrupt_every(11, monkeypatch)
-    command = ["train", f"out={tmp_path}", *arguments_for(agent)]
-    devices = ["cuda", "cuda", "cpu", "cuda"]
-    assert [main([*command, f"device={device}"]) for device in devices] == [130, 130, 130, 0]
-    assert next(calls[0].learner.network.parameters()).is_cuda
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
-    for role, figures in evaluate("blackjack2", str(tmp_path))["roles"].items():
-        trained = read_result(tmp_path)["roles"][role]["vs_optimal"]["value"]
-        assert figures["vs_optimal"].value == pytest.approx(trained, abs=0.01)
