@@ -1,5 +1,6 @@
 from .agents.learners.arena import Arena as Arena
 from .agents.learners.protocol import Learner as Learner
+from .agents.policies.bots import bot as bot
 from .agents.policies.players import load_policy as load_policy
 from .agents.policies.saving import save_policy as save_policy
 from .agents.sb3.models import OracleCallback as OracleCallback
