@@ -19,6 +19,7 @@ from hydra._internal.utils import (
 )
 from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.global_hydra import GlobalHydra
+from hydra.core.override_parser.types import Override
 from hydra.errors import HydraException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
@@ -34,6 +35,7 @@ from ludometer.cli.launchers import (
 )
 from ludometer.cli.overrides import explain, in_quotes, quoted, read_overrides
 from ludometer.cli.shell import usage_error
+from ludometer.cli.sweeper import for_mixed_sweep, without_sections_keys
 from ludometer.conf import CONFIGS
 from ludometer.storage.files import set_aside, writing
 from ludometer.support.errors import InputError
@@ -60,7 +62,7 @@ def launch(command: str, task: Task, arguments: list[str]) -> Any:
         try:
             if _answered_without_running(app, name, parser, flags):
                 return None
-            return _run(app, name, task, flags, any(o.is_sweep_override() for o in overrides))
+            return _run(app, name, task, flags, overrides)
         except (HydraException, OmegaConfBaseException) as error:
             raise explain(error, name, overrides, app.config_loader) from error
 
@@ -108,11 +110,11 @@ def _answered_without_running(
     return True
 
 
-def _run(app: Hydra, name: str, task: Task, flags: Namespace, several_values: bool) -> Any:
-    config = app.compose_config(name, flags.overrides, RunMode.MULTIRUN)
+def _run(app: Hydra, name: str, task: Task, flags: Namespace, typed: list[Override]) -> Any:
+    config = app.compose_config(name, without_sections_keys(typed), RunMode.MULTIRUN)
     hydra = config.hydra
     sweeping = flags.multirun or hydra.mode == RunMode.MULTIRUN
-    if several_values and not sweeping:
+    if not sweeping and any(override.is_sweep_override() for override in typed):
         raise InputError(
             "a setting has several values. To sweep over them, add -m; for a list, write key=[a,b]."
         )
@@ -120,7 +122,11 @@ def _run(app: Hydra, name: str, task: Task, flags: Namespace, several_values: bo
     with explaining_failures():
         if not sweeping:
             return app.run(name, guarded(task), flags.overrides).return_value
-        overrides = [*flags.overrides, *_homes_expanded(config), "hydra.mode=MULTIRUN"]
+        overrides = [
+            *for_mixed_sweep(typed, hydra),
+            *_homes_expanded(config),
+            "hydra.mode=MULTIRUN",
+        ]
         _keep_others_record(Path(hydra.sweep.dir).expanduser() / "multirun.yaml")
         offer_local_launcher()
         return app.multirun(name, guarded(task), overrides)

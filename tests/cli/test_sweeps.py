@@ -1,18 +1,22 @@
 import json
 import os
+import shlex
 from importlib.resources import files
 
 import hydra
 import pytest
 from hydra._internal.core_plugins.basic_sweeper import BasicSweeper
+from hydra.core.hydra_config import HydraConfig
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from omegaconf import OmegaConf
 
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.api.job import parse
 from ludometer.cli.hydra_app import launch
+from ludometer.cli.jobs import job_name
 from ludometer.cli.main import main
 from ludometer.envs.registry import GAMES
+from ludometer.support.errors import InputError
 
 BUILT_IN = [name for name, entry in GAMES.items() if not entry.external]
 
@@ -168,3 +172,44 @@ def test_a_sweep_into_the_home_folder(tmp_path, monkeypatch):
     assert main(["solve", "-m", "seed=0,1", "out=~/x"]) == 0
     assert [path.name for path in tmp_path.iterdir()] == ["home"]
     assert {"multirun.yaml", "seed-0", "seed-1"} <= set(os.listdir(tmp_path / "home/x"))  # noqa: PTH208
+
+
+def jobs_of(line, out):
+    """Each job's learner, game and folder."""
+    jobs = []
+
+    def record(config):
+        jobs.append((config.agent, config.game, job_name(HydraConfig.get().overrides.task)))
+
+    launch("train", record, [*shlex.split(line), f"out={out}"])
+    return jobs
+
+
+@pytest.mark.medium
+def test_each_job_of_a_mixed_sweep_takes_its_own_keys(tmp_path):
+    line = (
+        "-m agent=dqn,custom agent.path='my file.py:A' +agent.args.k=1,2 agent.hidden=[8,4] "
+        "agent.envs=4 game=ur,blackjack game.pieces=2"
+    )
+    jobs = jobs_of(line, tmp_path)
+    assert [(a.name, a.get("args"), g.name, g.get("pieces")) for a, g, _ in jobs] == [
+        (name, args, *game)
+        for name, args in [("dqn", None), ("custom", {"k": 1}), ("custom", {"k": 2})]
+        for game in [("ur", 2), ("blackjack", None)]
+    ]
+    assert {agent.envs for agent, _, _ in jobs} == {4}
+    assert (jobs[0][0].hidden, jobs[-1][0].path) == ([8, 4], "my file.py:A")
+    # So a job that was run by itself is not run again.
+    (alone,) = jobs_of("-m agent=dqn agent.hidden=[8,4] agent.envs=4 game=blackjack", tmp_path)
+    assert alone[2] == jobs[1][2]
+
+
+@pytest.mark.medium
+def test_learners_that_a_sweeps_file_lists_take_their_own_keys(tmp_path):
+    jobs = jobs_of("+sweep=blackjack seed=0 agent.epsilon=0.25", tmp_path)
+    assert [agent.get("epsilon") for agent, _, _ in jobs] == [None, 0.25, 0.25]
+
+
+def test_a_key_that_no_job_has_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"unknown key 'agent\.epsilonn'"):
+        jobs_of("-m agent=ppo,dqn agent.epsilonn=0.1", tmp_path)
