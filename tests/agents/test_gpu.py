@@ -9,7 +9,7 @@ import pytest
 import torch
 from torch import nn
 
-from ludometer import InputError, gym_env, load_policy, train
+from ludometer import InputError, load_policy, train
 from ludometer.agents.learners import mappo
 from ludometer.agents.learners.state import load_state, save_state, save_weights
 from ludometer.agents.policies import devices
@@ -18,6 +18,7 @@ from ludometer.agents.policies.files import write_policies
 from ludometer.agents.policies.network import NetworkPolicy, input_size, mlp
 from ludometer.agents.training import machine
 from ludometer.api.train import training_settings
+from ludometer.envs import gym_env
 from ludometer.support import threads
 from support.games import ROOT
 from support.stand_in_gpu import stand_in_gpu
