@@ -15,7 +15,9 @@ from ludometer.envs.engines.limits import (
     OPTIONAL_STATE_LIMIT,
     QUICK_STATE_LIMIT,
     EndlessError,
+    Proven,
     TooLargeError,
+    UnprovenError,
 )
 from ludometer.envs.engines.loop import LoopEngine
 from ludometer.envs.registry import as_game, identify, is_fixed, make_game, registration
@@ -41,7 +43,9 @@ class PreparedGame:
         self.identity = identify(game)
         if is_new and is_fixed(game):
             watch_imports(modules)  # a rule may import as it runs
-        self._oracle_is_required = self._could_wait_longer = False
+        self.oracle_is_required = self._could_wait_longer = False
+        self._proof_effort: float | None = None
+        self.proven: Proven = {}  # by a search that gave no oracle
         # A game may count some of its own states, and a refused listing raises the count.
         self._fewest_states: int = getattr(game, "_fewest_states", 1)
         self._listed: GraphEngine | None = None
@@ -56,7 +60,8 @@ class PreparedGame:
         if self._whole:
             return PreparedGame.without_oracle, (self._whole,)
         game = self.game.declared if isinstance(self.game, bounds.Narrowed) else self.game
-        return prepare, (game,), {"identity": self.identity, "_fewest_states": self._fewest_states}
+        kept = ("identity", "_fewest_states", "_proof_effort")
+        return prepare, (game,), {name: getattr(self, name) for name in kept}
 
     def pool(self) -> Pool:
         """Worker processes that each hold a copy of this game, on the same kind of engine."""
@@ -78,14 +83,28 @@ class PreparedGame:
         hopeless = hasattr(self.game, "draw") or self._why_endless
         return not hopeless and self._fewest_states <= OPTIONAL_STATE_LIMIT
 
-    def listed(self, limit: int | None = None) -> GraphEngine:
+    @property
+    def proof_effort(self) -> float:
+        """What `allow_proof` has set. Without that, only a required oracle is worth a search."""
+        return float(self.oracle_is_required) if self._proof_effort is None else self._proof_effort
+
+    def allow_proof(self, effort: float) -> None:
+        """Let the oracle of a large game without luck come from this much search, or from none."""
+        found = vars(self).get("solution")
+        is_proof = not isinstance(found, str | None) and found.searches
+        if effort != self.proof_effort and (self._could_wait_longer or is_proof):
+            self._forget_solution()
+        self._proof_effort = effort
+
+    def listed(self, limit: int | None = None, optional: bool = False) -> GraphEngine:
         """The game with every state listed. Raises `NoOracleError` if there are too many.
 
-        Once `require_oracle` has been called, memory is the only default limit.
+        Once `require_oracle` has been called, memory is the only default limit. An `optional`
+        listing may be given up short of its limit.
         """
-        optional = limit is None and not self._oracle_is_required
+        optional |= limit is None and not self.oracle_is_required
         if limit is None:
-            limit = MOST_STATES if self._oracle_is_required else OPTIONAL_STATE_LIMIT
+            limit = MOST_STATES if self.oracle_is_required else OPTIONAL_STATE_LIMIT
         if self._why_endless:
             raise EndlessError(self._why_endless)
         if not self._listed:
@@ -110,6 +129,7 @@ class PreparedGame:
             oracle: Oracle = resolve_name(self.registration.oracle)(self)
         except NoOracleError as error:
             self._could_wait_longer = isinstance(error, TooLargeError)
+            self.proven = error.proven if isinstance(error, UnprovenError) else {}
             return f"{self.identity} has no oracle: {error}"
         if isinstance(self.game, bounds.Narrowed):
             oracle.notes += (self.game.note,)
@@ -134,15 +154,19 @@ class PreparedGame:
 
     def require_oracle(self) -> "Oracle":
         """The oracle, or a refusal that points to what still works."""
-        if self._could_wait_longer and not self._oracle_is_required:
-            del self.solution
-        self._oracle_is_required = True
+        if self._could_wait_longer and not self.oracle_is_required:
+            self._forget_solution()
+        self.oracle_is_required = True
         if isinstance(self.solution, str):
             raise NoOracleError(
                 f"{self.solution} `analyse` estimates the skill score without one, and `evaluate` "
                 "takes other opponents, such as opponents=random."
             )
         return self.solution
+
+    def _forget_solution(self) -> None:
+        del self.solution
+        self._oracles_engine, self._could_wait_longer, self.proven = None, False, {}
 
     def _fit_bounds(self, outcomes: set[float]) -> None:
         """Narrow loose bounds, which takes a listing. These `outcomes` are known without one."""

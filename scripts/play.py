@@ -20,6 +20,8 @@ from ludometer.support.seeding import generator
 from ludometer.support.settings import Settings
 from ludometer.support.terminal import say
 
+# Unless the oracle is asked for, a person waits only seconds for a proof.
+_PROOF_EFFORT = 0.1
 _FRESH_SEEDS = 10**9
 
 
@@ -42,6 +44,8 @@ def _job(config: DictConfig) -> None:
         person = int(generator(seed, "play", "role").integers(len(game.roles)))
     else:
         person = player_of(game, settings.role)
+    if not (settings.opponents or "").startswith("oracle"):
+        prepared.allow_proof(_PROOF_EFFORT)
     # Loaded before the game is solved, so that a mistyped name is refused at once.
     name = settings.opponents or _default_opponents(prepared, settings.hints)
     opponents = as_policy(prepared, name, device=settings.device)

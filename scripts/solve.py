@@ -23,6 +23,7 @@ class CurveSettings(Settings):
 class SolveSettings(Settings):
     seed: int = Field(ge=0)
     floor: bool
+    effort: float = Field(ge=0, le=1000)
     skill_curve: bool
     curve: CurveSettings
 
@@ -40,9 +41,8 @@ def _job(config: DictConfig) -> None:
         if job.settings.skill_curve:
             result = _with_skill_curve(job)
         else:
-            result = job.finish(
-                solve(job.prepared, floor=job.settings.floor, seed=job.settings.seed)
-            )
+            floor, effort, seed = job.settings.floor, job.settings.effort, job.settings.seed
+            result = job.finish(solve(job.prepared, floor=floor, effort=effort, seed=seed))
         show_result(result, job.folder)
 
 
@@ -53,7 +53,7 @@ def _with_skill_curve(job: Job[SolveSettings]) -> Result:
     from ludometer.report.skill_curve import fits_table, upsets_table
 
     require_wins(job.prepared.game)
-    result = solve(job.prepared, seed=job.settings.seed)
+    result = solve(job.prepared, effort=0, seed=job.settings.seed)
     curves = skill_curves(job.prepared, job.settings.curve.games, job.settings.seed)
     plot_skill_curves(job.folder / "skill_curve.png", curves, str(job.prepared.identity))
     # Before anything is printed, which a closed pipe would cut short.

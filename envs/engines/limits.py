@@ -35,12 +35,24 @@ _STEEPEST = 3
 _HERE = "where this listing stops."
 
 
+# Bounds on each role's optimal outcome, from 0 to 1.
+Proven = dict[str, tuple[float, float]]
+
+
 class TooLargeError(NoOracleError):
     """A game with `states` or more."""
 
     def __init__(self, message: str, states: int = 0) -> None:
         super().__init__(message)
         self.states = states
+
+
+class UnprovenError(TooLargeError):
+    """A search for a proof has stopped."""
+
+    def __init__(self, message: str, proven: Proven | None = None) -> None:
+        super().__init__(message)
+        self.proven = proven or {}
 
 
 class EndlessError(NoOracleError):

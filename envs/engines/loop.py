@@ -109,6 +109,10 @@ class LoopEngine(Engine):
     def decode(self, codes: Codes) -> list[State]:
         return [position.state for position in codes]
 
+    def adopt(self, source: Engine, codes: Codes) -> Codes:
+        """With their routes, which tell how many of `max_moves` are left."""
+        return codes if isinstance(source, LoopEngine) else super().adopt(source, codes)
+
     def movers(self, codes: Codes) -> Ints:
         return np.array(list(map(self._mover, codes)), np.int64)
 

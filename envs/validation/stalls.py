@@ -26,6 +26,7 @@ _CALLERS = (
         for name in ("endless", "expansion", "lookalikes", "loop", "sizing")
     ),
     "ludometer.oracle.hidden.limit",
+    "ludometer.oracle.proof.states",
 )
 _DEBUGGERS = ("bdb", "pydevd", "_pydevd")
 # Ignored by default and hardly used, so it can wake a rule that sleeps or waits for input.

@@ -20,7 +20,7 @@ from ludometer.api.tournament import named_players, require_distinct
 from ludometer.conf import default_config
 from ludometer.engine import Engine
 from ludometer.envs.engines.graph import GraphEngine
-from ludometer.envs.engines.limits import OPTIONAL_STATE_LIMIT, QUICK_STATE_LIMIT
+from ludometer.envs.engines.limits import OPTIONAL_STATE_LIMIT, QUICK_STATE_LIMIT, UnprovenError
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.figure import Figure
 from ludometer.game import move_cap
@@ -105,8 +105,7 @@ def run_analysis(job: Job[AnalyseSettings]) -> None:
         own = own_entrants(job.prepared, job.entrants())
         # Only an estimate leaves a checkpoint, so solving has been tried.
         solving = job.settings.oracle and not (folder / CHECKPOINT_FILE).exists()
-        oracle = _find_oracle(job.prepared) if solving else None
-        body = _solved(job, oracle, own) if oracle else _estimated(job, own)
+        body = (solving and _try_solving(job, own)) or _estimated(job, own)
         body["defaults"] = _defaults(job.prepared)
         scale = scale_of(job.prepared.game)
         checks, findings = check_for_flaws(body["play"], scale, body["settled"])
@@ -115,9 +114,20 @@ def run_analysis(job: Job[AnalyseSettings]) -> None:
         write_analysis(page, read_analysis(folder))
 
 
+def _try_solving(job: Job[AnalyseSettings], own: list[Entrant]) -> dict[str, Any] | None:
+    job.prepared.allow_proof(job.settings.effort)
+    try:
+        oracle = _find_oracle(job.prepared)
+        return _solved(job, oracle, own) if oracle else None
+    except UnprovenError as error:  # the start is proven, but not some position that play reached
+        notify(f"{error} The other figures will be estimated.")
+        job.prepared.proven = error.proven
+        return None
+
+
 def _solved(job: Job[AnalyseSettings], oracle: Oracle, own: list[Entrant]) -> dict[str, Any]:
     effort, seed = job.settings.effort, job.settings.seed
-    result = solve(job.prepared, seed=seed)
+    result = solve(job.prepared, effort=effort, seed=seed)
     play = play_statistics(oracle, oracle, {}, effort, seed)
     gains = (figures.get("best_response_gain") for figures in result.roles.values())
     # Wins and losses have a spread of a half, and points are judged as if they had too.
@@ -135,7 +145,8 @@ def _estimated(job: Job[AnalyseSettings], own: list[Entrant]) -> dict[str, Any]:
     effort, seed, game = job.settings.effort, job.settings.seed, job.prepared.game
     # A resumed run lists nothing, so an unbroken one must not play on a listing left by the solver.
     fresh = PreparedGame(game) if job.prepared.listed_states else job.prepared
-    found, scale = estimate(fresh.without_oracle(), effort, seed, job.folder), scale_of(game)
+    found = estimate(fresh.without_oracle(), effort, seed, job.folder, proven=job.prepared.proven)
+    scale = scale_of(game)
     optimal = {role: figures["optimal"] for role, figures in found.roles.items()}
     play = play_statistics(found.values, found.best, optimal, effort, seed)
     roles = {role: in_own_units(figures, scale) for role, figures in found.roles.items()}
@@ -201,7 +212,8 @@ def _plan(prepared: PreparedGame) -> str | None:
     if prepared.registration.engine:
         if prepared.registration.external:
             return (
-                f"solve the game if its states can be listed, {watch} from seconds to two minutes."
+                "solve the game if its states can be listed or, without luck, if a search can "
+                f"prove it, {watch} from seconds to a few minutes."
             )
         return f"use the game's own solver, {watch} from seconds to a few minutes."
     started = perf_counter()

@@ -35,7 +35,7 @@ def own_entrants(prepared: PreparedGame, players: Mapping[str, Player]) -> list[
 
 def solved_top(oracle: Oracle, perfect: bool) -> list[Entrant]:
     label = "Perfect play" if perfect else "The best play found"
-    return [Entrant("oracle", label, "best", oracle, lookups=1)]
+    return [Entrant("oracle", label, "best", oracle, lookups=1, most_games=oracle.affordable_games)]
 
 
 def estimated_top(quick: Policy, best: Policy) -> list[Entrant]:
@@ -73,6 +73,7 @@ def field(prepared: PreparedGame, top: Sequence[Entrant], own: Sequence[Entrant]
             "diluted",
             with_noise(quick.policy, 1 - accuracy),
             lookups=quick.lookups,
+            most_games=quick.most_games,
         )
         for accuracy in _ACCURACIES
     ]

@@ -5,11 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from ludometer.agents.policies.threads import torch_threads
+from ludometer.envs.engines.limits import Proven
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.audit import forgets
 from ludometer.estimate.budget import Budget, EstimateSettings, make_budget
 from ludometer.estimate.evidence import Investigation
-from ludometer.estimate.findings import Estimate
+from ludometer.estimate.findings import Estimate, within_proof
 from ludometer.estimate.hidden.investigation import investigate
 from ludometer.estimate.journal import Journal
 from ludometer.estimate.weighing import weigh
@@ -27,12 +28,15 @@ _SEVERAL_EQUILIBRIA = (
 )
 
 
-def estimate(prepared: PreparedGame, effort: float, seed: int, folder: Path) -> Estimate:
+def estimate(
+    prepared: PreparedGame, effort: float, seed: int, folder: Path, proven: Proven | None = None
+) -> Estimate:
     """Estimate each role's figures, carrying on from whatever `folder` holds."""
     journal = Journal(folder, effort)
     if not prepared.game.perfect_information:
         with torch_threads(1), prepared.pool() as pool:
             return investigate(prepared, effort, seed, journal, pool)
+    proven = journal.once("proven", Proven, lambda: proven or {})
     settings = EstimateSettings.of(prepared)
     # The runs go side by side, on a thread each.
     with torch_threads(1), prepared.pool() as pool:
@@ -43,6 +47,8 @@ def estimate(prepared: PreparedGame, effort: float, seed: int, folder: Path) -> 
         evidence, best, values = investigation.gather()
     effort = budget.effort(settings)
     roles, settled, reasons = weigh(evidence, effort, forgets(prepared))
+    for role, bounds in proven.items():
+        roles[role]["optimal"] = within_proof(roles[role]["optimal"], *bounds)
     notes = [_FORECAST if settled else _NOT_KNOWN, *reasons]
     notes += [_SEVERAL_EQUILIBRIA] if evidence.kind == "other" else []
     spent = {"effort": effort, "steps": budget.steps}

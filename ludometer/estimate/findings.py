@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ludometer.engine import Engine
-from ludometer.figure import Figure
+from ludometer.figure import Figure, exact
 from ludometer.measure.intervals import Rate, estimated
 from ludometer.measure.play_statistics.watching import ValueFunction
 from ludometer.measure.scores import elo_span
@@ -36,6 +36,18 @@ class Estimate:
     settled: bool | None
     notes: list[str]
     evidence: dict[str, Any]
+
+
+def within_proof(optimal: Figure | None, low: float, high: float) -> Figure:
+    """An estimate, cut to what a search has proven. One that is outside that counts for nothing."""
+    if low == high:
+        return exact(low)
+    value = min(max(optimal.value if optimal else low, low), high)
+    if optimal and optimal.low <= high and low <= optimal.high:
+        ends = max(optimal.low, low), min(optimal.high, high)
+        if ends != (low, high):
+            return Figure(value, *ends, "estimated")
+    return Figure(value, low, high, "bounded")
 
 
 def role_figures(best_found: Figure, optimal: Figure, random: Figure) -> Figures:

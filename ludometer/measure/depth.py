@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from math import ceil, hypot, log
+from math import ceil, hypot, inf, log
 from typing import Literal
 
 import numpy as np
@@ -63,6 +63,7 @@ class Entrant:
     playouts: int = 0
     playouts_per_action: int = 0
     lookups: float = 0
+    most_games: float = inf
 
 
 @dataclass(frozen=True)
@@ -256,7 +257,7 @@ class _Referee:
 
     def _games(self, a: Entrant, b: Entrant) -> int:
         games = min(self._affordable(a, b), decisions_at_once(self._engine.game))
-        return max(round(games), _FEWEST_GAMES)
+        return max(round(min(games, a.most_games, b.most_games)), _FEWEST_GAMES)
 
     def _result(self, a: Entrant, b: Entrant) -> tuple[Match, int]:
         if (a, b) not in self._played:

@@ -218,7 +218,8 @@ class Evaluator:
             if all(policy is oracle for other, policy in enumerate(lineup) if other != player):
                 if lineup[player] is oracle:
                     return float(oracle.optimal()[player])
-                if lineup[player] is random_policy and (floor := oracle.known_floor(player)):
+                floor = oracle.known_floor(player) if lineup[player] is random_policy else None
+                if floor and floor.outcomes is None:
                     return floor.random
             rates = oracle.win_rates(lineup)
             return None if rates is None else float(rates[player])

@@ -18,7 +18,7 @@ from ludometer.measure.matches import GAME_LIMIT
 from ludometer.oracle.base import Floor, Oracle
 from ludometer.policy import Lineup, Policy, random_policy, substitute
 from ludometer.result import Figures, Result
-from ludometer.scale import ROUNDING, Scale, magnitude
+from ludometer.scale import ROUNDING, Scale, magnitude, scale_of
 from ludometer.support.settings import Settings
 
 # As a share of the range of outcomes.
@@ -82,8 +82,10 @@ def oracle_figures(oracle: Oracle, player: int, floor: Floor | None) -> Figures:
     figures: Figures = {"optimal": optimal.figure}
     if floor:
         random = Rate.within(floor.hardest or exact(floor.random))
+        if floor.outcomes is not None:
+            random = Rate.counted(floor.outcomes, scale_of(oracle.engine.game))
         figures |= score_figures(random, optimal)
-        if not oracle.has_one_value:
+        if not oracle.has_one_value or floor.outcomes is not None:
             gains = {name: figures[name] for name in ("edge", "skill", "elo_span")}
             figures |= {name: gain and _never_negative(gain) for name, gain in gains.items()}
     if floor and floor.lenient:

@@ -1,7 +1,8 @@
 """What every oracle offers. Oracle players, adjusted evaluation and curves build on this alone."""
 
+import sys
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -24,6 +25,8 @@ class Floor:
     exploited: float | None
     hardest: Figure | None = None
     lenient: Figure | None = None
+    # If `random` is only a sample's mean, the outcomes of its games.
+    outcomes: Floats | None = field(default=None, compare=False)
 
 
 def ranged(found: float, low: float, high: float, tolerance: float) -> Figure:
@@ -56,6 +59,8 @@ class Oracle(Rebuildable, ABC):
 
     # False if equilibria may differ in what they give a player, and the oracle plays but one.
     has_one_value = True
+    # One that searches for its answers can be asked about only so many games for each figure.
+    searches, affordable_games = False, sys.maxsize
 
     def __init__(
         self, engine: Engine, tolerance: float, residual: float, notes: tuple[str, ...] = ()

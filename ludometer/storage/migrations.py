@@ -23,6 +23,7 @@ _OWN_CRITIC = {"critic": "own", "draws": 1, "parts": 1, "bfloat16": False}
 # For each setting that a stored run may lack, the value that does what that run did.
 # A row is (command, section, the section's `name` if that matters, settings).
 ADDED_SETTINGS: tuple[tuple[str, str | None, str | None, Document], ...] = (
+    ("solve", None, None, {"effort": 1.0}),
     ("train", None, None, {"start_from": None, "snapshots": False, "logger": None}),
     ("analyse", None, None, {"players": []}),
     ("train", "protocol", None, {"response_scale": 1.0, "keep_selfplay": False}),

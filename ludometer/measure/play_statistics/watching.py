@@ -218,7 +218,7 @@ def make_budget(value_function: ValueFunction, effort: float) -> Budget:
     """Fixed counts, cut down for a game whose moves are much work for networks."""
     effort, engine = min(effort, _MOST_EFFORT), value_function.engine
     if isinstance(value_function, Oracle):
-        budget = _SOLVED.times(effort)
+        budget = _SOLVED.times(min(effort, value_function.affordable_games / _SOLVED.games))
     else:
         budget = _ESTIMATED.times(effort * min(_WORK_PER_MOVE / _work_per_move(engine), 1))
     return replace(budget, games=min(budget.games, _MOST_NUMBERS / engine.game.num_actions))

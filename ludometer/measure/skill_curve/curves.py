@@ -46,6 +46,7 @@ def skill_curves(game: AnyGame, games: int, seed: int) -> SkillCurves:
     """Each role's curve, and the upset rates. A rate that cannot be exact takes `games` games."""
     prepared = prepare(game)
     require_wins(prepared.game)
+    prepared.allow_proof(0)  # a curve starts from an exact floor, which takes a listing
     oracle, rng = prepared.require_oracle(), generator(seed, "skill curve")
     evaluator = Evaluator(prepared, games, rng)
     roles = {

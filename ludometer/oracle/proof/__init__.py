@@ -1,0 +1,1 @@
+"""Proofs by forward search, for games without luck and with nothing hidden."""
