@@ -43,7 +43,7 @@ class Batch:
         rng: np.random.Generator,
         longest: int | None = None,
         starts: Codes | None = None,
-        moves_made: int = 0,
+        moves_made: int | Ints = 0,
     ) -> None:
         """With `starts`, the games go on from those states, which `moves_made` moves reached."""
         self._engine = engine

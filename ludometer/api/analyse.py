@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from time import perf_counter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from pydantic import Field, field_validator
 
@@ -25,6 +25,7 @@ from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.figure import Figure
 from ludometer.game import move_cap
 from ludometer.glossary import in_own_units
+from ludometer.measure.balance.study import Balance, estimated_balance, solved_balance
 from ludometer.measure.depth import Entrant, measure_depth
 from ludometer.measure.play_statistics.analysis import read_analysis
 from ludometer.measure.play_statistics.findings import check_for_flaws
@@ -48,6 +49,9 @@ from ludometer.support.seeding import generator
 from ludometer.support.settings import Settings
 from ludometer.support.terminal import notify
 from ludometer.support.text import counted
+
+if TYPE_CHECKING:
+    from ludometer.estimate.findings import Estimate
 
 # Turns are counted in games of their own: one for this many that the statistics had.
 _GAMES_PER_COUNT_OF_TURNS = 4
@@ -108,7 +112,9 @@ def run_analysis(job: Job[AnalyseSettings]) -> None:
         body = (solving and _try_solving(job, own)) or _estimated(job, own)
         body["defaults"] = _defaults(job.prepared)
         scale = scale_of(job.prepared.game)
-        checks, findings = check_for_flaws(body["play"], scale, body["settled"])
+        checks, findings = check_for_flaws(
+            body["play"], scale, body["settled"], body["options"], body["deals"]
+        )
         job.finish(body | {"findings": findings, "checks": checks})
     if not (finished and page.exists()):
         write_analysis(page, read_analysis(folder))
@@ -133,6 +139,7 @@ def _solved(job: Job[AnalyseSettings], oracle: Oracle, own: list[Entrant]) -> di
     # Wins and losses have a spread of a half, and points are judged as if they had too.
     settled = is_settled(gains, 0.5 / (play.spread or 1))
     known = all(result.knows(one) for role in result.roles.values() for one in role.values())
+    result["options"], result["deals"] = solved_balance(oracle, play, effort, seed)
     ladder = field(job.prepared, solved_top(oracle, play.perfect), own)
     result["depth"] = measure_depth(oracle.engine, play, ladder, effort, seed)
     result["sample_game"] = tell_a_game(oracle, oracle, play, seed)
@@ -167,9 +174,22 @@ def _estimated(job: Job[AnalyseSettings], own: list[Entrant]) -> dict[str, Any]:
         "settled": found.settled,
         "evidence": found.evidence,
         "play": play,
+        **_estimated_balance(fresh, found, play, effort, seed)._asdict(),
         "depth": measure_depth(found.values.engine, play, ladder, effort, seed),
         "sample_game": tell_a_game(found.values, found.quick, play, seed),
     }
+
+
+def _estimated_balance(
+    prepared: PreparedGame, found: "Estimate", play: PlayStatistics, effort: float, seed: int
+) -> Balance:
+    from ludometer.agents.policies.threads import torch_threads  # imports torch
+
+    optimal = {role: figures["optimal"] for role, figures in found.roles.items()}
+    with torch_threads(1), prepared.pool() as pool:
+        return estimated_balance(
+            found.values, found.quick, found.adapt, optimal, play, effort, seed, pool
+        )
 
 
 def _defaults(prepared: PreparedGame) -> dict[str, float]:

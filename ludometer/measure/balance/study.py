@@ -10,6 +10,7 @@ import numpy as np
 
 from ludometer.batch import move_limit
 from ludometer.engine import Engine
+from ludometer.envs.engines.limits import UnprovenError
 from ludometer.figure import Figure
 from ludometer.measure.balance.bans import Menu
 from ludometer.measure.balance.deals import Pilot, played_deals, solved_deals
@@ -23,6 +24,7 @@ from ludometer.measure.balance.played import (
     screen,
 )
 from ludometer.measure.balance.solved import RestrictedGames
+from ludometer.measure.intervals import estimated
 from ludometer.measure.play_statistics.naming import option_name
 from ludometer.measure.play_statistics.records import Deal, Option, PlayStatistics
 from ludometer.measure.play_statistics.watching import ValueFunction, make_budget
@@ -62,7 +64,10 @@ def solved_balance(oracle: Oracle, play: PlayStatistics, effort: float, seed: in
     if deals is None:
         dealt = round(_DEALT * games)
         deals = played_deals(players, pilot, dealt, perfect=play.perfect)
-    costs = _solved_costs(oracle, _wary(players, play, pilot), menu, games, effort)
+    try:
+        costs = _solved_costs(oracle, _wary(players, play, pilot), menu, games, effort)
+    except UnprovenError:  # a ban led to positions that an oracle which searches cannot afford
+        costs = [estimated(0, 0, 1)] * len(menu)
     return Balance(_options(play, costs, scale_of(game)), deals)
 
 
