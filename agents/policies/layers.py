@@ -9,6 +9,7 @@ import torch
 from torch import nn
 
 from ludometer.agents.policies.boards import Board
+from ludometer.agents.policies.evaluation_function import EvaluationFunction
 from ludometer.envs.registry import GAMES
 from ludometer.support.arrays import Floats, Snapshot
 
@@ -18,6 +19,7 @@ _KNOWN: dict[str, type[nn.Module]] = {
     for kind in (
         *(nn.Linear, nn.LayerNorm, nn.Identity, nn.Dropout, Board, nn.Conv2d, nn.Flatten),
         *(nn.ReLU, nn.LeakyReLU, nn.ELU, nn.GELU, nn.SiLU, nn.Tanh, nn.Hardtanh, nn.Sigmoid),
+        EvaluationFunction,
     )
 }
 

@@ -1,0 +1,59 @@
+"""The network that search learns: what a position is worth to the player who sees it."""
+
+from collections.abc import Sequence
+from copy import deepcopy
+from typing import ClassVar, Self
+
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
+
+from ludometer.agents.policies.network import mlp
+
+_NEAREST_BOUND = 1e-7
+
+
+class EvaluationFunction(nn.Module):
+    """Layers beside a linear term, which gives the logit of a result from 0 to 1.
+
+    Points that are already scored add to those to come, which layers learn badly and the linear term
+    learns exactly. So `in_points`, the sum is the result itself, in `unit`s from `centre`. Otherwise
+    it is the logit. Several `members`, trained apart, are averaged.
+    """
+
+    __constants__: ClassVar[list[str]] = ["sizes", "in_points", "centre", "unit", "members"]
+
+    def __init__(
+        self, sizes: Sequence[int], in_points: bool, centre: float, unit: float, members: int = 1
+    ) -> None:
+        super().__init__()
+        self.sizes, self.in_points, self.members = list(sizes), in_points, members
+        self.centre, self.unit = centre, unit
+        self.layers = nn.ModuleList(mlp([*sizes, 1]) for _ in range(members))
+        self.linear = nn.Parameter(torch.zeros(members, sizes[0]))
+
+    @classmethod
+    def mean_of(cls, functions: Sequence[Self]) -> Self:
+        joined = deepcopy(functions[0])
+        joined.layers = nn.ModuleList(deepcopy(own) for each in functions for own in each.layers)
+        joined.linear = nn.Parameter(torch.cat([each.linear.detach() for each in functions]))
+        joined.members = len(joined.layers)
+        return joined
+
+    def forward(self, inputs: Tensor) -> Tensor:
+        scores = self._scores(inputs)
+        if not self.in_points:
+            return scores
+        return torch.logit(self.centre + self.unit * scores, _NEAREST_BOUND)
+
+    def loss(self, inputs: Tensor, results: Tensor) -> Tensor:
+        scores = self._scores(inputs)[:, 0]
+        if not self.in_points:
+            return binary_cross_entropy_with_logits(scores, results)
+        return mse_loss(scores, (results - self.centre) / self.unit)
+
+    def _scores(self, inputs: Tensor) -> Tensor:
+        total: Tensor = inputs @ self.linear.sum(0, keepdim=True).T
+        for layers in self.layers:
+            total = total + layers(inputs)
+        return total / self.members
