@@ -1,47 +1,97 @@
 """The games on which estimates are checked. The method was designed on the first half alone."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from runpy import run_path
+from typing import Literal
 
-from ludometer import Game, make_game
+from ludometer import Game, make_game, solve
 
-HERE = Path(__file__).parent
-EXAMPLES = HERE.parents[1] / "examples"
+GAMES = Path(__file__).parent / "games"
+EXAMPLES = Path(__file__).parents[2] / "examples"
+PLAIN = Path(__file__).parents[1] / "games"
 
-
-def _own(name: str) -> Game:
-    return make_game("custom", path=f"{HERE / 'games.py'}:{name}")
-
-
-def _example(path: str, **args: object) -> Game:
-    return make_game("custom", path=f"{EXAMPLES}/{path}", args=args)
-
-
-def _spiel(name: str, **args: object) -> Game:
-    return make_game("openspiel", id=name, args=args)
+# For each role, in the game's own units: `optimal` and, where it is known, `random`.
+Truth = dict[str, dict[str, float]]
+Half = Literal["design", "reported"]
+Make = Callable[[], Game]
 
 
-HALVES = {
-    "design": {
-        "Blackjack, two players": lambda: make_game("blackjack2"),
-        "2048 on 2 × 3, to 64": lambda: _own("Tiles"),
-        "Pig to 30": lambda: _example("pig.py:Pig", goal=30),
-        "Tic-tac-toe": lambda: _spiel("tic_tac_toe"),
-        "Clobber, 4 × 3": lambda: _spiel("clobber", rows=4, columns=3),
-        "Chance box": lambda: _example("chance_box.py:ChanceBox"),
-        "Nim": lambda: _spiel("nim"),
-        "Greed, three players": lambda: _own("Greed"),
-        "Leduc poker": lambda: _example("leduc_poker.py:Leduc"),
-        "Liar's Dice, four faces": lambda: _example("liars_dice.py:LiarsDice", faces=4),
-    },
-    "reported": {
-        "Shut the Box": lambda: _own("ShutTheBox"),
-        "Ur, three pieces": lambda: make_game("ur", pieces=3),
-        "Can't Stop, small": lambda: _example(
-            "cant_stop.py:CantStop", sides=3, lengths=[1, 2, 2, 2, 1]
-        ),
-        "Connect Four, 4 × 4": lambda: _spiel("connect_four", rows=4, columns=4),
-        "Landing, three players": lambda: _own("Landing"),
-        "High Card": lambda: _own("HighCard"),
-        "Goofspiel, four cards": lambda: _example("goofspiel.py:Goofspiel", cards=4),
-    },
+@dataclass(frozen=True)
+class Entry:
+    """`truth` takes up to a minute to work out. `effort` is the estimate's."""
+
+    name: str
+    half: Half
+    make: Make
+    truth: Callable[[], Truth]
+    source: str
+    effort: float = 1
+
+
+def file(path: Path, **args: object) -> Make:
+    return partial(make_game, "custom", path=str(path), args=args)
+
+
+def listed(name: str, half: Half, make: Make) -> Entry:
+    """A game that our oracle solves."""
+
+    def truth() -> Truth:
+        return {
+            role: {name: figures[name].value for name in ("optimal", "random")}
+            for role, figures in solve(make(), effort=0).roles.items()
+        }
+
+    return Entry(name, half, make, truth, "our oracle")
+
+
+def with_solver(name: str, half: Half, path: Path) -> Entry:
+    """A game that is too large to list, whose file has a `solve` that exploits its structure."""
+    return Entry(
+        name, half, file(path), lambda: run_path(str(path))["solve"](), "a solver of its own"
+    )
+
+
+def known(name: str, half: Half, make: Make, source: str, truth: Truth) -> Entry:
+    return Entry(name, half, make, lambda: truth, source)
+
+
+def duel(first: float) -> Truth:
+    return {"first": {"optimal": first}, "second": {"optimal": 1 - first}}
+
+
+def connect_four(width: int, height: int, first: float) -> Entry:
+    make = file(EXAMPLES / "connect_four.py", width=width, height=height)
+    return known(f"Connect Four, {width} × {height}", "reported", make, "Tromp", duel(first))
+
+
+YAHTZEE = {"player": {"optimal": 245.870775}}
+# From `ludometer solve game=ur`, which takes minutes.
+UR = {
+    "first": {"optimal": 0.515405, "random": 0.00150},
+    "second": {"optimal": 0.484595, "random": 0.00125},
 }
+
+SUITE = [
+    # Nothing hidden.
+    listed("Blackjack, two players", "design", partial(make_game, "blackjack2")),
+    listed("Pig to 30", "design", file(EXAMPLES / "pig.py", goal=30)),
+    listed("Shut the Box", "design", partial(make_game, "suite", id="shut_the_box")),
+    listed("2048 on 2 × 3, to 64", "design", file(GAMES / "tiles.py")),
+    listed("Greed, three players", "design", file(GAMES / "greed.py")),
+    listed("Connect Four, 4 × 4", "design", file(EXAMPLES / "connect_four.py", width=4, height=4)),
+    known("Yahtzee", "design", file(EXAMPLES / "yahtzee.py"), "Verhoeff", YAHTZEE),
+    known("Yahtzee, as a Game", "design", file(PLAIN / "yahtzee.py"), "Verhoeff", YAHTZEE),
+    connect_four(5, 5, 0.5),
+    connect_four(6, 4, 0),
+    known("Kalah, three seeds", "reported", file(GAMES / "kalah.py"), "Irving and others", duel(1)),
+    known("Ur, seven pieces", "reported", file(EXAMPLES / "ur.py"), "our solver for Ur", UR),
+    with_solver("Worms", "reported", GAMES / "worms.py"),
+    with_solver("Threes", "reported", GAMES / "threes.py"),
+    with_solver("Moon", "reported", GAMES / "moon.py"),
+    # Something hidden.
+    listed("Leduc poker", "design", file(EXAMPLES / "leduc_poker.py")),
+    listed("Liar's Dice, four faces", "design", file(EXAMPLES / "liars_dice.py", faces=4)),
+]
