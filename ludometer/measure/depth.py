@@ -18,7 +18,7 @@ from ludometer.batch import move_limit
 from ludometer.engine import Engine
 from ludometer.figure import Figure
 from ludometer.measure.intervals import win_rate
-from ludometer.measure.logits import ELO_PER_LOGIT, expit
+from ludometer.measure.logits import ELO_PER_LOGIT
 from ludometer.measure.play_statistics.records import PlayStatistics
 from ludometer.measure.play_statistics.watching import Table
 from ludometer.measure.ratings import Match, Ratings, fit_ratings
@@ -70,8 +70,8 @@ class Entrant:
 class Rung:
     """`elo` is 0 for random play. `against_best` is a share of `games` against the best play.
 
-    After `games_to_show` games, the better of this and the rung before it is ahead 95% of the time.
-    That is None where the two could not be told apart.
+    After `games_to_show` games it is ahead of the rung before it 95% of the time. That is None
+    where it was not shown to be the stronger.
     """
 
     policy: str
@@ -132,29 +132,23 @@ def measure_depth(
                 break
         rungs = [_RANDOM, *(thinkers or field.diluted), *field.top]
         pairs = dict.fromkeys([*pairwise(rungs), *((rung, best) for rung in rungs[:-1])])
-        matches = [referee.match(*pair) for pair in pairs]
-        fit = fit_ratings(matches)
-        ladder = [
-            referee.rung(rung, _gap(fit, rung, _RANDOM), best, below and _gap(fit, rung, below))
-            for below, rung in zip([None, *rungs], rungs, strict=False)
-        ]
+        fit = fit_ratings(referee.match(*pair) for pair in pairs)
         beginner = field.thinkers[0] if field.thinkers[0] in thinkers else None
-        rivals = {
-            rung: placed.elo
-            for rung, placed in zip(rungs, ladder, strict=True)
-            if rung in (_RANDOM, beginner, best)
-        }
-        ladder += [_place(referee, own, rivals, matches, best) for own in field.own]
+        elos = {rung: _gap(fit, rung, _RANDOM) for rung in rungs}
+        rivals = {rung: elos[rung] for rung in (_RANDOM, beginner, best) if rung}
+        elos |= {own: _place(referee, own, rivals) for own in field.own}
+    needed = {upper: referee.games_to_show(lower, upper) for lower, upper in pairwise(rungs)}
+    ladder = [referee.rung(one, elo, best, needed.get(one)) for one, elo in elos.items()]
     # A search may prove stronger than what training found, and the ladder then reaches that far.
     stronger = (one for one in thinkers if not play.solved and _gap(fit, one, best).low > 0)
-    summit = max(stronger, key=lambda one: fit.ratings[_key(one)].value, default=best)
+    summit = max(stronger, key=lambda one: elos[one].value, default=best)
     return Depth(
         ladder,
-        _levels(_gap(fit, summit, _RANDOM)),
+        _levels(elos[summit]),
         at_least=bool(fit.notes),
         beginner=beginner and referee.rate(beginner, best),
         levels_above_beginner=beginner and _levels(_gap(fit, summit, beginner)),
-        games_for_skill=beginner and referee.games_to_show(_gap(fit, best, beginner)),
+        games_for_skill=beginner and referee.games_to_show(beginner, best),
     )
 
 
@@ -175,19 +169,12 @@ def _levels(gap: Figure) -> Figure:
     )
 
 
-def _place(
-    referee: "_Referee",
-    own: Entrant,
-    rivals: dict[Entrant, Figure],
-    matches: list[Match],
-    best: Entrant,
-) -> Rung:
-    """Measured from the rival that it is most like, so that it moves no other rung."""
-    fit = fit_ratings([*matches, *(referee.match(own, rival) for rival in rivals)])
-    nearest = min(rivals, key=lambda rival: abs(_gap(fit, own, rival).value))
-    base, gap = rivals[nearest], _gap(fit, own, nearest)
+def _place(referee: "_Referee", own: Entrant, rivals: dict[Entrant, Figure]) -> Figure:
+    """An Elo from the most even of a player's matches, so that it moves no other rung."""
+    nearest = min(rivals, key=lambda rival: abs(referee.rate(own, rival).value - 0.5))
+    base, gap = rivals[nearest], _gap(fit_ratings([referee.match(own, nearest)]), own, nearest)
     value, error = base.value + gap.value, hypot(base.high - base.value, gap.high - gap.value)
-    return referee.rung(own, Figure(value, value - error, value + error, "fitted"), best, None)
+    return Figure(value, value - error, value + error, "fitted")
 
 
 class _Referee:
@@ -219,21 +206,18 @@ class _Referee:
         match = self.match(a, b)
         return win_rate(match.wins_a, match.wins_a + match.wins_b)
 
-    def rung(self, entrant: Entrant, elo: Figure, best: Entrant, gap: Figure | None) -> Rung:
+    def rung(self, entrant: Entrant, elo: Figure, best: Entrant, needed: Figure | None) -> Rung:
         against = None if entrant is best else self.rate(entrant, best)
         games = 0 if entrant is best else self._result(entrant, best)[1]
-        needed = gap and self.games_to_show(gap)
         return Rung(entrant.name, entrant.label, entrant.kind, elo, against, games, needed)
 
-    def games_to_show(self, gap: Figure) -> Figure | None:
-        if gap.low <= 0 <= gap.high:
+    def games_to_show(self, weaker: Entrant, stronger: Entrant) -> Figure | None:
+        """None unless their match showed that the second is the stronger."""
+        if (rate := self.rate(weaker, stronger)).high >= 0.5:
             return None
-        gaps = np.sort(np.abs([gap.low, gap.value, gap.high]))
-        most, usual, fewest = (
-            games_to_be_ahead(chance, self._scale.in_points)
-            for chance in expit(gaps / ELO_PER_LOGIT)
-        )
-        return Figure(usual, fewest, most, "fitted")
+        shares = (rate.value, rate.low, rate.high)
+        games = (games_to_be_ahead(1 - share, self._scale.in_points) for share in shares)
+        return Figure(*games, "sampled")
 
     def _playouts(self, entrant: Entrant) -> float:
         """At each choice. Where something is hidden, they are recalled and not played."""

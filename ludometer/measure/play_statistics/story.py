@@ -46,12 +46,15 @@ class Story:
 
 
 def tell_a_game(values: ValueFunction, policy: Policy, play: PlayStatistics, seed: int) -> Story:
-    """The first of a few games that is of about the usual length, whoever wins it."""
-    for attempt in range(_TRIES):
-        story, states = _play(values, policy, play, seed, attempt)
-        moves = len(story.steps) - 1
-        if moves >= _MOST_MOVES or 0.75 * play.moves.mean.value <= moves <= play.moves.usual[1]:
-            break
+    """Of a few games, one of about the usual length, and of those the one that turns most."""
+
+    def merit(story: Story) -> tuple[bool, int]:
+        is_usual = 0.75 * play.moves.mean.value <= len(story.steps) - 1 <= play.moves.usual[1]
+        return is_usual, len(_turning_points(story, play))
+
+    tries = int(np.clip(_MOST_MOVES // max(play.moves.mean.value, 1), 1, _TRIES))
+    games = (_play(values, policy, play, seed, attempt) for attempt in range(tries))
+    story, states = max(games, key=lambda game: merit(game[0]))
     steps, game = list(story.steps), values.engine.game
     for at in _turning_points(story, play):
         steps[at] = replace(steps[at], turning_point=True, position=_position(game, states[at]))

@@ -17,6 +17,8 @@ from ludometer.support.text import listed, printable, quoted
 
 _HARDLY_EVER = 0.02
 _TIES = " A tie counts as part of a win."
+# A little over a half, as several rungs each have a chance to get there by luck.
+_CLEARLY_BETTER = 0.52
 _NAMED = 3
 _EFFORT_STEP = 4
 
@@ -246,11 +248,7 @@ def deals(analysis: Analysis) -> str:
         for deal in (events[0][0], events[0][-1])
     )
     deal, verb = events[0][0], "averages" if analysis.scale.in_points else "wins"
-    luck = " That is luck of the same kind as comes later, or is hidden, and no flaw."
-    return (
-        f"Depending on {quoted(deal.event)}, {quoted(deal.seat)} {verb} from {worst} to {best}."
-        + luck * deal.routine
-    )
+    return f"Depending on {quoted(deal.event)}, {quoted(deal.seat)} {verb} from {worst} to {best}."
 
 
 def levels(value: float) -> str:
@@ -276,7 +274,7 @@ def depth(analysis: Analysis) -> str:
             said.append(
                 f"{quoted(_short(rung))} {against_best(analysis, phrase(rung.against_best))}."
             )
-        if not play.solved and rung.against_best and rung.against_best.low > 0.5:
+        if not play.solved and rung.against_best and rung.against_best.low > _CLEARLY_BETTER:
             said.append(f"So {best} is not the best there is: {quoted(_short(rung))} does better.")
     return " ".join(said)
 

@@ -66,7 +66,8 @@ def _how_often(option: Option) -> str:
 
 def widest_deals(analysis: Analysis) -> list[list[Deal]]:
     """Each event's outcomes from the best. Routine events come last, and else the widest first."""
-    ranked = sorted(analysis.deals, key=lambda deal: -deal.result.value)
+    dealt = [deal for deal in analysis.deals if not deal.first_turn]
+    ranked = sorted(dealt, key=lambda deal: -deal.result.value)
     events = [own for own in gather(ranked, lambda deal: deal.event).values() if len(own) > 1]
     uneven = at_fault(analysis, "uneven_deal")
     return sorted(
