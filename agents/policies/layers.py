@@ -9,7 +9,6 @@ import torch
 from torch import nn
 
 from ludometer.agents.policies.boards import Board
-from ludometer.agents.policies.evaluation_function import EvaluationFunction
 from ludometer.envs.registry import GAMES
 from ludometer.support.arrays import Floats, Snapshot
 
@@ -19,7 +18,6 @@ _KNOWN: dict[str, type[nn.Module]] = {
     for kind in (
         *(nn.Linear, nn.LayerNorm, nn.Identity, nn.Dropout, Board, nn.Conv2d, nn.Flatten),
         *(nn.ReLU, nn.LeakyReLU, nn.ELU, nn.GELU, nn.SiLU, nn.Tanh, nn.Hardtanh, nn.Sigmoid),
-        EvaluationFunction,
     )
 }
 
@@ -50,17 +48,19 @@ def build_layers(layers: Sequence[Layer], weights: Snapshot) -> nn.Sequential:
 
 
 def _build(kind: str, **arguments: Any) -> nn.Module:
-    return (_KNOWN.get(kind) or _games_own()[kind])(**arguments)
+    return (_KNOWN.get(kind) or _our_own()[kind])(**arguments)
 
 
 def _is_known(kind: type[nn.Module]) -> bool:
-    return kind in _KNOWN.values() or kind in _games_own().values()
+    return kind in _KNOWN.values() or kind in _our_own().values()
 
 
-def _games_own() -> dict[str, type[nn.Module]]:
-    """Found only when needed, as it imports those games."""
+def _our_own() -> dict[str, type[nn.Module]]:
+    """Search's layer and the games', found only when needed, as that imports them."""
     architectures = (resolve_name(entry.architecture) for entry in GAMES.values())
-    return {kind.__name__: kind for architecture in architectures for kind in architecture.layers}
+    kinds = [kind for architecture in architectures for kind in architecture.layers]
+    kinds.append(resolve_name("ludometer.agents.policies.evaluation_function:EvaluationFunction"))
+    return {kind.__name__: kind for kind in kinds}
 
 
 def fixed_linear(weight: Floats, bias: Floats) -> nn.Module:
