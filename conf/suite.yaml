@@ -26,3 +26,4 @@ training:
   curve:
     points: 8
     games: 20
+    plot: false  # it would be a quarter of a run's time, and `report` draws the curves

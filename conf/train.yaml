@@ -27,6 +27,7 @@ protocol:
 curve:
   points: 20  # per stage
   games: 4000  # per point
+  plot: true  # draw curve.png
 
 device: auto  # auto, cpu or cuda
 threads: 1  # PyTorch's, or auto; more help only large networks, and may change the last digits

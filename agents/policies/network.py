@@ -132,6 +132,13 @@ class NetworkPolicy:
         return bool(memory_size(self.network))
 
     @property
+    def is_steady(self) -> bool:
+        """Whether it surely answers a decision in one way, as its layers are all of known kinds."""
+        from ludometer.agents.policies.layers import describe_layers  # which imports this file
+
+        return not self.network.training and describe_layers(self.network) is not None
+
+    @property
     def on_forced(self) -> Callable[[Decisions], object] | None:
         return self._scores if memory_size(self.network) else None
 

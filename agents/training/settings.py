@@ -27,6 +27,7 @@ class ProtocolSettings(Settings):
 class CurveSettings(Settings):
     points: int = Field(ge=1, le=1000)
     games: int = Field(ge=2, le=GAME_LIMIT)
+    plot: bool
 
 
 class TrainSettings(Settings):

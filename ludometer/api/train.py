@@ -17,7 +17,7 @@ from ludometer.envs.engines.chance import is_worth_redrawing
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.envs.registry import GAMES
 from ludometer.game import may_need_mixing
-from ludometer.measure.curves import Callback
+from ludometer.measure.curves import Callback, Point
 from ludometer.measure.runs import objective
 from ludometer.result import Result
 from ludometer.storage.documents import RESULT_FILE, read_result, to_json
@@ -38,24 +38,31 @@ def run_training(job: Job[TrainSettings], callback: Callback | None = None) -> R
             raise InputError(f"{error} Restore it, or delete it and {TRAIN_AGAIN}") from error
     else:
         from ludometer.agents.training.train import train  # imports torch
-        from ludometer.report.plots.curve import plot_curves
 
         notify(f"Training in {folder}", f"Watch with: tensorboard --logdir {folder}")
         result, points = train(prepared, settings, folder, job.config, callback)
-        title = f"{settings.agent.label} on {prepared.identity}, seed {settings.seed}"
-        rivals = len(prepared.game.roles) > 1
-        against = Path(settings.curve_opponent(prepared)).name if rivals else None
-        plot_curves(
-            folder / "curve.png",
-            points,
-            title,
-            against,
-            prepared.registration.baselines,
-            result.scale,
-            result["kept_stage"] == "selfplay",
-        )
+        if settings.curve.plot:
+            _plot(job, result, points)
         result = job.finish(result)
     return Result(result, objective=objective(folder, may_need_mixing(prepared.game)))
+
+
+def _plot(job: Job[TrainSettings], result: Result, points: list[Point]) -> None:
+    from ludometer.report.plots.curve import plot_curves
+
+    folder, prepared, settings = job.folder, job.prepared, job.settings
+    title = f"{settings.agent.label} on {prepared.identity}, seed {settings.seed}"
+    rivals = len(prepared.game.roles) > 1
+    against = Path(settings.curve_opponent(prepared)).name if rivals else None
+    plot_curves(
+        folder / "curve.png",
+        points,
+        title,
+        against,
+        prepared.registration.baselines,
+        result.scale,
+        result["kept_stage"] == "selfplay",
+    )
 
 
 @one_blas_thread()

@@ -78,15 +78,16 @@ class Evaluator:
         for player, policy in enumerate(lineup):
             if samples(policy):  # it need not be asked, and may be slow to answer
                 watched[player] = random_policy
-            elif (
-                policy not in (self.oracle, random_policy) and (policy, player) not in self._vetted
-            ):
+            elif not self._is_steady(policy) and (policy, player) not in self._vetted:
                 self._vetted.append((policy, player))
                 heard.append(listener := _Listener(policy))
                 watched[player] = with_noise(listener, 0.2)
         if heard:
             play(self.prepared, watched, _GAMES_TO_VET, np.random.default_rng(0))
             self._erratic += [listener.policy for listener in heard if listener.wavers()]
+
+    def _is_steady(self, policy: Policy) -> bool:
+        return policy in (self.oracle, random_policy) or getattr(policy, "is_steady", False) is True
 
     def rate(self, lineup: Lineup, player: int) -> Rate:
         """One player's win rate."""

@@ -27,6 +27,7 @@ ADDED_SETTINGS: tuple[tuple[str, str | None, str | None, Document], ...] = (
     ("train", None, None, {"start_from": None, "snapshots": False, "logger": None}),
     ("analyse", None, None, {"players": []}),
     ("train", "protocol", None, {"response_scale": 1.0, "keep_selfplay": False}),
+    ("train", "curve", None, {"plot": True}),
     ("train", "agent", "dqn", {"optimizer": "adam"}),
     ("train", "agent", "td", {"optimizer": "adam", "bfloat16": False}),
     ("train", "agent", "ppo", {"optimizer": "adam", **_NO_MAGNET, **_OWN_CRITIC}),
