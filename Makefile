@@ -5,7 +5,7 @@ REQUIRE_PYTHON := import sys; (3, 11) <= sys.version_info < (3, 14) or \
 # venv would keep the interpreter of an install that failed.
 NEW_VENV := rm -f $(BIN)/python* && $(PYTHON) -m venv .venv
 
-.PHONY: run test test-medium kernels lint verify bench gpu-check comparison ur-agents calibration install
+.PHONY: run test test-medium kernels lint verify bench gpu-check comparison ur-agents calibration suite-baselines install
 
 run: install
 	$(BIN)/python scripts/train.py game=blackjack
@@ -48,6 +48,9 @@ ur-agents: install
 
 calibration: install
 	$(BIN)/python benchmarks/calibration/run.py
+
+suite-baselines: install
+	$(BIN)/python benchmarks/suite/baselines.py
 
 install: .venv/installed
 

@@ -25,6 +25,7 @@ _AIM = (
     "rank a sweep of `analyse` by what you want, such as seats=45%..55%, length=..40, levels=3.. "
     "or ban_cost.Dragon=..10%; may be repeated"
 )
+_EXPORT = "also write the charts as PDF and SVG, the tables as LaTeX, and the curves as CSV"
 _LINKS = "also make a folder for TensorBoard, in which runs are named by game, group and seed"
 
 
@@ -43,6 +44,7 @@ def main(
     folders: Annotated[list[Path], Argument(metavar="DIR", help="where the runs are")],
     out: Annotated[Path | None, output_file(".html", _PAGE)] = None,
     aim: Annotated[list[str] | None, Option(metavar="NAME=LOW..HIGH", help=_AIM)] = None,
+    export: Annotated[Path | None, Option(metavar="DIR", help=_EXPORT)] = None,
     tensorboard: Annotated[Path | None, Option(metavar="DIR", help=_LINKS)] = None,
     popularity: Annotated[Path | None, Option(metavar="FILE", help=_POPULARITY)] = None,
     pair: Annotated[list[str] | None, Option(metavar="GAME=ROW", help=_PAIR)] = None,
@@ -59,6 +61,7 @@ def main(
     from ludometer.report.overview.contents import compile_report
     from ludometer.report.overview.exports import csv_paths, link_lines, write_groups, write_runs
     from ludometer.report.overview.page import write_report
+    from ludometer.report.overview.paper import export_report
     from ludometer.report.overview.popularity import read_ratings
     from ludometer.report.overview.tables import show_report
 
@@ -71,6 +74,9 @@ def main(
     write_groups(groups_file, report.groups)
     show_report(report)
     say(f"Wrote {page}, {runs_file} and {groups_file}")
+    if export:
+        export_report(export.expanduser(), report)
+        say(f"Wrote the charts, tables and curves in {export}")
     if tensorboard:
         link_lines(tensorboard.expanduser(), report.runs)
         say(f"Watch with: tensorboard --logdir {tensorboard}")

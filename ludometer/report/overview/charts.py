@@ -1,7 +1,7 @@
 """The report's charts. Each function draws on a blank chart from `plots.new_chart`."""
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import cycle
 from math import log10
 from typing import Any
@@ -57,11 +57,13 @@ _SHADES = (0, -0.55, 0.4)
 
 # The style of each line, by its game and label.
 Pens = dict[tuple[str, str], dict[str, Any]]
+# In place of a game, for the lines that compare learners.
+ACROSS_GAMES = ""
 
 
-def choose_pens(races: Sequence[Race]) -> Pens:
-    """A learner has one colour all through a report. Its groups differ by shade and dashes."""
-    lines = sorted({(band.learner, race.game, band.label) for race in races for band in race.bands})
+def choose_pens(named: Iterable[tuple[str, str, str]]) -> Pens:
+    """For each (learner, game, label). A learner has one colour, and its groups other dashes."""
+    lines = sorted(set(named))
     others = sorted({learner for learner, _, _ in lines} - _LEARNER_COLOURS.keys())
     colours = _LEARNER_COLOURS | dict(zip(others, cycle(_OTHER_COLOURS)))
     pens: Pens = {}
@@ -99,7 +101,7 @@ def draw_race(chart: Chart, race: Race, pens: Pens) -> None:
         for s in stages
     }
     entries = [*keys.items(), *references.items(), *marks.items()]
-    _legend(chart, [key for _, key in entries], [label for label, _ in entries])
+    add_legend(chart, [key for _, key in entries], [label for label, _ in entries])
 
 
 def _draw_band(axes: Axes, band: Band, name: str, pen: dict[str, Any]) -> None:
@@ -111,7 +113,7 @@ def _draw_band(axes: Axes, band: Band, name: str, pen: dict[str, Any]) -> None:
 
 def _draw_levels(axes: Axes, race: Race) -> dict[str, Artist]:
     """What the learners are measured by. Returns its entries in the legend."""
-    axes.set_title(_fitted(race.scale.reword("win rate") + race.against, 90))
+    axes.set_title(fitted(race.scale.reword("win rate") + race.against, 90))
     entries: dict[str, Artist] = {
         name: axes.axhline(level, color=GREY, linestyle=_LEVEL_DASHES.get(name, "-."))
         for name, level in race.levels.items()
@@ -145,7 +147,7 @@ def draw_games(chart: Chart, standings: Sequence[Standing], measures: Sequence[s
         axes.set(title=MEASURES[measure], yticks=[], ylim=(len(standings) - 0.5, -0.5))
         axes.locator_params(axis="x", nbins=3)
         _scale(axes, measure, [(x, row) for r, row in rows if r for x in _marked(r)])
-    labels = [_fitted(f"{standing.game}: {standing.role}", 40) for standing in standings]
+    labels = [fitted(f"{standing.game}: {standing.role}", 40) for standing in standings]
     panels[0].set_yticks(range(len(standings)), labels, fontsize=9)
     panels[0].grid(visible=False, axis="y")
     _legend_of_marks(chart, [r for standing in standings for r in standing.comparable.values()])
@@ -179,7 +181,7 @@ def draw_skill_curves(chart: Chart, curves: Mapping[str, Curve]) -> None:
             draw_curve(rescaled, curve, index, rescale=True)
     label_axes(plain, "win rate")
     label_axes(rescaled, "share of the way from floor to ceiling")
-    _legend(chart, lines, list(curves))
+    add_legend(chart, lines, list(curves))
 
 
 def draw_popularity(chart: Chart, popularity: Popularity) -> None:
@@ -188,7 +190,7 @@ def draw_popularity(chart: Chart, popularity: Popularity) -> None:
     _mark(axes, [(point.skill, point.figure) for point in points])
     for point in points if len(points) <= _MOST_NAMED_POINTS else ():
         place = (point.skill.figure.value, point.figure)
-        axes.annotate(_fitted(point.game, 40), place, (6, 4), textcoords="offset points", size=8)
+        axes.annotate(fitted(point.game, 40), place, (6, 4), textcoords="offset points", size=8)
     figures = [point.figure for point in points]
     # Sales and plays differ by orders of magnitude.
     if 0 < 100 * min(figures) < max(figures):
@@ -196,7 +198,7 @@ def draw_popularity(chart: Chart, popularity: Popularity) -> None:
         axes.yaxis.set_major_formatter("{x:,.10g}")
         axes.yaxis.set_minor_formatter("")
     axes.margins(0.1)
-    axes.set(xlabel="skill score, as the mean over roles", ylabel=_fitted(popularity.name, 50))
+    axes.set(xlabel="skill score, as the mean over roles", ylabel=fitted(popularity.name, 50))
     _legend_of_marks(chart, [point.skill for point in points])
 
 
@@ -221,20 +223,20 @@ def _legend_of_marks(chart: Chart, measurements: Sequence[Measurement]) -> None:
     present = [_MARKS[kind] for kind in _MARKS if any(r.kind == kind for r in measurements)]
     styles: list[dict[str, Any]] = [{"linestyle": "", "markersize": 5} | s for _, s in present]
     if present:
-        _legend(chart, [Line2D([], [], **s) for s in styles], [label for label, _ in present])
+        add_legend(chart, [Line2D([], [], **s) for s in styles], [label for label, _ in present])
 
 
-def _legend(chart: Chart, lines: Sequence[Artist], labels: Sequence[str]) -> None:
-    columns = legend_columns(labels)
-    shown = [_fitted(label, 110) for label in labels]
+def add_legend(chart: Chart, lines: Sequence[Artist], labels: Sequence[str]) -> None:
+    columns = legend_columns(labels, chart.get_figwidth())
+    shown = [fitted(label, 110) for label in labels]
     chart.legend(list(lines), shown, loc="outside lower center", ncols=columns, fontsize=9)
 
 
-def legend_columns(labels: Sequence[str]) -> int:
-    """As many as fit across a page."""
-    return max(1, min(5, 120 // (8 + max(map(len, labels)))))
+def legend_columns(labels: Sequence[str], inches: float) -> int:
+    """As many as fit across a chart."""
+    return max(1, min(5, int(11 * inches) // (8 + max(map(len, labels)))))
 
 
-def _fitted(text: str, width: int) -> str:
+def fitted(text: str, width: int) -> str:
     """On two lines at most. The tables have it in full."""
     return textwrap.fill(printable(text), width, max_lines=2, placeholder="…")

@@ -7,6 +7,7 @@ from pathlib import Path
 from ludometer.measure.runs import Run, find_runs
 from ludometer.measure.skill_curve.records import Curve, SkillCurves
 from ludometer.report.overview.aims import Aim
+from ludometer.report.overview.comparison import Study, study_of
 from ludometer.report.overview.games import Standing, skill_curves, standings
 from ludometer.report.overview.groups import Group, group_runs
 from ludometer.report.overview.popularity import Popularity, PopularityFile, relate
@@ -23,6 +24,7 @@ class Report:
     popularity: Popularity | None
     sweeps: list[Sweep]
     rankings: list[Ranking]
+    study: Study | None
 
     @property
     def role_curves(self) -> dict[str, Curve]:
@@ -45,4 +47,5 @@ def compile_report(
     games = standings(groups)
     popularity = relate(popularity_file, games, pairs) if popularity_file else None
     sweeps, ranked = find_sweeps(groups), rankings(groups, aims)
-    return Report(runs, groups, games, skill_curves(groups), popularity, sweeps, ranked)
+    curves, study = skill_curves(groups), study_of(groups)
+    return Report(runs, groups, games, curves, popularity, sweeps, ranked, study)

@@ -33,6 +33,7 @@ class Band:
     """One group's interquartile means along its steps, each of which is one of `unit`."""
 
     label: str
+    group: str  # the label without its notes
     learner: str
     unit: str
     steps: Floats
@@ -77,8 +78,8 @@ def best_first(groups: Sequence[Group], role: str) -> list[Group]:
     return sorted((g for g in groups if "agent" in g.roles.get(role, ())), key=shortfall)
 
 
-def races(groups: Sequence[Group]) -> tuple[list[Race], list[str]]:
-    """What to draw, and notes on what is left out."""
+def races(groups: Sequence[Group], whole: bool = False) -> tuple[list[Race], list[str]]:
+    """What to draw, and notes on what is left out. Unless it is `whole`, it fits on a page."""
     entries = []
     for game, rivals in by_game([g for g in groups if g.command == "train"]).items():
         for role in dict.fromkeys(role for group in rivals for role in group.roles):
@@ -86,7 +87,8 @@ def races(groups: Sequence[Group]) -> tuple[list[Race], list[str]]:
                 entries.append((game, role, against, field))
 
     unread: dict[str, None] = {}
-    drawn = [_race(*entry, unread) for entry in entries[:MOST_CHARTS]]
+    most_charts, most_groups = (None, None) if whole else (MOST_CHARTS, MOST_GROUPS)
+    drawn = [_race(*entry, most_groups, unread) for entry in entries[:most_charts]]
     notes = [f"Without a readable {CURVE_FILE}: {listed(list(unread))}."] if unread else []
     if len(entries) > MOST_CHARTS:
         notes.append(
@@ -101,6 +103,11 @@ def knows_optimum(group: Group) -> bool:
     return all(found.known for own in group.roles.values() if (found := own.get("optimal")))
 
 
+def responds(group: Group) -> bool:
+    """Whether a response stage follows its self-play."""
+    return group.settings.get("protocol.response_scale") != 0
+
+
 def _yardstick(group: Group) -> str:
     """The opponents along a group's curves, as the end of a title."""
     if any("optimal" in figures for figures in group.roles.values()):
@@ -110,9 +117,16 @@ def _yardstick(group: Group) -> str:
     return f" against {as_typed(opponents) if opponents else 'the baseline'}"
 
 
-def _race(game: str, role: str, against: str, groups: list[Group], unread: dict[str, None]) -> Race:
+def _race(
+    game: str,
+    role: str,
+    against: str,
+    groups: list[Group],
+    most: int | None,
+    unread: dict[str, None],
+) -> Race:
     bands = []
-    for group in groups[:MOST_GROUPS]:
+    for group in groups[:most]:
         curves = [
             (run, c)
             for run in group.runs
@@ -148,7 +162,7 @@ def _race(game: str, role: str, against: str, groups: list[Group], unread: dict[
 def _remark(groups: list[Group], bands: list[Band]) -> str:
     remarks = {
         f"The best {MOST_GROUPS} of {len(groups)} groups.": len(groups) > MOST_GROUPS,
-        _KEPT_AT_THE_DOT: all(group.runs[0].keeps_selfplay for group in groups),
+        _KEPT_AT_THE_DOT: all(g.runs[0].keeps_selfplay and responds(g) for g in groups),
         _UNLIKE_STEPS: len({band.unit for band in bands}) > 1,
     }
     return " ".join(remark for remark, applies in remarks.items() if applies)
@@ -172,4 +186,5 @@ def _across_seeds(group: Group, role: str, curves: list[Trace]) -> Band:
     settings = group.settings
     by_moves = settings.get("agent.name") == "td" or settings.get("agent.critic") == "central"
     unit = "moves by any player" if by_moves else "choices by the learner"
-    return Band(label, group.learner, unit, curves[0].steps, series, curves[0].stage_ends)
+    steps, ends = curves[0].steps, curves[0].stage_ends
+    return Band(label, group.label, group.learner, unit, steps, series, ends)

@@ -8,10 +8,11 @@ from ludometer.measure.aggregates import FEWEST_SEEDS
 from ludometer.measure.curves import SHORTFALLS
 from ludometer.measure.runs import Run
 from ludometer.report.html import Section
+from ludometer.report.overview.comparison_tables import by_game_tables, comparison_tables
 from ludometer.report.overview.contents import Report
 from ludometer.report.overview.games import BY_ORACLE, MEASURES, Measurement, Standing, by_game
 from ludometer.report.overview.groups import Group, as_typed, typed_settings
-from ludometer.report.overview.learning import best_first, headline, knows_optimum
+from ludometer.report.overview.learning import best_first, headline, knows_optimum, responds
 from ludometer.report.overview.popularity import Popularity
 from ludometer.report.overview.variants import variants_table
 from ludometer.report.skill_curve import fits_table
@@ -112,7 +113,7 @@ def _agents_table(title: str, role: str, groups: list[Group]) -> Section:
             f" The {label('agent', scale)} is against the opponents named, so it can stand above "
             "the ceiling, and compares only where they are the same."
         )
-        if any(_opponents(group) == _OWN for group in groups):
+        if any(_opponents(group) == _OWN and responds(group) for group in groups):
             remark += (
                 " After self-play, it and the skill score are of the response stage. The other "
                 "figures are of the policy that the run keeps."
@@ -221,16 +222,23 @@ def groups_table(groups: Sequence[Group]) -> Section:
     return Section("Groups", ["group", "runs", "settings"], rows)
 
 
+def figures_tables(report: Report, most: int | None = None) -> list[Section]:
+    """The tables of figures that have rows, with `most` of each kind. Any summary comes last."""
+    sections = [games_table(report.standings), fits_table(report.role_curves)]
+    sections += map(variants_table, report.sweeps[:most])
+    sections += (ranking.table() for ranking in report.rankings[:most])
+    sections += agents_tables(report.groups)[:most]
+    sections += [popularity_table(report.popularity)] if report.popularity else []
+    if study := report.study:
+        sections += by_game_tables(study)
+        sections += (own for each in study.comparisons for own in comparison_tables(each))
+    return [section for section in sections if section.rows]
+
+
 def show_report(report: Report) -> None:
     """The tables that have rows, and a count of the runs."""
-    agents = agents_tables(report.groups)
-    sections = [games_table(report.standings), fits_table(report.role_curves)]
-    sections += map(variants_table, report.sweeps[:_MOST_TABLES])
-    sections += (ranking.table() for ranking in report.rankings[:_MOST_TABLES])
-    sections += agents[:_MOST_TABLES]
-    sections += [popularity_table(report.popularity)] if report.popularity else []
     for section in (
-        *sections,
+        *figures_tables(report, _MOST_TABLES),
         unsettled_table(report.runs),
         problems_table(report.runs),
     ):
@@ -240,7 +248,7 @@ def show_report(report: Report) -> None:
             say(f"The page has all {len(section.rows):,} rows.\n")
         if section.rows and section.remark:
             say(f"{section.remark}\n")
-    if len(agents) > _MOST_TABLES:
+    if len(agents := agents_tables(report.groups)) > _MOST_TABLES:
         say(f"The page has the agents of all {len(agents):,} roles.")
     if report.popularity:
         notify(report.popularity.read_as)

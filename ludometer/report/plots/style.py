@@ -34,6 +34,8 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = COLOURS = (
 
 # What Matplotlib warns of, once for each character that its font lacks.
 _FONT_WARNING = r"Glyph (\d+) |Matplotlib currently does not support"
+# So that the same chart is the same file.
+_UNDATED = {"pdf": {"CreationDate": None}, "svg": {"Date": None}}
 
 _STYLE: dict[Any, Any] = {
     "axes.grid": True,
@@ -43,6 +45,8 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.top": False,
     "grid.alpha": 0.25,
     "legend.frameon": False,
+    # TrueType, as many publishers refuse Type 3 fonts.
+    "pdf.fonttype": 42,
     # Leave glyphs to the browser, which has fonts for every script.
     "svg.fonttype": "none",
     "svg.hashsalt": "ludometer",
@@ -60,10 +64,15 @@ def new_chart(width: float, height: float) -> Iterator[Chart]:
 
 
 def save_png(chart: Chart, path: Path, *, ours: bool = False) -> None:
-    """Write the chart atomically, with a note if its font could not draw some text."""
+    """Whatever the path's suffix."""
+    save_chart(chart, path, "png", ours=ours)
+
+
+def save_chart(chart: Chart, path: Path, kind: str, *, ours: bool = False) -> None:
+    """Write a png, pdf or svg atomically, with a note if its font could not draw some text."""
     with atomic_path(path, ours=ours) as partial, warnings.catch_warnings(record=True) as caught:
         warnings.filterwarnings("always", _FONT_WARNING)
-        chart.savefig(partial, format="png", dpi=120)
+        chart.savefig(partial, format=kind, dpi=120, metadata=_UNDATED.get(kind))
     lacking = set()
     for each in caught:
         if not (found := re.match(_FONT_WARNING, str(each.message))):

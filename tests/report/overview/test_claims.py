@@ -6,8 +6,8 @@ import json
 import pytest
 
 from ludometer.figure import Figure, exact
-from ludometer.report.overview.charts import choose_pens
 from ludometer.report.overview.contents import compile_report
+from ludometer.report.overview.drawings import Drawings
 from ludometer.report.overview.learning import races
 from ludometer.report.overview.tables import agents_tables, games_table
 from support.flag_commands import run_command
@@ -72,7 +72,7 @@ def test_a_learner_keeps_its_colour_whatever_its_rank(tmp_path):
     for game, rates in {"blackjack": (0.39, 0.3, 0.25), "ur": (0.25, 0.39, 0.3)}.items():
         for rate, (name, lr) in zip(rates, [("ppo", 1), ("dqn", 1), ("dqn", 2)], strict=True):
             trained(tmp_path / f"{game}{rate}", rate, game=game, agent={"name": name, "lr": lr})
-    pens = choose_pens(races(compile_report([tmp_path]).groups)[0])
+    pens = Drawings(compile_report([tmp_path])).pens
     labels = ("ppo", "dqn agent.lr=1", "dqn agent.lr=2")
     assert all(pens["blackjack", label] == pens["ur", label] for label in labels)
     assert len({pens["ur", label]["color"] for label in labels}) == 3
