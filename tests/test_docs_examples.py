@@ -90,7 +90,7 @@ def run_command(line, shown=""):
                 run_command(f"{source} out={name}")
     if NEEDS_A_CLUSTER_OR_GPU.search(line):
         # Its settings are only read, for the first job of its sweep.
-        line = re.sub(r" -m\b|,\S+", "", line) + " --cfg job"
+        line = re.sub(r" -m\b|,\S+", "", line) + " --cfg job" * ("--cfg" not in line)
     elif "--help" not in line:
         line = " ".join([line, *(more for key, more in SHRINKING.items() if re.search(key, line))])
     with pytest.MonkeyPatch.context() as patch:

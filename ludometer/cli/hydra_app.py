@@ -100,7 +100,11 @@ def _answered_without_running(
     elif flags.hydra_help:
         app.hydra_help(name, parser, flags)
     elif flags.cfg:
-        app.show_cfg(name, flags.overrides, flags.cfg, flags.package, flags.resolve)
+        shown, package = flags.cfg, flags.package
+        # Hydra would first drop the job's settings, which its own refer to.
+        if shown == "hydra" and flags.resolve:
+            shown, package = "all", package or "hydra"
+        app.show_cfg(name, flags.overrides, shown, package, flags.resolve)
     elif flags.info:
         app.show_info(flags.info, name, flags.overrides)
     elif flags.shell_completion:

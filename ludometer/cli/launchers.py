@@ -31,9 +31,9 @@ Task = Callable[[DictConfig], Any]
 _CARRY_ON = "Finished jobs are kept. To carry on, repeat the command with the same out=."
 
 
-def _cpus_for(threads: object) -> int:
+def _cpus_for(threads: object, least: int = 1) -> int:
     """`auto` takes what it is given. Any other value that is not a count is the job's to refuse."""
-    return threads if isinstance(threads, int) and threads > 0 else 1
+    return max(threads, least) if isinstance(threads, int) else least
 
 
 def _jobs_that_fit(threads: object) -> int:

@@ -14,7 +14,8 @@ pytestmark = pytest.mark.slurm
 
 TRAIN = script("train")
 SETTINGS = ["game=blackjack", "steps=600000", "curve.points=10", "curve.games=200", "device=cpu"]
-SWEEP = ["-m", "hydra/launcher=slurm", "seed=0,1", *SETTINGS]
+ROOM = ["hydra.launcher.cpus_per_task=1", "hydra.launcher.mem_gb=8"]  # the node has two CPUs
+SWEEP = ["-m", "hydra/launcher=slurm", *ROOM, "seed=0,1", *SETTINGS]
 
 # The example's learner, which dawdles while a file exists. So the test decides how long a job runs.
 PATIENT = f"""

@@ -103,10 +103,19 @@ def test_as_many_jobs_run_at_once_as_have_room_for_their_threads(threads, jobs, 
     assert config.hydra.launcher.n_jobs == jobs
 
 
-@pytest.mark.parametrize(("preset", "gpus"), [("slurm_cpu", None), ("slurm_gpu", 1), ("slurm", 1)])
-def test_a_slurm_preset_asks_for_the_jobs_threads_and_a_gpu_or_none(preset, gpus):
-    launcher = compose("train", [f"hydra/launcher={preset}", "threads=3"]).hydra.launcher
-    assert (launcher.cpus_per_task, launcher.gpus_per_node) == (3, gpus)
+@pytest.mark.parametrize(
+    ("settings", "cpus", "gpus"),
+    [
+        ("hydra/launcher=slurm_cpu threads=3 +sweep=ur", 3, None),
+        ("hydra/launcher=slurm_gpu +preset=bang_gpu", 8, 1),
+        ("hydra/launcher=slurm threads=12", 12, 1),
+    ],
+)
+def test_the_request_to_slurm_can_be_read_without_submitting(settings, cpus, gpus, capsys):
+    assert main(["train", *settings.split(), "out=here", "--cfg", "hydra", "--resolve"]) == 0
+    launcher = OmegaConf.create(capsys.readouterr().out).launcher
+    assert (launcher.cpus_per_task, launcher.gpus_per_node) == (cpus, gpus)
+    assert launcher.submitit_folder.startswith("here/")
 
 
 @pytest.mark.parametrize("launcher", ["slurm", "submitit_slurm", "local"])

@@ -3,3 +3,6 @@ defaults:
   - slurm_cpu
 
 gpus_per_node: 1
+# The GPU waits while games are stepped, which is done on all of these.
+cpus_per_task: ${ludometer.cpus_for:${oc.select:threads,1},8}
+mem_gb: 16
