@@ -1,4 +1,6 @@
 from .agents.learners.arena import Arena as Arena
+from .agents.learners.arena import Rows as Rows
+from .agents.learners.model import States as States
 from .agents.learners.protocol import Learner as Learner
 from .agents.policies.bots import bot as bot
 from .agents.policies.players import load_policy as load_policy
