@@ -248,7 +248,7 @@ def deals(analysis: Analysis) -> str:
         for deal in (events[0][0], events[0][-1])
     )
     deal, verb = events[0][0], "averages" if analysis.scale.in_points else "wins"
-    return f"Depending on {quoted(deal.event)}, {quoted(deal.seat)} {verb} from {worst} to {best}."
+    return f"{quoted(deal.seat)} {verb} {best}, and {worst}."
 
 
 def levels(value: float) -> str:

@@ -9,6 +9,7 @@ from ludometer.measure.play_statistics.records import Deal, Flaw, Option
 from ludometer.measure.play_statistics.wording import percent
 from ludometer.report.charts import Bars, Row, Tone, bars, extent
 from ludometer.report.overview.groups import gather
+from ludometer.support.text import quoted
 
 _CHARTS_IN_VIEW, _ROWS_IN_VIEW, _MOST_ROWS = 4, 12, 300
 _TAGS: dict[Flaw, str] = {"dominant_option": "too strong", "dead_action": "never worth taking"}
@@ -50,7 +51,12 @@ def option_charts(analysis: Analysis) -> Folded:
             )._replace(tag=tags.get(one.action, ""), note=_how_often(one))
             for one in sorted(options, key=lambda option: -option.ban_cost.value)
         ]
-        return bars(f"Choice: {choice}", rows, analysis.write, axis)
+        return bars(
+            f"{analysis.results} lost without each option of {quoted(choice)}",
+            rows,
+            analysis.write,
+            axis,
+        )
 
     shown, more = [], []
     for place, (choice, options) in enumerate(gather(first, lambda one: one.choice).items()):
@@ -86,7 +92,7 @@ def deal_charts(analysis: Analysis) -> Folded:
     for deals in widest_deals(analysis):
         event, seat, half = deals[0].event, deals[0].seat, _ROWS_IN_VIEW // 2
         mean = sum(deal.chance.value * deal.result.value for deal in deals)
-        title = f"{event}: {analysis.results.lower()} of {seat}"
+        title = f"{analysis.results} of {seat}, by {quoted(event)}"
         if len(deals) > _ROWS_IN_VIEW:
             title += f", for the best and worst of {len(deals)} outcomes"
             deals = deals[:half] + deals[-half:]

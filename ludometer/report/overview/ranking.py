@@ -19,7 +19,7 @@ from ludometer.report.overview.aims import Aim
 from ludometer.report.overview.groups import Group, gather
 from ludometer.report.overview.variants import Sweep, Variant, verdict, whole_sweeps
 from ludometer.support.errors import InputError
-from ludometer.support.text import listed
+from ludometer.support.text import listed, quoted
 
 # Exact figures that differ by no more than this are equal.
 _DECIMALS = 9
@@ -64,6 +64,10 @@ class Place:
     @property
     def verdict(self) -> str:
         return verdict(self.variant)
+
+    @property
+    def is_settled(self) -> bool:
+        return all(one.settled for one in self.variant.analyses)
 
 
 @dataclass(frozen=True)
@@ -120,18 +124,13 @@ class Ranking:
         return "best" if self.is_decided else "too close to call"
 
     def table(self) -> Section:
-        rows = [
-            [
-                place.variant.value,
-                *(f"{one.state}: {one.text}" for one in place.outcomes),
-                place.verdict,
-                place.unfairness or "-",
-                self.standing(place),
-            ]
-            for place in self.places
-        ]
-        header = [self.setting, *(aim.typed for aim in self.aims), "findings", "widest gap", ""]
-        return Section(self.question, header, rows, self.answer)
+        def cells(place: Place) -> list[str]:
+            on_aims = [f"{one.state}: {one.text}" for one in place.outcomes]
+            return on_aims or [place.verdict, place.unfairness or "-"]
+
+        rows = [[one.variant.value, *cells(one), self.standing(one)] for one in self.places]
+        columns = [aim.typed for aim in self.aims] or ["findings", "widest gap"]
+        return Section(self.question, [self.setting, *columns, ""], rows, self.answer)
 
 
 def rankings(groups: Sequence[Group], aims: Sequence[Aim]) -> list[Ranking]:
@@ -161,7 +160,8 @@ def _rank(sweep: Sweep, aims: Sequence[Aim]) -> Ranking:
         distance = sum(miss / unit for miss, unit in zip(misses, units, strict=True))
         flaws = {*_found(variants[at]), *(anywhere & _unknown(variants[at]) if case == 2 else ())}
         gravity = [kind in flaws for kind in FLAWS]
-        return sum(map(bool, misses)), distance, len(flaws), *gravity, gaps[at][0][case]
+        blamed = len({n for one in variants[at].analyses for f in one.findings for n in f.names})
+        return sum(map(bool, misses)), distance, len(flaws), *gravity, blamed, gaps[at][0][case]
 
     order = sorted(range(len(variants)), key=lambda at: _likely_then_sure(key(at, 1), key(at, 2)))
     worst_of_best = key(order[0], 2)
@@ -227,7 +227,7 @@ def _gaps(analysis: Analysis) -> dict[str, Figure | None]:
     }
     for event, deals in gather(analysis.deals, lambda deal: deal.event).items():
         if not deals[0].routine:
-            compared[f"from {event}"] = [deal.result for deal in deals]
+            compared[f"from {quoted(event)}"] = [deal.result for deal in deals]
     return {name: _gap(results) for name, results in compared.items() if len(results) > 1}
 
 

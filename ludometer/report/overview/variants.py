@@ -25,6 +25,7 @@ from ludometer.report.overview.groups import (
     telling_keys,
     typed_settings,
 )
+from ludometer.support.text import quoted
 
 # Some figures of an analysis, by name.
 Reader = Callable[[Analysis], Mapping[str, Figure | None]]
@@ -202,12 +203,12 @@ def variant_charts(sweep: Sweep) -> list[Lines]:
     charts: list[tuple[str, Reader, Writer, float]] = [
         (f"{results} lost without each option", _ban_costs, outcome, 0),
         *(
-            (f"{results} by {event}", partial(_dealt, event), outcome, whole)
+            (f"{results} by {quoted(event)}", partial(_dealt, event), outcome, whole)
             for event in _events(sweep)[:_MOST_DEALS]
         ),
         (f"{results} at the best level", _best, outcome, whole),
         ("Levels of skill", _levels, levels, 0),
-        ("How a beginner fares against the best play", _beginner, percent, 0),
+        ("A beginner against the best play", _beginner, percent, 0),
         ("Use of each action at a real choice", _uses, percent, 1),
         ("Points that skill is worth", _edges, number, 0),
         ("Skill score", lambda one: one.figures("skill"), score, whole),
