@@ -5,7 +5,7 @@ REQUIRE_PYTHON := import sys; (3, 11) <= sys.version_info < (3, 14) or \
 # venv would keep the interpreter of an install that failed.
 NEW_VENV := rm -f $(BIN)/python* && $(PYTHON) -m venv .venv
 
-.PHONY: run test test-medium kernels lint verify bench gpu-check comparison ur-agents calibration suite-baselines install
+.PHONY: run test test-medium kernels lint verify bench gpu-check comparison ur-agents pretrained calibration suite-baselines install
 
 run: install
 	$(BIN)/python scripts/train.py game=blackjack
@@ -45,6 +45,14 @@ comparison: install
 
 ur-agents: install
 	$(BIN)/python docs/make_ur_agents.py
+
+pretrained: install
+	$(BIN)/ludometer train game=ur agent=td seed=21 out=outputs/pretrained/ur
+	$(BIN)/ludometer train game=bang seed=21 out=outputs/pretrained/bang
+	cp outputs/pretrained/ur/policy.safetensors agents/pretrained/ur/
+	cp outputs/pretrained/bang/policy.safetensors agents/pretrained/bang/
+	$(BIN)/ludometer evaluate game=ur policy=pretrained games=1000
+	$(BIN)/python benchmarks/bang_agents.py pretrained
 
 calibration: install
 	$(BIN)/python benchmarks/calibration/run.py

@@ -58,6 +58,8 @@ class Registration:
     budget: str | None = None
     # The file in conf/estimate/ that `analyse` trains by, if not the usual one.
     estimate: str | None = None
+    # What `pretrained` means: a POLICY whose folder is in agents/pretrained/.
+    pretrained: str | None = None
     # Scripted players to name in help, and those to draw beside a learner's curve.
     examples: tuple[str, ...] = ()
     baselines: tuple[str, ...] = ()
@@ -97,7 +99,10 @@ def _ur(rules: str, gym_id: str | None = None, titles: tuple[str, ...] = ()) -> 
 GAMES = {
     "blackjack": _blackjack("Blackjack", "Blackjack-v0"),
     "blackjack2": _blackjack("Blackjack2", "Blackjack2-v0"),
-    "ur": _ur("Ur", "Ur-v0", ("Royal Game of Ur", "Game of Ur", "Game of Twenty Squares")),
+    "ur": replace(
+        _ur("Ur", "Ur-v0", ("Royal Game of Ur", "Game of Ur", "Game of Twenty Squares")),
+        pretrained="ur:lookahead1",
+    ),
     "ur_blitz": _ur("UrBlitz"),
     "ur_masters": _ur("UrMasters"),
     "bang": Registration(
@@ -112,6 +117,7 @@ GAMES = {
         examples=("scripted",),
         baselines=("scripted",),
         estimate="bang",
+        pretrained="bang",
     ),
     "custom": Registration("ludometer.envs.custom:CustomGame", external=True),
     "openspiel": Registration("ludometer.envs.openspiel:OpenSpielGame", external=True),
