@@ -5,8 +5,11 @@ defaults:
   - override hydra/job_logging: none
 
 seed: null  # null deals a new game each time
-out: null  # `play` writes no files
-opponents: null  # a POLICY; null is the oracle, or else the game's scripted player
-role: null  # null draws lots
-hints: true  # false plays without the oracle, so the game need not be solved first
+out: null  # a CSV file, or a folder for games.csv, to which finished games are added
+opponents: null  # a POLICY or `human`, or a list with one for each other seat; null is the strongest that is ready
+names: []  # the people's, yours first
+role: null  # yours; null draws lots
+hints: true  # false gives no hints and no review, and never solves the game unasked
+browser: false
+port: 0  # for browser=true; 0 takes a free one
 device: auto

@@ -30,11 +30,12 @@ class Registration:
     engine:   `(game) -> Engine`, compiled. Without one the game is tabulated or looped.
     listing:  `(game, limit, fewest, optional) -> GraphEngine`, with every state listed.
     oracle:   `(prepared game) -> Oracle`, which raises `NoOracleError` if there is none.
+    is_quick: `(prepared game) -> bool`: whether `oracle` would answer within seconds.
     lineup:   `(prepared game, players, taken) -> Lineup`, for an environment's `opponents=`.
     scripted: `(game, name) -> Policy | None`; None for a name that is not a scripted player's.
     playouts: `(game, lineup, games, rng) -> (outcomes, lengths) | None`: whole games in compiled
               code; None for a lineup that it cannot play.
-    narrator: a `Narrator`, for a game that gives its own account of events.
+    view:     a `View`: the table that `play` shows, and its account of events.
     picture:  `(canvas, game, state, player)`, which draws what that player may see.
     recogniser: `(engine, observation, mask, player) -> Decisions`: the decision behind an
               observation, for a game that is not listed. `player` is a guess, which it may correct.
@@ -48,10 +49,11 @@ class Registration:
     engine: str | None = None
     listing: str = "ludometer.envs.engines.graph:list_game"
     oracle: str = "ludometer.oracle.generic:solve"
+    is_quick: str = "ludometer.oracle.quick:is_quick"
     lineup: str = "ludometer.agents.policies.players:as_lineup"
     scripted: str | None = None
     playouts: str | None = None
-    narrator: str | None = None
+    view: str = "ludometer.play.views.base:View"
     picture: str = "ludometer.envs.adapters.canvas:draw_text"
     recogniser: str | None = None
     architecture: str = "ludometer.agents.policies.architecture:Architecture"
@@ -77,8 +79,12 @@ class Registration:
 
 
 def _blackjack(rules: str, gym_id: str) -> Registration:
-    picture = "ludometer.envs.blackjack.picture:draw"
-    return Registration(f"ludometer.envs.blackjack.game:{rules}", gym_id, picture=picture)
+    return Registration(
+        f"ludometer.envs.blackjack.game:{rules}",
+        gym_id,
+        view="ludometer.play.views.blackjack:BlackjackView",
+        picture="ludometer.envs.blackjack.picture:draw",
+    )
 
 
 def _ur(rules: str, gym_id: str | None = None, titles: tuple[str, ...] = ()) -> Registration:
@@ -87,8 +93,10 @@ def _ur(rules: str, gym_id: str | None = None, titles: tuple[str, ...] = ()) -> 
         gym_id,
         engine="ludometer.envs.ur.engine:UrEngine",
         oracle="ludometer.oracle.ur.oracle:solve",
+        is_quick="ludometer.oracle.ur.oracle:is_quick",
         scripted="ludometer.agents.ur.principles:load_filter",
         playouts="ludometer.agents.ur.playouts:play_compiled",
+        view="ludometer.play.views.ur:UrView",
         picture="ludometer.envs.ur.picture:draw",
         recogniser="ludometer.envs.ur.recognition:recognise",
         examples=("hit+safe+extra",),
@@ -110,7 +118,7 @@ GAMES = {
         "Bang-v1",
         engine="ludometer.envs.bang.engine:BangEngine",
         scripted="ludometer.agents.bang.scripted:load_scripted",
-        narrator="ludometer.play.bang:BangNarrator",
+        view="ludometer.play.views.bang:BangView",
         picture="ludometer.envs.bang.picture:draw",
         recogniser="ludometer.envs.bang.recognition:recognise",
         architecture="ludometer.agents.bang.architecture:BangArchitecture",
@@ -135,7 +143,7 @@ _COMPILED: dict[str, Any] = {
     "checks": "ludometer.rules.checks:check",
     "engine": "ludometer.rules.engine:RulesEngine",
     "listing": "ludometer.rules.listing:list_rules",
-    "narrator": "ludometer.play.narration:RulesNarrator",
+    "view": "ludometer.play.views.rules:RulesView",
     "derives_observations": True,
 }
 

@@ -18,7 +18,7 @@ COMMANDS = {
     "evaluate": "a policy's win rate and regret",
     "tournament": "a round robin of policies, with Elo ratings",
     "evolve": "evolve human-like players for Ur",
-    "play": "play against a policy in the terminal",
+    "play": "play any game, in the terminal or a browser",
     "report": "one table and page for many runs",
     "dice": "a dice mechanic beside the logistic model",
     "irt": "fit an item response model to a table of answers",

@@ -21,7 +21,7 @@ from ludometer.support.errors import InputError, unknown
 
 # Their values are paths or names, which may hold what Hydra's grammar does not allow unquoted.
 _TEXT_KEYS = ("out", "policy", "opponents", "against", "start_from", "game.path", "agent.path")
-_PLAIN_PLAYERS = re.compile(r"""players=\[([^][$'"]+)\]""")
+_PLAIN_PLAYERS = re.compile(r"""(players|opponents|names)=\[([^][$'"]+)\]""")
 # How a Windows path begins. Hydra would read its backslashes as escapes.
 _WINDOWS_PATH = re.compile(r"(?:[A-Za-z]:|\\|\.\.?|~)\\")
 # The other files in conf/ hold defaults. To choose one of these is to type what it holds.
@@ -31,7 +31,7 @@ _SHORTHANDS = ("preset/", "sweep/")
 def quoted(argument: str) -> str:
     """The setting, with quotes where Hydra would refuse a name or read 2026_01 as a number."""
     if players := _PLAIN_PLAYERS.fullmatch(argument):
-        return f"players=[{_each_in_quotes(players[1])}]"
+        return f"{players[1]}=[{_each_in_quotes(players[2])}]"
     key, _, value = argument.partition("=")
     if key not in _TEXT_KEYS or not value or value[0] in "'\"":
         return argument

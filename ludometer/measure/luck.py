@@ -6,8 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ludometer.batch import Batch, move_limit
+from ludometer.engine import Engine
+from ludometer.figure import Figure
+from ludometer.measure.intervals import bounded_mean
 from ludometer.oracle.base import Oracle
-from ludometer.policy import Decisions, codes_in
+from ludometer.playout import following, play_out
+from ludometer.policy import Decisions, Policy, codes_in
 from ludometer.support.arrays import Floats
 
 
@@ -46,10 +51,32 @@ def split_game(oracle: Oracle, moves: Sequence[Move], outcome: Floats) -> Split:
     luck, errors = np.zeros((2, len(start), len(start)))
     values, player = start, 0
     for move in moves:
-        player, codes = move.player, codes_in(oracle.engine, move.decision)
-        before = oracle.values(codes)[0]
+        player, (before, after) = move.player, values_around(oracle, move)
         luck[player] += before - values
-        values = oracle.values(oracle.engine.step(codes, np.array([move.action])))[0]
-        errors[player] += values - before
+        errors[player] += after - before
+        values = after
     luck[player] += outcome - values
     return Split(start, luck, errors, outcome)
+
+
+def values_around(oracle: Oracle, move: Move) -> Floats:
+    """Each player's win rate just before a move, and then just after it."""
+    codes = codes_in(oracle.engine, move.decision)
+    after = oracle.engine.step(codes, np.array([move.action]))
+    return np.concatenate([oracle.values(codes), oracle.values(after)])
+
+
+def judge(oracle: Oracle, move: Move) -> tuple[float, float, int]:
+    """What the best action and the chosen one were worth, by what the mover knew, and the best."""
+    values = oracle.action_values(move.decision)[0]
+    return float(values.max()), float(values[move.action]), int(values.argmax())
+
+
+def played_out(
+    policy: Policy, engine: Engine, move: Move, made: int, games: int, rng: np.random.Generator
+) -> list[Figure]:
+    """Each player's win rate if `policy` took every seat before a move, with so many `made`."""
+    starts = np.repeat(codes_in(engine, move.decision), games, axis=0)
+    batch = Batch(engine, games, rng, made + move_limit(engine.game), starts, made)
+    play_out(batch, following(policy, batch, rng))
+    return [bounded_mean(own, "sampled") for own in batch.scaled_outcomes(np.arange(games)).T]

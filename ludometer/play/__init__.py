@@ -1,1 +1,1 @@
-"""Playing by hand, in the terminal."""
+"""Playing by hand, in the terminal or in a browser."""

@@ -1,172 +1,167 @@
-"""One game between a person at the terminal and a policy."""
+"""One game between people and policies. The terminal and the browser both play it through this."""
 
-from typing import Final
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pkgutil import resolve_name
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from ludometer.batch import Batch
 from ludometer.engine import Engine
-from ludometer.measure.luck import Move, Split, split_game
-from ludometer.oracle.base import Oracle
-from ludometer.play.narration import narrator_for
-from ludometer.playout import turns
-from ludometer.policy import Decisions, Policy, choose, has_choice
-from ludometer.scale import Scale, scale_of
-from ludometer.support.arrays import Floats, Ints
+from ludometer.envs.engines.loop import draw_chance
+from ludometer.envs.registry import registration
+from ludometer.game import CHANCE, OVER, State
+from ludometer.measure.luck import Move
+from ludometer.play.views.base import Plate, Step, View
+from ludometer.policy import Decisions, Policy, choose, random_policy
+from ludometer.rules.text import seat_names
+from ludometer.scale import scale_of
+from ludometer.support.arrays import Floats
+from ludometer.support.errors import InputError
 from ludometer.support.seeding import generator
-from ludometer.support.terminal import say, show_table
+from ludometer.support.text import listed
 
 _THE_GAME: Final = np.arange(1)
-_ERRORS_SHOWN: Final = 3
-# A smaller loss would be printed as 0.0.
-_SMALLEST_ERROR_SHOWN: Final = 0.0005
-# CFR leaves a trace of every move, and a share this small would be printed as 0%.
-_LARGEST_SHARE_OMITTED: Final = 0.005
 _VERDICTS: Final = {1.0: "You win.", 0.5: "It is a draw.", 0.0: "You lose."}
 
 
-class _LeftError(Exception):
-    """The person has left the game."""
+class Seat(NamedTuple):
+    """A person, who has no `policy` and may have no name, or a policy under its POLICY."""
+
+    name: str = ""
+    policy: Policy | None = None
 
 
 class Session:
-    """The person plays one player, and `opponents` the rest. An oracle adds hints and a review."""
+    """`seats` has one for each player, and `views` one for each person.
 
-    def __init__(
-        self, engine: Engine, person: int, opponents: Policy, oracle: Oracle | None, seed: int
-    ) -> None:
-        self._game = game = engine.game
-        self._scale = scale_of(game)
-        self._person, self._opponents, self._oracle = person, opponents, oracle
-        self._batch = Batch(engine, 1, generator(seed, "play", "chance"))
-        self._narrator = narrator_for(game, person, generator(seed, "play", "chance"))
-        self._rng = generator(seed, "play", "opponents")
-        self._moves: list[Move] = []
-        # What each of the person's choices cost, with the words for it and for the best action.
-        self._errors: list[tuple[float, str, str]] = []
+    An error in the rules or in a policy ends the game, and is kept as `fault`.
+    """
 
-    def play(self) -> None:
-        """Play to the end, or until the person leaves."""
-        batch, narrator = self._batch, self._narrator
-        _tell(narrator.opening(state := batch.state(0)))
-        try:
-            for _ in turns(batch, self._decide):
-                before, state = state, batch.state(0)
-                _tell(narrator.move(before, self._moves[-1].action, state))
-        except _LeftError:
-            say("You have left the game.")
-            return
-
-        outcome = batch.scaled_outcomes(_THE_GAME)[0]
-        self._show_position()
-        say(self._verdict(batch.outcomes(_THE_GAME)[0]), "")
-        # With hidden cards, what a move does to the true position is as much luck as error.
-        if self._oracle and self._game.perfect_information:
-            self._show_split(split_game(self._oracle, self._moves, outcome))
-        self._show_errors()
-
-    def _decide(self, rows: Ints) -> Ints:
-        decision = self._batch.decisions(rows)
-        if decision.players[0] == self._person and has_choice(decision.masks)[0]:
-            action = self._ask(decision)
-            self._mark(decision, action)
-        else:
-            # This also plays the person's forced moves, about which no policy is asked.
-            action = int(choose(self._opponents, decision, self._rng)[0])
-        self._moves.append(Move(decision, action))
-        return np.array([action])
-
-    def _ask(self, decision: Decisions) -> int:
-        """The person's action."""
-        actions = np.flatnonzero(decision.masks[0]).tolist()
-        menu = {str(number): action for number, action in enumerate(actions, start=1)}
-        choices = f"1-{len(menu)}{', h for a hint' if self._oracle else ''}, q to leave"
-        self._show_position()
-        self._show_menu(menu, {})
-        while (answer := _read(f"Your move ({choices}): ")) not in menu:
-            if answer in (None, "q", "quit"):
-                raise _LeftError
-            if self._oracle and answer in ("h", "hint", "?"):
-                self._show_menu(menu, _hints(self._oracle, decision, self._scale))
-            else:
-                say("That is not one of the choices.")
-        say("")
-        return menu[answer]
-
-    def _show_position(self) -> None:
-        say("", *self._narrator.view(self._batch.state(0)).split("\n"), "")
-
-    def _show_menu(self, menu: dict[str, int], remarks: dict[int, str]) -> None:
-        state = self._batch.state(0)
-        words = {action: self._narrator.words(state, action) for action in menu.values()}
-        width = max(map(len, words.values()))
-        for number, action in menu.items():
-            say(f"{number:>3}. {words[action]:<{width}}  {remarks.get(action, '')}".rstrip())
-
-    def _verdict(self, outcomes: Floats) -> str:
-        if self._batch.capped[0]:
-            ending = f"All score {self._scale.low:.12g}" if self._scale.in_points else "Nobody wins"
-            return f"{ending}: the game stops after {self._batch.lengths[0]:,} moves."
-        if not self._scale.in_points and outcomes[self._person] in _VERDICTS:
-            return _VERDICTS[outcomes[self._person]]
-        scores = [f"{r} scores {o:z.12g}" for r, o in zip(self._game.roles, outcomes, strict=True)]
-        del scores[self._person]
-        return "; ".join([f"You score {outcomes[self._person]:z.12g}", *scores]) + "."
-
-    def _show_split(self, split: Split) -> None:
-        names, show = [*self._game.roles], self._scale.show
-        owners = [f"{name}'s" for name in names]
-        names[self._person], owners[self._person] = "you", "your"
-        rows = [["at the start", *map(show, split.start)]]
-        for player, owner in enumerate(owners):
-            for cause, changes in (("luck", split.luck), ("errors", split.errors)):
-                cells = (show(change, "difference", sign="+") for change in changes[player])
-                rows.append([f"{owner} {cause}", *cells])
-        rows.append(["at the end", *map(show, split.outcome)])
-        measure = "Expected outcome" if self._scale.in_points else "Chance of winning"
-        show_table(f"{measure}, given perfect play from then on", ["", *names], rows)
-
-    def _mark(self, decision: Decisions, action: int) -> None:
-        if self._oracle:
-            values, state = self._oracle.action_values(decision)[0], self._batch.state(0)
-            played, best = (self._narrator.words(state, int(a)) for a in (action, values.argmax()))
-            self._errors.append((values.max() - values[action], played, best))
-
-    def _show_errors(self) -> None:
-        rows = [
-            [played, best, self._scale.show(loss, "difference")]
-            for loss, played, best in sorted(self._errors, key=lambda error: -error[0])
-            if loss >= _SMALLEST_ERROR_SHOWN
+    def __init__(self, engine: Engine, seats: Sequence[Seat], seed: int) -> None:
+        self.game = game = engine.game
+        self.seats, self.seed = seats, seed
+        self.plates = [
+            Plate(seat.name if seat.name and not seat.policy else role, seat.name or "you")
+            for seat, role in zip(seats, seat_names(game.roles), strict=True)
         ]
-        if rows:
-            show_table("Your costliest moves", ["played", "best", "cost"], rows[:_ERRORS_SHOWN])
+        view = resolve_name(registration(game).view)
+        self.views: dict[int, View] = {
+            player: view(game, player, self.plates)
+            for player, seat in enumerate(seats)
+            if not seat.policy
+        }
+        self.steps: list[Step] = []
+        self.state: State = game.start()
+        self.fault: InputError | None = None
+        self._rng = generator(seed, "play", "opponents")
+        # A batch does not report chance moves. Every engine draws them as the rules do, though, so
+        # they are dealt again from a twin of its generator.
+        self._dice = generator(seed, "play", "chance")
+        with self.stopping_at_faults():
+            self._batch = self._deal(engine)
+            for own in self.views.values():
+                own.begin(self.state)
+            self._follow_chance()
 
+    @property
+    def mover(self) -> int:
+        return OVER if self.fault else int(self._batch.movers[0])
 
-def _hints(oracle: Oracle, decision: Decisions, scale: Scale) -> dict[int, str]:
-    values, shares = oracle.action_values(decision)[0], oracle(decision)[0]
-    verb = "expects" if scale.in_points else "wins"
-    advice = "  best"
-    if not oracle.engine.game.perfect_information:
-        advice = "  play {:.0%} of the time"
-        shares = shares * (shares > min(_LARGEST_SHARE_OMITTED, shares.max() / 2))
-    return {
-        action: f"{verb} {scale.show(values[action], decimals=2):>6}"
-        + (advice.format(shares[action]) if shares[action] else "")
-        for action in np.flatnonzero(decision.masks[0]).tolist()
-    }
+    @property
+    def actions(self) -> list[int]:
+        return np.flatnonzero(self._batch.masks[0]).tolist()
 
+    @property
+    def decision(self) -> Decisions:
+        return self._batch.decisions(_THE_GAME)
 
-def _tell(lines: list[str]) -> None:
-    for line in lines:
-        say(line)
+    @property
+    def asked(self) -> int | None:
+        """The person who must move. People who hide things from each other make even forced moves,
+        or a move made at once would show that there was no other."""
+        if self.mover not in self.views:
+            return None
+        keeps_secrets = len(self.views) > 1 and not self.game.perfect_information
+        return self.mover if keeps_secrets or len(self.actions) > 1 else None
 
+    @property
+    def outcomes(self) -> Floats:
+        """In the game's own units."""
+        outcomes: Floats = self._batch.outcomes(_THE_GAME)[0]
+        return outcomes
 
-def _read(prompt: str) -> str | None:
-    """A line from the person, or None at the end of their input."""
-    try:
-        return input(prompt).strip().lower()
-    except UnicodeDecodeError:
-        return ""
-    except EOFError:
-        say("")
-        return None
+    @property
+    def shares(self) -> Floats:
+        """The outcomes, from 0 to 1."""
+        shares: Floats = self._batch.scaled_outcomes(_THE_GAME)[0]
+        return shares
+
+    def act(self, action: int) -> None:
+        """Make one of `actions`."""
+        with self.stopping_at_faults():
+            mover = self.mover
+            self._batch.step(_THE_GAME, [action])
+            self._show(mover, action)
+            self._follow_chance()
+
+    def advance(self) -> None:
+        """Play the policies' moves and forced ones, until a person is asked or the game is over."""
+        with self.stopping_at_faults():
+            while self.mover != OVER and self.asked is None:
+                policy = self.seats[self.mover].policy or random_policy
+                self.act(int(choose(policy, self.decision, self._rng)[0]))
+
+    @contextmanager
+    def stopping_at_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.fault = self.fault or error
+
+    def replayed(self, engine: Engine) -> tuple[dict[int, Move], Decisions]:
+        """The players' moves by their place in `steps`, and the present decision, on an engine.
+
+        An oracle may arrive in the middle of a game, and reads only its own engine's states.
+        """
+        batch, moves = self._deal(engine), {}
+        for number, step in enumerate(self.steps):
+            if step.mover != CHANCE:
+                moves[number] = Move(batch.decisions(_THE_GAME), step.move)
+                batch.step(_THE_GAME, [step.move])
+        return moves, batch.decisions(_THE_GAME)
+
+    def verdict(self, people: Sequence[int]) -> str:
+        """How the game ended, for those who share a screen."""
+        scale, outcomes = scale_of(self.game), self.outcomes.tolist()
+        labels = [plate.label for plate in self.plates]
+        if self._batch.capped[0]:
+            ending = f"All score {scale.low:.12g}" if scale.in_points else "Nobody wins"
+            return f"{ending}: the game stops after {self._batch.lengths[0]:,} moves."
+        scores = [f"{who} scores {n:z.12g}" for who, n in zip(labels, outcomes, strict=True)]
+        if len(people) == 1:
+            if not scale.in_points and outcomes[people[0]] in _VERDICTS:
+                return _VERDICTS[outcomes[people[0]]]
+            del scores[people[0]]
+            scores.insert(0, f"You score {outcomes[people[0]]:z.12g}")
+        elif not scale.in_points and {*outcomes} <= {*_VERDICTS}:
+            winners = [who for who, n in zip(labels, outcomes, strict=True) if n == 1]
+            if not winners:
+                return "It is a draw." if any(outcomes) else "Nobody wins."
+            return f"{listed(winners)} win{'s' * (len(winners) == 1)}."
+        return "; ".join(scores) + "."
+
+    def _deal(self, engine: Engine) -> Batch:
+        return Batch(engine, 1, generator(self.seed, "play", "chance"))
+
+    def _follow_chance(self) -> None:
+        while self.game.mover(self.state) == CHANCE:
+            self._show(CHANCE, draw_chance(self.game, self.state, self._dice))
+        assert self.state == self._batch.state(0), "the engine and the rules dealt different games"
+
+    def _show(self, mover: int, move: int) -> None:
+        self.steps.append(step := Step(self.state, mover, move, self.game.step(self.state, move)))
+        self.state = step.after
+        for view in self.views.values():
+            view.watch(step, len(self.steps))

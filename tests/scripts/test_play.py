@@ -1,24 +1,26 @@
 import io
-import itertools
+import json
+import os
 import re
+import signal
+import subprocess
 import sys
+from functools import partial
+from urllib.request import ProxyHandler, build_opener
 
 import numpy as np
 import pexpect
 import pytest
 
-from ludometer import OVER, Batch, InputError, load_policy, make_game
+from ludometer import OVER, InputError
 from ludometer.cli.main import main
-from ludometer.envs.bang import cards, table
-from ludometer.envs.bang.kernels import table_of
-from ludometer.play.narration import narrator_for
-from ludometer.play.session import Session
-from ludometer.policy import choose, random_policy
-from support.games import FORMS, PIG, Drawn, engine_of, oracle_of, shootout
+from ludometer.envs.prepared import prepare
+from ludometer.play.roster import HUMAN, Entrant, Roster
+from ludometer.play.terminal import Terminal
+from support.games import FORMS, PIG, ROOT, Drawn, shootout
 from support.running import script
 
 PROMPT = r"Your move \(1-(\d+).*?\): "
-ROW = np.arange(1)
 
 
 def terminal(*arguments):
@@ -49,7 +51,7 @@ def assert_accounts_add_up(shown):
         (["game=blackjack", "seed=2"], "Deck: ", True),
         (["game=blackjack2", "role=player", "seed=2"], "Deck: ", True),
         (["game=ur", "game.pieces=2", "opponents=hit+safe", "seed=1"], "+-----+", True),
-        (["game=bang", "role=outlaw", "seed=1"], "Your hand: ", False),
+        (["game=bang", "role=outlaw", "hints=false", "seed=1"], "Your hand: ", False),
     ],
     ids=["blackjack", "blackjack2", "ur", "bang"],
 )
@@ -95,8 +97,15 @@ def typing(monkeypatch, capsys):
     return run
 
 
+def play_first(game, opponent="oracle"):
+    roster = Roster(prepare(game), [opponent], hints=opponent == "oracle")
+    session, _ = roster.deal([Entrant(HUMAN, role="first"), Entrant(opponent)], seed=0)
+    (terminal := Terminal(session, roster)).play()
+    terminal.show_reviews()
+
+
 def test_each_game_is_new_and_its_seed_replays_it(typing):
-    arguments = ["play", "game=ur", "hints=false"]
+    arguments = ["play", "game=ur", "game.pieces=6", "hints=false"]
     first, second = (typing("1", lambda: main(arguments)) for _ in range(2))
     assert first != second
     assert "against hit+safe+extra" in first
@@ -111,14 +120,13 @@ def test_a_users_own_game(typing):
 
 
 def test_the_review_names_the_costliest_move(typing):
-    game = shootout()
-    shown = typing("2", Session(engine_of(game), 0, oracle_of(game), oracle_of(game), seed=0).play)
+    shown = typing("2", partial(play_first, shootout()))
     assert re.search(r"move 1 +move 0 +16\.7%", shown)
     assert re.search(r"second's errors +\+0\.0% +\+0\.0%", shown)
 
 
 def test_a_capped_game(typing):
-    arguments = ["play", "game=bang", "game.max_moves=5", "seed=0"]
+    arguments = ["play", "game=bang", "game.max_moves=5", "hints=false", "seed=0"]
     assert "Nobody wins: the game stops after 5 moves." in typing("1", lambda: main(arguments))
 
 
@@ -126,8 +134,9 @@ def test_a_hidden_move_is_not_told(typing):
     graph = {"start": (1, ["guess"]), "guess": (0, ["end", "end"]), "end": (OVER, (0.5, 0.5))}
     game = Drawn(graph, perfect_information=False)
     game.describe = lambda state, move: "secret" if state == "start" else "guess"
-    shown = typing("1", Session(engine_of(game), 0, random_policy, None, seed=0).play)
+    shown = typing("1", partial(play_first, game, "random"))
     assert "secret" not in shown
+    assert "first: guess" in shown
     assert "It is a draw." in shown
 
 
@@ -142,38 +151,43 @@ def test_hints_in_poker_rest_on_the_players_own_card_alone(typing):
     assert "luck" not in shown
 
 
-def disguised(state, seat):
-    """The table with the hidden roles, and the cards in others' hands, passed round."""
-    t = table_of(state).copy()
-    others = [s for s in range(t.players) if s != seat and t.alive[s]]
-    unknown = [s for s in others if s != table.SHERIFF_SEAT]
-    t.role[unknown] = np.roll(t.role[unknown], 1)
-    held = [card for card in range(cards.CARDS) if t.place[card] - table.HAND in others]
-    t.place[held] = np.roll(t.place[held], 1)
-    return t.tobytes()
+@pytest.mark.medium
+def test_court_tells_the_others_moves_and_names_their_targets(typing):
+    arguments = ["play", f"{ROOT}/examples/court.py", "role=second", "opponents=random"]
+    shown = "".join(typing("1", partial(main, [*arguments, f"seed={seed}"])) for seed in range(4))
+    assert "first draws a card" in shown
+    assert not re.search(r"(first|third) draws [A-Z]|target: \d", shown)
+    assert re.search(r"first chooses play: \w+\n.*first chooses target: (second|third)", shown)
+    assert re.search(r"  played of \w+ gains", shown)
 
 
-@pytest.mark.parametrize("players", [4, 8])
-def test_bang_tells_every_event_once_and_nothing_hidden(players):
-    game, rng = make_game("bang", players=players), np.random.default_rng(0)
-    policy = load_policy(game, "scripted")
-    for person in range(4):
-        batch, narrator = Batch(engine_of(game), 1, rng), narrator_for(game, person, rng)
-        seat = int(table_of(batch.state(0)).seat_of[person])
-        told = narrator.opening(batch.state(0))
-        for number in itertools.count():
-            before = batch.state(0)
-            action = choose(policy, batch.decisions(ROW), rng)[0]
-            batch.step(ROW, [action])
-            after = batch.state(0)
-            told += (lines := narrator.move(before, action, after))
-            if batch.movers[0] == OVER:
-                break
-            if batch.movers[0] == person or number % 10 == 0:
-                masked = disguised(after, seat)
-                assert narrator.view(masked) == narrator.view(after)
-                assert narrator.move(disguised(before, seat), action + 1, masked) == lines
-        assert len(told) == table_of(after).events
+@pytest.mark.medium
+def test_people_pass_the_keyboard_and_three_games_are_graded(typing, tmp_path, capsys):
+    people = "opponents=[human,random]", "names=[Ada,Zoë]", f"out={tmp_path}"
+    for seed in range(3):
+        arguments = ["play", f"{ROOT}/examples/court.py", *people, f"seed={seed}"]
+        for part in typing("1", partial(main, arguments)).split("Pass the keyboard to ")[1:]:
+            assert set(re.findall(r"(\w+) draws [A-Z]", part)) <= {part[:3]}
+    assert main(["grade", str(tmp_path / "games.csv")]) == 0
+    assert re.search(r"(?s)Grades from 3 games.*Zoë +\d +3 ", capsys.readouterr().out)
+
+
+@pytest.mark.medium
+def test_the_server_prints_its_address_writes_nothing_and_stops_at_ctrl_c(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    command = script("play", "game=blackjack2", "opponents=random", "browser=true", "port=0")
+    without_display = {k: v for k, v in os.environ.items() if "DISPLAY" not in k}
+    with subprocess.Popen(
+        command, stdout=subprocess.PIPE, text=True, env=without_display
+    ) as server:
+        try:
+            address = server.stdout.readline().strip()
+            assert re.fullmatch(r"http://127\.0\.0\.1:\d+/at/[\w-]{22}", address)
+            with build_opener(ProxyHandler({})).open(f"{address}/state") as reply:
+                assert json.load(reply)["stage"] in ("asked", "over")
+        finally:
+            server.send_signal(signal.SIGINT)
+    assert (server.returncode, [*tmp_path.iterdir()]) == (0, [])
 
 
 @pytest.mark.parametrize(
@@ -181,7 +195,12 @@ def test_bang_tells_every_event_once_and_nothing_hidden(players):
     [
         (["game=blackjack2", "role=deeler"], "Did you mean 'dealer'?"),
         (["game=bang", "opponents=oracle"], "has no oracle: it draws its chance moves"),
-        (["game=blackjack", "out=somewhere"], "writes no files"),
+        (
+            ["game=blackjack2", "opponents=[human,random]"],
+            "lists 2, and this game has 1 other seat",
+        ),
+        (["game=blackjack2", "names=[Ada,Bo]"], "opponents=human"),
+        (["game=blackjack", "port=8000"], "goes with browser=true"),
         (["game=blackjack", "-m", "seed=1,2"], "one game at a time"),
     ],
 )
@@ -192,8 +211,7 @@ def test_bad_input(capsys, arguments, message):
 
 def played(game, capsys, monkeypatch):
     monkeypatch.setattr(sys, "stdin", io.StringIO("h\n1\n"))
-    oracle = oracle_of(game)
-    Session(oracle.engine, 0, oracle, oracle, seed=0).play()
+    play_first(game)
     return capsys.readouterr().out
 
 

@@ -50,6 +50,9 @@ class Tab:
         self.call("Emulation.setDeviceMetricsOverride", **size)
         self.events.clear()
         self.call("Page.navigate", url=url)
+        self.wait_for_load()
+
+    def wait_for_load(self):
         while not self.announced("Page.loadEventFired"):
             self._receive()
 

@@ -28,9 +28,12 @@ class Cache:
         self.folder = cache_folder().absolute() / f"ur-{game.pieces}-{game.route}-{digest}"
         self._layout = layout_of(game.rules)
 
+    def optimal_so_far(self) -> ValueTable:
+        return ValueTable(self._layout, self.folder / "optimal", symmetric=True)
+
     def optimal(self) -> ValueTable:
         """The optimal table, finished."""
-        table = ValueTable(self._layout, self.folder / "optimal", symmetric=True)
+        table = self.optimal_so_far()
         if not table.is_ready():
             with self._lock("optimal"):
                 solver.complete(table)

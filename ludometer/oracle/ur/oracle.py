@@ -60,6 +60,13 @@ def solve(prepared: PreparedGame) -> UrOracle:
     return UrOracle(cast(Ur, prepared.game))
 
 
+def is_quick(prepared: PreparedGame) -> bool:
+    """Whether the table is small, or in the cache."""
+    table = Cache(cast(Ur, prepared.game)).optimal_so_far()
+    is_small = table.layout.positions(0, 0) <= _SMALL_TABLE
+    return is_small or len(table.residuals()) == len(table.stages)
+
+
 @kernel
 def _fill_values(
     rules: Rules, index: Index, starts: Ints, table: Sheet, states: Ints, values: Floats

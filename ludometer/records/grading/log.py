@@ -110,7 +110,7 @@ class Entries:
         """The entries that share a game with a marked one."""
         return np.isin(self.game, self.game[marked])
 
-    def check_results(self, sound: Bools, any_winners: bool) -> None:
+    def check_results(self, sound: Bools, any_winners: bool | Bools) -> None:
         """A team wins together, and one team wins. Only the `sound` entries are judged."""
         won, leader, table = self.won.codes, firsts(self.sides()), self.won.table
         sound = sound & ~self.in_games_with((won == BAD) | (self.team.codes == BAD))
@@ -131,7 +131,7 @@ class Entries:
             ((sides > 1) & (winners == 0), "has no winner"),
             (winners > 1, f"has more than one winning team{hint}"),
         ):
-            rows = [] if any_winners else self.won.row[judged & faulty]
+            rows = self.won.row[judged & faulty & np.logical_not(any_winners)]
             problem = f"this game {fault}. If that is right, add --any-winners."
             table.complain(rows, self.won.column[0], problem)
 

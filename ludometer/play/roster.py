@@ -1,0 +1,170 @@
+"""Who can take a seat: people, and the computer's players from the weakest to the strongest."""
+
+import os
+import re
+import secrets
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import Final, NamedTuple
+
+from ludometer.agents.policies.players import as_policy
+from ludometer.envs.prepared import PreparedGame
+from ludometer.game import player_of
+from ludometer.oracle.base import Oracle
+from ludometer.play.session import Seat, Session
+from ludometer.policy import Policy
+from ludometer.records.player_rows import split_names
+from ludometer.records.tables.cells import fold
+from ludometer.support.errors import InputError
+from ludometer.support.seeding import generator
+from ludometer.support.text import quoted
+
+HUMAN: Final = "human"
+LONGEST_NAME: Final = 30
+_FRESH_SEEDS: Final = 10**9
+# Unless the oracle is asked for by name, a search for a proof gets only seconds.
+_PROOF_EFFORT: Final = 0.1
+_ORACLES: Final = ("oracle@0.5", "oracle@0.75", "oracle@0.9", "oracle")
+
+
+class Entrant(NamedTuple):
+    """A POLICY or `HUMAN`, a person's name, and a role if it is not to be drawn by lot."""
+
+    player: str
+    name: str = ""
+    role: str | None = None
+
+
+class Adviser(NamedTuple):
+    name: str
+    policy: Policy
+
+
+class Roster:
+    """`named` are POLICY names from the command line. With `hints`, the game may be solved."""
+
+    def __init__(
+        self, prepared: PreparedGame, named: Sequence[str], hints: bool, device: str = "auto"
+    ) -> None:
+        self.prepared, self.hints, self._device = prepared, hints, device
+        self._named = [name for name in dict.fromkeys(named) if name != HUMAN]
+        self._policies: dict[str, Policy] = {}
+        # Loaded before the game is solved, so that a mistyped name is refused at once.
+        for name in self._named:
+            self.policy(name)
+        if self.is_unsolved and resolve_name(prepared.registration.is_quick)(prepared):
+            self.solve()
+
+    @property
+    def title(self) -> str:
+        """The game's name, or its class's, in words."""
+        identity, titles = self.prepared.identity, self.prepared.registration.titles
+        own = identity.settings.get("path") or identity.settings.get("id") or identity.name
+        words = re.sub(r"_|(?<=[a-z])(?=[A-Z])", " ", str(own).rpartition(":")[2])
+        return titles[0] if titles else words
+
+    @property
+    def is_unsolved(self) -> bool:
+        """Whether `solve` has yet to show if there is an oracle."""
+        return self.hints and "solution" not in vars(self.prepared)
+
+    def solve(self) -> None:
+        """This may take minutes."""
+        self.prepared.allow_proof(_PROOF_EFFORT)
+        self.prepared.oracle  # noqa: B018
+
+    @property
+    def oracle(self) -> Oracle | None:
+        """For hints and reviews. It never waits."""
+        return self.prepared.oracle if self.hints and not self.is_unsolved else None
+
+    @cached_property
+    def adviser(self) -> Adviser | None:
+        """A trained player, who gives the hints where there is no oracle."""
+        folders = [name for name in self._named if _is_trained(name)]
+        names = [*folders, *self._shipped] if self.hints else []
+        return Adviser(names[0], self.policy(names[0])) if names else None
+
+    @property
+    def ladder(self) -> list[str]:
+        """The players that are ready, the strongest last."""
+        names = ["random", "beginner"]
+        if self.prepared.game.perfect_information:
+            names += ["mcts:100", "mcts:1000"] if self.prepared.engine.compiled else ["mcts:100"]
+        names += [*self.prepared.registration.examples, *self._shipped]
+        return [*names, *_ORACLES] if self.oracle else names
+
+    @property
+    def offered(self) -> list[str]:
+        """All that a page may ask for. Loading any other POLICY could run a file's code."""
+        return [*dict.fromkeys([*self.ladder, *self._named])]
+
+    def policy(self, name: str) -> Policy:
+        if name not in self._policies:
+            self._policies[name] = as_policy(self.prepared, name, device=self._device)
+        return self._policies[name]
+
+    def deal(self, entrants: Sequence[Entrant], seed: int | None) -> tuple[Session, list[int]]:
+        """A new game, and the player that each entrant is in it."""
+        seed = secrets.randbelow(_FRESH_SEEDS) if seed is None else seed
+        players, names = self._draw_lots(entrants, seed), names_of(entrants)
+        seats = {
+            player: Seat(name, None if own.player == HUMAN else self.policy(own.player))
+            for player, own, name in zip(players, entrants, names, strict=True)
+        }
+        return Session(self.prepared.engine, [seats[at] for at in sorted(seats)], seed), players
+
+    def _draw_lots(self, entrants: Sequence[Entrant], seed: int) -> list[int]:
+        game, rng = self.prepared.game, generator(seed, "play", "role")
+        free, players = [*range(len(game.roles))], {}
+        for at, own in sorted(enumerate(entrants), key=lambda pair: pair[1].role is None):
+            if own.role is None:
+                players[at] = free[rng.integers(len(free))]
+            elif places := [player for player in free if game.roles[player] == own.role]:
+                players[at] = places[0]
+            else:
+                player_of(game, own.role)  # refuses a role that the game lacks
+                raise InputError(f"too many players have the role {quoted(own.role)}.")
+            free.remove(players[at])
+        return [players[at] for at in range(len(entrants))]
+
+    @cached_property
+    def _shipped(self) -> list[str]:
+        with suppress(InputError):
+            self.policy("pretrained")
+            return ["pretrained"]
+        return []
+
+
+def _is_trained(name: str) -> bool:
+    """Whether it is a run's or an analysis's folder, with or without search."""
+    return any(os.path.isdir(os.path.expanduser(n)) for n in (name, name.rpartition(":")[0]))  # noqa: PTH111, PTH112
+
+
+def names_of(entrants: Sequence[Entrant]) -> list[str]:
+    """A different name for each, which a log can hold. A person who is alone needs none."""
+    people = sum(own.player == HUMAN for own in entrants)
+    if not people:
+        raise InputError("a game needs at least one person.")
+    names, counts = [], Counter[str]()
+    for own in entrants:
+        counts[own.player] += 1
+        number = counts[own.player]
+        if own.player != HUMAN:
+            names.append(own.player + f" ({number})" * (number > 1))
+        elif name := " ".join(own.name.split()):
+            if len(name) > LONGEST_NAME or split_names(name) != [name] or not fold(name):
+                raise InputError(
+                    f"{quoted(name)} cannot be a name. Give one person's, of up to {LONGEST_NAME} "
+                    'characters, with no "and" and none of , ; & + / |.'
+                )
+            names.append(name)
+        else:
+            names.append(f"Person {number}" if people > 1 else "")
+    for name in names:
+        if [*map(fold, names)].count(fold(name)) > 1:
+            raise InputError(f"two players are called {quoted(name)}. Give each their own name.")
+    return names
