@@ -14,14 +14,11 @@ def test_the_tutorial_shows_what_happens(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     page, rules = (
         (ROOT / "docs" / "tutorials" / "balance.md").read_text("utf-8"),
-        tmp_path / "dash.py",
+        tmp_path / "hamlet.py",
     )
     for language, block in re.findall(r"(?ms)^```(\w+)\n(.*?)^```", page):
         if language == "python":
             rules.write_text(block)
-        if language == "diff":
-            old, new = (re.sub(rf"(?m)^\{gone}.*\n|^.", "", block) for gone in "+-")
-            rules.write_text(rules.read_text().replace(old, new))
         for command, shown in re.findall(r"(?ms)^\$ ludometer (.*?)\n(.*?)(?=^\$|\Z)", block):
             assert main(shlex.split(command)) == 0
             printed = "".join(capsys.readouterr()).splitlines()
