@@ -35,6 +35,10 @@ def file(path: Path, **args: object) -> Make:
     return partial(make_game, "custom", path=str(path), args=args)
 
 
+def openspiel(name: str, **args: object) -> Make:
+    return partial(make_game, "openspiel", id=name, args=args)
+
+
 def listed(name: str, half: Half, make: Make) -> Entry:
     """A game that our oracle solves."""
 
@@ -73,6 +77,11 @@ UR = {
     "first": {"optimal": 0.515405, "random": 0.00150},
     "second": {"optimal": 0.484595, "random": 0.00125},
 }
+# A random ally's result depends on which of the best conventions is played, so it has no one truth.
+HANABI = {role: {"optimal": 10.0} for role in ("first", "second")}
+# arXiv 2502.08938 gives these for payoffs of ±1, to within 0.0003.
+RUDOLPH = "Rudolph and others"
+PHANTOM, TWO_DICE = duel((1 + 0.66665) / 2), duel((1 + 0.01770) / 2)
 
 SUITE = [
     # Nothing hidden.
@@ -94,4 +103,14 @@ SUITE = [
     # Something hidden.
     listed("Leduc poker", "design", file(EXAMPLES / "leduc_poker.py")),
     listed("Liar's Dice, four faces", "design", file(EXAMPLES / "liars_dice.py", faces=4)),
+    known("Tiny Hanabi, two allies", "design", openspiel("tiny_hanabi"), "our oracle", HANABI),
+    known("Phantom tic-tac-toe", "reported", openspiel("phantom_ttt"), RUDOLPH, PHANTOM),
+    known(
+        "Liar's Dice, two five-sided dice",
+        "reported",
+        openspiel("liars_dice", numdice=2, dice_sides=5),
+        RUDOLPH,
+        TWO_DICE,
+    ),
+    with_solver("Convoy, two allies and a guard", "reported", GAMES / "convoy.py"),
 ]
