@@ -235,6 +235,7 @@ class SearchSettings(_NetworkSettings):
     name: Literal["search"]
     nodes: int = Field(ge=0, le=10_000)
     td_lambda: float = Field(ge=0, lt=1)
+    td_lambda_final: float = Field(ge=0, lt=1)
     weight_decay: float = Field(ge=0, le=10)
     draws: int = Field(ge=1, le=2048)
     epsilon: Share

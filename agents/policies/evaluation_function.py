@@ -14,23 +14,29 @@ _NEAREST_BOUND = 1e-7
 
 
 class EvaluationFunction(nn.Module):
-    """Layers beside a linear term, which gives the logit of a result from 0 to 1.
+    """Layers beside a linear term, which give the logit of a result from 0 to 1.
 
-    Points that are already scored add to those to come, which layers learn badly and the linear term
-    learns exactly. So `in_points`, the sum is the result itself, in `unit`s from `centre`. Otherwise
-    it is the logit. Several `members`, trained apart, are averaged.
+    Points that are already scored add to those to come, which layers learn badly and the linear
+    term learns exactly. So `in_points`, the sum is the result itself, in `unit`s from `centre`.
+    Otherwise it is the logit. Several `members`, trained apart, are averaged.
     """
 
-    __constants__: ClassVar[list[str]] = ["sizes", "in_points", "centre", "unit", "members"]
+    __constants__: ClassVar[list[str]] = ["sizes", "in_points", "members"]
 
     def __init__(
-        self, sizes: Sequence[int], in_points: bool, centre: float, unit: float, members: int = 1
+        self,
+        sizes: Sequence[int],
+        in_points: bool,
+        members: int = 1,
+        centre: float = 0.5,
+        unit: float = 1,
     ) -> None:
         super().__init__()
         self.sizes, self.in_points, self.members = list(sizes), in_points, members
-        self.centre, self.unit = centre, unit
         self.layers = nn.ModuleList(mlp([*sizes, 1]) for _ in range(members))
         self.linear = nn.Parameter(torch.zeros(members, sizes[0]))
+        # The weights mean nothing without these, so they are stored and loaded together.
+        self.centre, self.unit = (nn.Buffer(torch.tensor([float(own)])) for own in (centre, unit))
 
     @classmethod
     def mean_of(cls, functions: Sequence[Self]) -> Self:
@@ -51,6 +57,12 @@ class EvaluationFunction(nn.Module):
         if not self.in_points:
             return binary_cross_entropy_with_logits(scores, results)
         return mse_loss(scores, (results - self.centre) / self.unit)
+
+    def shrink(self, factor: float) -> None:
+        """Weight decay. It spares the linear term, which so takes on all that it can."""
+        with torch.no_grad():
+            for weights in self.layers.parameters():
+                weights *= factor
 
     def _scores(self, inputs: Tensor) -> Tensor:
         total: Tensor = inputs @ self.linear.sum(0, keepdim=True).T

@@ -39,10 +39,12 @@ def write_policies(
     prepared: PreparedGame,
     policies: Mapping[str, NetworkPolicy],
     agent: Mapping[str, Any] | None = None,
+    search: int = 0,
 ) -> None:
     """Write each role's network. Roles that share one share its copy in the file.
 
     `agent` is the settings of the learner, which alone can rebuild a network of its own design.
+    `search` is the nodes that the policy searches with, if any.
     """
     distinct = list(dict.fromkeys(policies.values()))
     layers = [describe_layers(policy.network) for policy in distinct]
@@ -53,6 +55,7 @@ def write_policies(
         "layers": layers,
         "roles": {role: distinct.index(policy) for role, policy in policies.items()},
         "agent": None if all(layers) else agent,
+        "search": search,
     }
     arrays: Snapshot = {}
     for index, policy in enumerate(distinct):
@@ -60,6 +63,12 @@ def write_policies(
         network = nn.Sequential(*policy.network) if layers[index] else policy.network  # type: ignore[misc]
         arrays |= nest(str(index), weights_of(network))
     write_arrays(path, header, arrays)
+
+
+def search_in(path: Path) -> int:
+    """The nodes that a file's networks are to search with, or 0."""
+    nodes = read_arrays(path, POLICY_FORMAT)[0].get("search")
+    return nodes if isinstance(nodes, int) else 0
 
 
 def load_policies(path: Path, prepared: PreparedGame, device: str, learner: str | None) -> Policy:

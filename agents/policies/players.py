@@ -37,7 +37,7 @@ from ludometer.support.user_code import anchored, class_digest, crash, load_memb
 # FILE.py:name, where the file may begin with a Windows drive, or module:name.
 _CODE = r"(?:(?:[A-Za-z]:[\\/])?[^:]+\.py|[\w.]+):\w+"
 _DILUTED = re.compile(r"(.+)@([^/\\:]*)")
-_LOOKAHEAD = re.compile(r"(.+)(?<!\.py):lookahead(\d*)")
+_SEARCHING = re.compile(r"(.+)(?<!\.py):(lookahead|search)(\d*)")
 _RUN = re.compile(
     rf"(?P<folder>.*?)(?::(?P<stage>{'|'.join(filter(None, POLICY_FILES))}))?"
     rf"(?::(?P<learner>{_CODE}))?"
@@ -124,7 +124,7 @@ def _scripted(request: _Request) -> Policy | None:
     return policy
 
 
-def _trained(request: _Request) -> Policy | None:
+def _networks(request: _Request) -> Policy | None:
     file, learner = _policy_file(request.name)
     # os.path answers False, where pathlib raises, for a name too long to be a file's.
     if not os.path.isfile(file):  # noqa: PTH113
@@ -134,19 +134,44 @@ def _trained(request: _Request) -> Policy | None:
     return load_policies(file, request.prepared, request.device, learner)
 
 
-def _lookahead(request: _Request) -> Policy | None:
-    parts = _LOOKAHEAD.fullmatch(request.name)
+def _trained(request: _Request) -> Policy | None:
+    if (networks := _networks(request)) is None:
+        return None
+    from ludometer.agents.policies.files import search_in  # imports torch
+    from ludometer.agents.search.networks import with_search
+
+    nodes = search_in(_policy_file(request.name)[0])
+    return with_search(request.prepared.game, networks, nodes) if nodes else networks
+
+
+def _solved(request: _Request) -> Policy | None:
+    """The folder of an analysis that needed no estimate."""
+    folder, identity = Path(request.name).expanduser(), request.prepared.identity
+    if not os.path.isfile(folder / RESULT_FILE):  # noqa: PTH113
+        return None
+    if (result := read_result(folder)).get("command") != "analyse" or "evidence" in result:
+        return None
+    if result["game"]["name"] != identity.name:
+        raise InputError(f"{folder} is an analysis of {result['game']['name']}, not of {identity}.")
+    request.prepared.allow_proof(result["config"]["effort"])
+    return request.prepared.require_oracle()
+
+
+def _searching(request: _Request) -> Policy | None:
+    parts = _SEARCHING.fullmatch(request.name)
     if not parts or os.path.isdir(request.name):  # noqa: PTH112
         return None
-    game, run = request.prepared.game, request._replace(name=parts[1])
-    require_perfect_information(game, "lookahead")
-    if parts[2] not in ("1", "2"):
+    game, run, kind = request.prepared.game, request._replace(name=parts[1]), parts[2]
+    require_perfect_information(game, kind)
+    if kind == "lookahead" and parts[3] not in ("1", "2"):
         raise InputError(f"write {run.name}:lookahead1 or {run.name}:lookahead2.")
-    if (trained := _trained(run)) is None:
-        raise InputError(f"lookahead needs a finished `train` run, and {run.name!r} is not one.")
-    from ludometer.agents.search.networks import with_lookahead  # imports torch
+    if (networks := _networks(run)) is None:
+        raise InputError(f"{kind} needs a finished `train` run, and {run.name!r} is not one.")
+    from ludometer.agents.search.networks import with_lookahead, with_search  # imports torch
 
-    return with_lookahead(game, trained, int(parts[2]))
+    count = int(parts[3]) if 0 < len(parts[3]) < 19 else -1
+    searching = with_lookahead if kind == "lookahead" else with_search
+    return searching(game, networks, count) if count else networks
 
 
 def _beginner(request: _Request) -> Policy | None:
@@ -220,8 +245,9 @@ _KINDS: tuple[Callable[[_Request], Policy | None], ...] = (
     _random,
     _oracle,
     _scripted,
-    _lookahead,
+    _searching,
     _trained,
+    _solved,
     _diluted,
     _beginner,
     _monte_carlo,
@@ -254,7 +280,7 @@ def player_version(name: str) -> str | None:
         if os.path.isfile(file):  # noqa: PTH113
             code = learner and player_version(learner)
             return short_digest(f"{arrays_digest(file)} {code}".encode())
-        if parts := _LOOKAHEAD.fullmatch(name) or _DILUTED.fullmatch(name):
+        if parts := _SEARCHING.fullmatch(name) or _DILUTED.fullmatch(name):
             return player_version(parts[1])
         if _is_function(name) and not name.startswith(("mcts:", "playouts:")):
             return class_digest(name, load_member(name, "the policy", "mine.py:play"))

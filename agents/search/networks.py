@@ -1,55 +1,91 @@
 """Searching with a trained network."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from scipy.special import expit
+from torch import nn
 
 from ludometer.agents.policies.network import NetworkPolicy, forward, view
-from ludometer.agents.search.lookahead import LeafValues, Lookahead
+from ludometer.agents.search.searcher import BestFirst, Lookahead
+from ludometer.agents.search.traits import traits_of
 from ludometer.engine import Engine
 from ludometer.game import Game
 from ludometer.policy import Combined, Decisions, Policy, positions
 from ludometer.support.arrays import Codes, Floats, Ints
 from ludometer.support.errors import InputError
 
+_MOST_NODES = 1_000_000
 
-def state_values(engine: Engine, trained: Policy) -> LeafValues:
-    """What a trained policy expects each player to score, from a position just after a move.
 
-    Each player's value comes from its own network, which sees the position as that player does.
+@dataclass(frozen=True, eq=False)
+class NetworkValues:
+    """`LeafValues` from each player's network, which sees the position as that player does.
+
+    Where one player's result tells the others', only the player who has just moved is asked.
     """
-    networks = _afterstate_networks(engine.game, trained)
 
-    def value(codes: Codes, players: Ints) -> Floats:
-        logits = np.empty(len(codes))
-        for player in np.unique(players):
-            rows = players == player
-            seen = view(engine, codes[rows], players[rows])
-            logits[rows] = forward(networks[player].network, seen)[:, 0]
+    engine: Engine
+    networks: Sequence[nn.Module]
+
+    def __call__(self, codes: Codes, last_movers: Ints) -> Floats:
+        traits, players = traits_of(self.engine), np.arange(len(self.networks))
+        if traits.kind == "other":
+            return np.column_stack([self._own(codes, np.full(len(codes), p)) for p in players])
+        own = self._own(codes, last_movers)[:, None]
+        others = own if traits.kind == "team" else 2 * traits.mean - own
+        return np.where(players == last_movers[:, None], own, others)
+
+    def _own(self, codes: Codes, players: Ints) -> Floats:
+        seen, logits = view(self.engine, codes, players), np.empty(len(codes))
+        for network in (distinct := dict.fromkeys(self.networks)):
+            plays = np.array([seated is network for seated in self.networks])
+            rows = plays[players] if len(distinct) > 1 else slice(None)
+            logits[rows] = forward(network, seen[rows])[:, 0]
         values: Floats = expit(logits)
         return values
 
-    return value
+
+def best_first(engine: Engine, networks: Sequence[nn.Module], nodes: int) -> BestFirst:
+    """`networks` has each player's."""
+    return BestFirst(engine, NetworkValues(engine, networks), nodes, traits_of(engine).merges)
+
+
+def at_a_glance(engine: Engine, networks: Sequence[nn.Module]) -> BestFirst:
+    """The bare networks as a searcher, which values each move and no more."""
+    return BestFirst(engine, NetworkValues(engine, networks), nodes=0, merges=False)
+
+
+def with_search(game: Game, trained: Policy, nodes: int) -> Policy:
+    """A trained policy that searches best first, on whichever engine deals its games."""
+    if not 1 <= nodes <= _MOST_NODES:
+        raise InputError(f"searchN needs from 0 to {_MOST_NODES:,} nodes, as in RUN:search100.")
+    return partial(_search, afterstate_networks(game, trained), nodes)
 
 
 def with_lookahead(game: Game, trained: Policy, depth: int) -> Policy:
-    """A trained policy that searches `depth` further moves, on whichever engine deals its games."""
-    _afterstate_networks(game, trained)
-    return partial(_search, trained, depth)
+    """A trained policy that searches `depth` further moves, likewise."""
+    return partial(_look_ahead, afterstate_networks(game, trained), depth)
 
 
-def _search(trained: Policy, depth: int, decisions: Decisions) -> Floats:
+def _search(networks: Sequence[nn.Module], nodes: int, decisions: Decisions) -> Floats:
+    return best_first(positions(decisions)[0], networks, nodes)(decisions)
+
+
+def _look_ahead(networks: Sequence[nn.Module], depth: int, decisions: Decisions) -> Floats:
     engine, _ = positions(decisions)
-    return Lookahead(engine, state_values(engine, trained), depth)(decisions)
+    return Lookahead(engine, NetworkValues(engine, networks), depth)(decisions)
 
 
-def _afterstate_networks(game: Game, trained: Policy) -> list[NetworkPolicy]:
+def afterstate_networks(game: Game, trained: Policy) -> list[nn.Module]:
+    """Each player's network, which must value positions."""
     lineup = trained.lineup if isinstance(trained, Combined) else [trained] * len(game.roles)
-    networks = [p for p in lineup if isinstance(p, NetworkPolicy) and p.reading == "afterstate"]
-    if len(networks) < len(lineup):
+    own = [p.network for p in lineup if isinstance(p, NetworkPolicy) and p.reading == "afterstate"]
+    if len(own) < len(lineup):
         raise InputError(
-            "lookahead needs a network that values positions, and this run's scores actions. "
-            "Train with agent=td, or search without a network, as in mcts:100."
+            "search needs a network that values positions, and this run's scores actions. Train "
+            "with agent=search or agent=td, or search without a network, as in mcts:100."
         )
-    return networks
+    return own

@@ -17,6 +17,7 @@ agent:
   entropy: 0.003
   entropy_final: 0.0015
   greedy: false
+random_starts: 0.0  # they would teach wrong beliefs
 fewest_iterations: 400  # a short stage takes fewer games at a time, so that it learns this often
 fewest_envs: 32
 later_lr_scale: 0.5  # of a stage that carries on from another

@@ -57,14 +57,6 @@ def tally(engine: Engine, codes: Codes, draws: int, rng: np.random.Generator) ->
     return Spread(firsts // draws, shares, drawn.codes[order[firsts]])
 
 
-def expand(engine: Engine, codes: Codes, widest: int, rng: np.random.Generator) -> Spread:
-    """Every move from these chance states. One with over `widest` is drawn that often instead."""
-    listed = Spread(*engine.branch(codes, np.full(len(codes), widest)))
-    unlisted = np.delete(np.arange(len(codes)), listed.origins)
-    drawn = draw(engine, codes[unlisted], widest, rng)
-    return _join(listed, drawn._replace(origins=unlisted[drawn.origins]))
-
-
 def spread(engine: Engine, codes: Codes) -> Spread:
     """The states in which chance may stop, from each of these.
 

@@ -42,7 +42,8 @@ from ludometer.report.analysis.page import PAGE_FILE, write_analysis
 from ludometer.result import Result
 from ludometer.scale import scale_of
 from ludometer.storage.documents import RESULT_FILE, read_result
-from ludometer.storage.runs import CHECKPOINT_FILE
+from ludometer.storage.files import remove_own
+from ludometer.storage.runs import CHECKPOINT_FILE, POLICY_FILES
 from ludometer.support.errors import NoOracleError
 from ludometer.support.resources import one_blas_thread
 from ludometer.support.seeding import generator
@@ -100,16 +101,17 @@ def analyse(
 
 
 def run_analysis(job: Job[AnalyseSettings]) -> None:
-    """Leave a result and its page in the job's folder, unless they are there."""
+    """Leave a result and its page in the job's folder, unless they are there at this effort."""
     folder, page = job.folder, job.folder / PAGE_FILE
-    if finished := (folder / RESULT_FILE).exists():
+    spent = read_result(folder)["config"]["effort"] if (folder / RESULT_FILE).exists() else None
+    if finished := spent == job.settings.effort:
         notify("This run has already finished.")
     else:
         _rehearse(job.prepared)
         own = own_entrants(job.prepared, job.entrants())
         # Only an estimate leaves a checkpoint, so solving has been tried.
         solving = job.settings.oracle and not (folder / CHECKPOINT_FILE).exists()
-        body = (solving and _try_solving(job, own)) or _estimated(job, own)
+        body = (solving and _try_solving(job, own)) or _estimated(job, own, spent)
         body["defaults"] = _defaults(job.prepared)
         scale = scale_of(job.prepared.game)
         checks, findings = check_for_flaws(
@@ -133,6 +135,7 @@ def _try_solving(job: Job[AnalyseSettings], own: list[Entrant]) -> dict[str, Any
 
 def _solved(job: Job[AnalyseSettings], oracle: Oracle, own: list[Entrant]) -> dict[str, Any]:
     effort, seed = job.settings.effort, job.settings.seed
+    remove_own(job.folder / POLICY_FILES[None])  # of an estimate at a lower effort
     result = solve(job.prepared, effort=effort, seed=seed)
     play = play_statistics(oracle, oracle, {}, effort, seed)
     gains = (figures.get("best_response_gain") for figures in result.roles.values())
@@ -146,22 +149,24 @@ def _solved(job: Job[AnalyseSettings], oracle: Oracle, own: list[Entrant]) -> di
     return result | {"settled": settled and known, "play": play}
 
 
-def _estimated(job: Job[AnalyseSettings], own: list[Entrant]) -> dict[str, Any]:
+def _estimated(
+    job: Job[AnalyseSettings], own: list[Entrant], lower: float | None
+) -> dict[str, Any]:
     from ludometer.estimate.estimate import estimate  # imports torch
 
     effort, seed, game = job.settings.effort, job.settings.seed, job.prepared.game
     # A resumed run lists nothing, so an unbroken one must not play on a listing left by the solver.
     fresh = PreparedGame(game) if job.prepared.listed_states else job.prepared
-    found = estimate(fresh.without_oracle(), effort, seed, job.folder, proven=job.prepared.proven)
+    found = estimate(fresh.without_oracle(), effort, seed, job.folder, job.prepared.proven, lower)
     scale = scale_of(game)
     optimal = {role: figures["optimal"] for role, figures in found.roles.items()}
-    play = play_statistics(found.values, found.best, optimal, effort, seed)
+    play = play_statistics(found.values, found.watched, optimal, effort, seed)
     roles = {role: in_own_units(figures, scale) for role, figures in found.roles.items()}
     if len(play.seats) == 1 and (random := roles[play.seats[0].role]["random"]):
         play = replace(play, seats=[replace(play.seats[0], random=random)])
-    ladder = field(fresh, estimated_top(found.quick, found.best), own)
+    ladder = field(fresh, estimated_top(found.quick, found.best, found.search_steps), own)
     optional = {
-        "game_turns": _turns(found.values.engine, found.best, play, seed),
+        "game_turns": _turns(found.values.engine, found.watched, play, seed),
         "capped_rate": play.capped if move_cap(game) else None,
     }
     return {
@@ -176,7 +181,7 @@ def _estimated(job: Job[AnalyseSettings], own: list[Entrant]) -> dict[str, Any]:
         "play": play,
         **_estimated_balance(fresh, found, play, effort, seed)._asdict(),
         "depth": measure_depth(found.values.engine, play, ladder, effort, seed),
-        "sample_game": tell_a_game(found.values, found.quick, play, seed),
+        "sample_game": tell_a_game(found.values, found.watched, play, seed),
     }
 
 

@@ -15,8 +15,8 @@ from ludometer.policy import Player, Policy, with_noise
 
 _SIMULATIONS, _RECALLED = (64, 256, 1024), (32,)
 _ACCURACIES = (0.5, 0.75, 0.9)
-# How many positions a bare network, and a search with it, ask about for each legal action.
-_NETWORKS_LOOKUPS, _SEARCHS_LOOKUPS = 2, 100
+# How many positions a network asks about for each legal action of each choice that it weighs.
+_NETWORKS_LOOKUPS = 2
 # A function in plain Python takes about as long as so many.
 _BOTS_LOOKUPS, _TRIAL_GAMES = 5, 4
 
@@ -38,13 +38,15 @@ def solved_top(oracle: Oracle, perfect: bool) -> list[Entrant]:
     return [Entrant("oracle", label, "best", oracle, lookups=1, most_games=oracle.affordable_games)]
 
 
-def estimated_top(quick: Policy, best: Policy) -> list[Entrant]:
+def estimated_top(quick: Policy, best: Policy, search_steps: float) -> list[Entrant]:
     """`RUN` stands for the analysis's own folder, which may be moved."""
     if best is quick:
         return [Entrant("RUN", "The best play found", "best", best, lookups=_NETWORKS_LOOKUPS)]
     return [
         Entrant("RUN:search0", "Trained, at a glance", "thinker", quick, lookups=_NETWORKS_LOOKUPS),
-        Entrant("RUN", "The best play found", "best", best, lookups=_SEARCHS_LOOKUPS),
+        Entrant(
+            "RUN", "The best play found", "best", best, lookups=_NETWORKS_LOOKUPS * search_steps
+        ),
     ]
 
 

@@ -11,6 +11,7 @@ from ludometer.figure import Figure, exact
 from ludometer.measure.intervals import Rate, estimated
 from ludometer.measure.play_statistics.watching import ValueFunction
 from ludometer.measure.scores import elo_span
+from ludometer.oracle.interests import Kind
 from ludometer.policy import Policy
 from ludometer.result import Figures
 from ludometer.scale import ROUNDING
@@ -18,24 +19,47 @@ from ludometer.scale import ROUNDING
 # An optimum this near the worst result leaves no skill score to speak of.
 _NEXT_TO_NOTHING = 0.04
 
+_FORECAST = (
+    "These figures are a forecast of optimal play, from two runs of training and a search on the "
+    "true state that checks them. Its record is on the calibration page."
+)
+_NOT_KNOWN = "Optimal play is not known, so only the ranges count. Each value is the best found."
+_SEVERAL_EQUILIBRIA = (
+    "With three or more sides, or results that do not add up to a constant, a game need not have "
+    "one value. The intervals are around the way of playing that was found."
+)
+
 
 @dataclass(frozen=True)
 class Estimate:
     """`roles` are on outcomes from 0 to 1. Policies play every role, and can cross processes.
 
-    `best` may search, and `quick` is its bare network. `adapt(engine, share, seed)` trains that
-    network on, for a share of a run's steps, on another engine with the same observations.
-    `settled` is None where there is no evidence either way.
+    `best` may search, for `search_steps` a choice, and `quick` is its bare network. `watched` is
+    whichever can play many games. `adapt(engine, share, seed)` trains a run's network on, for a
+    share of its steps, on another engine with the same observations. `settled` is None where there
+    is no evidence either way.
     """
 
     roles: dict[str, Figures]
     best: Policy
     quick: Policy
+    watched: Policy
+    search_steps: float
     adapt: Callable[[Engine, float, int], Policy]
     values: ValueFunction
     settled: bool | None
     notes: list[str]
     evidence: dict[str, Any]
+
+
+def notes_on(settled: bool | None, why_open: str | None, kind: Kind) -> list[str]:
+    """What may be said of the figures."""
+    notes = [
+        _FORECAST if settled else _NOT_KNOWN,
+        why_open,
+        _SEVERAL_EQUILIBRIA * (kind == "other"),
+    ]
+    return [note for note in notes if note]
 
 
 def within_proof(optimal: Figure | None, low: float, high: float) -> Figure:

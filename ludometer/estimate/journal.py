@@ -42,7 +42,9 @@ class Journal:
         if held and held["effort"] == effort:
             notify(f"Resuming from the checkpoint in {folder}.")
             self._entries = held["entries"]
-        elif not (held or lower) and self.networks.parent.exists():
+        elif held:
+            lower = held["effort"]
+        elif not lower and self.networks.parent.exists():
             set_aside(self.networks.parent)
         lower = self.once("lower effort", float, lambda: lower or 0.0)
         self.earlier = Earlier(lower, self._networks_at(lower)) if lower else None

@@ -1,70 +1,37 @@
-"""The training runs of an estimate, and the players that they leave.
+"""The training runs of an estimate, as plain data that any process can turn into networks."""
 
-`Run` and `Player` are plain data, which any process can turn into networks.
-"""
-
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
-
-import numpy as np
-from scipy.special import expit
 
 from ludometer.agents.policies.files import load_policies, write_policies
-from ludometer.agents.policies.network import NetworkPolicy, afterstate_scores
+from ludometer.agents.policies.network import NetworkPolicy
 from ludometer.agents.policies.players import as_policy
-from ludometer.agents.search.networks import with_lookahead
+from ludometer.agents.policies.threads import torch_threads
 from ludometer.agents.training.checkpoints import Checkpoint
-from ludometer.agents.training.plan import Stage
+from ludometer.agents.training.plan import Stage, plan
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
+from ludometer.engine import Engine
 from ludometer.envs.prepared import PreparedGame
-from ludometer.policy import Decisions, Policy, random_policy, uniform
+from ludometer.estimate.journal import Journal
+from ludometer.estimate.recipe import Recipe
+from ludometer.game import Game
+from ludometer.policy import Policy, random_policy
 from ludometer.storage.runs import POLICY_FILES
-from ludometer.support.arrays import Floats
+from ludometer.support.arrays import Snapshot
+from ludometer.support.pool import Advance, Pool
+from ludometer.support.seeding import generator
 
-
-class Ties(NamedTuple):
-    """How close values must be to count as equal: until the best is within `edge` of 0 or 1."""
-
-    edge: float
-    undecided: float
-    decided: float
-
-
-@dataclass(frozen=True)
-class Player:
-    """The network in `file`, or else random play. TD may look ahead, or be uniform over ties."""
-
-    file: Path | None = None
-    looks_ahead: bool = False
-    ties: Ties | None = None
-
-    def load(self, prepared: PreparedGame) -> Policy:
-        if self.file is None:
-            return random_policy
-        policy = load_policies(self.file, prepared, "cpu", None)
-        if self.ties:
-            assert isinstance(policy, NetworkPolicy)
-            return partial(_over_ties, policy, self.ties)
-        return with_lookahead(prepared.game, policy, 1) if self.looks_ahead else policy
-
-
-RANDOM = Player()
-
-
-def _over_ties(policy: NetworkPolicy, ties: Ties, decisions: Decisions) -> Floats:
-    values = expit(afterstate_scores(policy.network, decisions))
-    best = values.max(axis=1, keepdims=True)
-    tolerance = np.where(np.minimum(best, 1 - best) < ties.edge, ties.decided, ties.undecided)
-    return uniform(decisions.masks & (values >= best - tolerance))
+# The file of a network, or the name of a built-in player.
+Player = Path | str
+RANDOM = "random"
 
 
 @dataclass(frozen=True)
 class Run:
-    """One stage of training. It starts from the weights that `parent` ended with, if it has one.
+    """One stage of training. It starts from the weights in the folder `parent`, if it has one.
 
     In self-play, a random player takes `random_share` of the other seats.
     """
@@ -72,33 +39,87 @@ class Run:
     folder: Path
     settings: TrainSettings
     stage: Stage
-    parent: "Run | None" = None
+    parent: Path | None = None
     frozen: Mapping[int, Player] = field(default_factory=dict)
     random_share: float = 0
 
     @property
-    def player(self) -> Player:
+    def player(self) -> Path:
         """Its network, once it is trained."""
-        return Player(self.folder / POLICY_FILES[None])
+        return self.folder / POLICY_FILES[None]
 
-    def train(self, prepared: PreparedGame, out: Path, advance: Callable[[float], None]) -> None:
+    def train(self, prepared: PreparedGame, out: Path, advance: Advance) -> None:
         """Finish the stage, for the analysis in `out`."""
-        stage, parent, file = self.stage, self.parent, self.folder / POLICY_FILES[None]
-        if file.exists():
-            advance(stage.steps)
+        if self.player.exists():
+            advance(self.stage.steps)
             return
-        start = Checkpoint.load(parent.folder).finished[parent.stage.name] if parent else None
-        guest: Policy | None = random_policy if self.random_share else None
-        if stage.kind == "imitation":
-            guest = as_policy(prepared, prepared.registration.baselines[0])
         frozen = dict(zip(self.frozen, seated(prepared, [*self.frozen.values()]), strict=True))
-        engine = prepared.engine
-        run = StageRun(engine, self.settings, stage, frozen, guest, start, self.random_share)
+        guest = random_policy if self.random_share else None
+        start = weights_in(self.parent) if self.parent else None
+        run = StageRun(
+            prepared.engine, self.settings, self.stage, frozen, guest, start, self.random_share
+        )
         run.finish(Checkpoint.load(self.folder), self.folder, advance, out=out)
-        write_policies(file, prepared, dict.fromkeys(prepared.game.roles, run.policy))
+        write_policies(self.player, prepared, dict.fromkeys(prepared.game.roles, run.policy))
+
+
+def self_play_run(
+    game: Game, recipe: Recipe, folder: Path, steps: float, seed: int, parent: Path | None
+) -> Run:
+    """`seed` is the estimate's. The run's own also depends on its folder's name and its length."""
+    own_seed = int(generator(seed, folder.name, int(steps)).integers(2**62))
+    training = recipe.training(steps, own_seed)
+    stage = replace(plan(game, training)[0], lr_scale=recipe.later_lr_scale if parent else 1)
+    return Run(folder, training, stage, parent)
+
+
+def independent_runs(
+    prepared: PreparedGame, recipe: Recipe, steps: int, effort: float, seed: int, journal: Journal
+) -> dict[str, Run]:
+    """Two, by name. Each carries on from that of a lower effort, if it is there."""
+    runs, earlier = {}, journal.earlier
+    for name in ("A", "B"):
+        parent, share = None, 1.0
+        if earlier and (earlier.networks / name / POLICY_FILES[None]).exists():
+            parent, share = earlier.networks / name, 1 - earlier.effort / effort
+        folder = journal.networks / name
+        runs[name] = self_play_run(prepared.game, recipe, folder, share * steps, seed, parent)
+    return runs
+
+
+def train_all(
+    title: str, runs: Iterable[Run], prepared: PreparedGame, journal: Journal, pool: Pool
+) -> None:
+    steps = {partial(run.train, prepared, journal.folder): run.stage.steps for run in runs}
+    pool.run_all(title, [*steps], sum(steps.values()))
+
+
+def weights_in(folder: Path) -> Snapshot:
+    """Those that a run ended with, its critic's among them."""
+    (weights,) = Checkpoint.load(folder).finished.values()
+    return weights
 
 
 def seated(prepared: PreparedGame, players: Sequence[Player]) -> list[Policy]:
     """Equal players share one policy, which then answers for all their seats at once."""
-    policies = {player: player.load(prepared) for player in dict.fromkeys(players)}
+    policies = {player: _load(prepared, player) for player in dict.fromkeys(players)}
     return [policies[player] for player in players]
+
+
+def _load(prepared: PreparedGame, player: Player) -> Policy:
+    if isinstance(player, Path):
+        return load_policies(player, prepared, "cpu", None)
+    return as_policy(prepared, player)
+
+
+def train_on(
+    settings: Recipe, weights: Snapshot, steps: int, engine: Engine, share: float, seed: int
+) -> NetworkPolicy:
+    """More self-play from these weights, for a share of a run's `steps`. Nothing is saved."""
+    training = settings.training(share * steps, seed)
+    stage = replace(plan(engine.game, training)[0], lr_scale=settings.later_lr_scale)
+    with torch_threads(1):
+        run = StageRun(engine, training, stage, {}, start=weights)
+        while run.done < stage.iterations:
+            run.iterate()
+    return run.policy.frozen()

@@ -273,6 +273,8 @@ def _require_same_run(
     # Only these keep what they stored. They need no player that is gone once they have finished.
     compared = old.keys() & new.keys() if command in ("train", "analyse") else set()
     free |= {key for key in old | new if key.startswith(f"{PLAYER_VERSIONS}.")} - compared
+    if command == "analyse" and old.get("effort", 0) < new.get("effort", 0):
+        free.add("effort")
     changed = [key for key in old | new if old.get(key) != new.get(key) and key not in free]
     vouched = [key for key in changed if key in old and formerly.get(key) == old[key]]
     if changed := [key for key in changed if key not in vouched]:

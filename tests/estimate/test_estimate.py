@@ -1,17 +1,28 @@
+import json
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from ludometer import OVER, prepare
+from ludometer import CHANCE, OVER, analyse, evaluate, prepare
+from ludometer.agents.search.searcher import BestFirst
 from ludometer.envs.prepared import PreparedGame
-from ludometer.estimate import evidence
-from ludometer.estimate.budget import EstimateSettings
 from ludometer.estimate.estimate import estimate
-from ludometer.policy import random_policy
+from ludometer.estimate.matches import Score
+from ludometer.estimate.perfect import investigation
+from ludometer.estimate.perfect.audit import Audit, audit
+from ludometer.estimate.perfect.player import scores_in, self_play
+from ludometer.estimate.perfect.weighing import Evidence, Seat, Weighing
+from ludometer.estimate.recipe import Allowance
+from ludometer.estimate.runs import Run
+from ludometer.scale import WINS
+from ludometer.support.errors import InputError
 from ludometer.support.pool import Pool
-from support.games import DUEL_ENDS, Drawn, shootout, small_game
+from support.games import DUEL_ENDS, Drawn, shootout
 from support.heist import Heist
+from support.search import pig
 
-EFFORT = 0.01
+EFFORT = 0.001
 
 
 def unsolved(game):
@@ -19,72 +30,85 @@ def unsolved(game):
 
 
 def holds(figure, truth):
-    return figure.method == "estimated" and figure.low <= truth <= figure.high
-
-
-def change_settings(patch, **changes):
-    usual = EstimateSettings.of
-    patch.setattr(EstimateSettings, "of", lambda game: usual(game).model_copy(update=changes))
-
-
-def investigation(game):
-    return evidence.Investigation(game, None, None, 0, None, None)
+    return figure.low - 1e-9 <= truth <= figure.high + 1e-9
 
 
 @pytest.fixture(scope="module", autouse=True)
 def _no_clock_and_no_workers():
     """A busy machine would cut the steps, and workers take longer to start than these runs do."""
     with pytest.MonkeyPatch.context() as patch:
-        change_settings(patch, run_seconds=1e9, match_seconds=1e9)
+        patch.setattr(Allowance, "affordable", lambda allowance, _: allowance.count)
         patch.setattr(PreparedGame, "pool", lambda _: Pool(size=1))
         yield
 
 
-@pytest.fixture(scope="module")
-def duel(tmp_path_factory):
-    return estimate(unsolved(shootout()), EFFORT, 0, tmp_path_factory.mktemp("duel"))
+class Call:
+    """Name what is left of a face-up number after dividing by 3. `observe` forgets the number."""
+
+    roles, num_actions, perfect_information = ("player",), 3, True
+
+    def start(self):
+        return ()
+
+    def mover(self, state):
+        return (CHANCE, 0, 0, OVER)[len(state)]
+
+    def draw(self, state, rng):
+        return int(rng.integers(300))
+
+    def actions(self, state):
+        return range(3 if len(state) == 1 else 1)
+
+    def step(self, state, move):
+        return (*state, move)
+
+    def outcome(self, state):
+        return [state[0] % 3 == state[1]]
+
+    def observe(self, state, player):
+        return [len(state)]
 
 
-def test_a_duel_worked_out_by_hand(duel):
+@pytest.mark.medium
+def test_a_duel_worked_out_by_hand(tmp_path):
     """A random first player hits 3 times in 8, and so wins (3/8) / (1 - 5/8 × 1/2) = 6/11."""
-    first, second = duel.roles["first"], duel.roles["second"]
+    found = estimate(unsolved(shootout()), EFFORT, 0, tmp_path)
+    first = found.roles["first"]
     assert holds(first["optimal"], 2 / 3)
     assert holds(first["random"], 6 / 11)
     assert holds(first["skill"], 1 - (6 / 11) / (2 / 3))
     assert first["optimal"].high - first["optimal"].low < 0.3
-    assert first["optimal"].low + second["optimal"].high == pytest.approx(1, abs=0.005)
 
 
-@pytest.mark.parametrize(("prize", "kind"), [((1, 0), "duel"), ((1, 1), "team")])
-def test_a_game_that_random_play_always_draws_is_told_by_better_play(prize, kind):
-    corridor = {step: (0, [step + 1, "drawn", "drawn", "drawn"]) for step in range(12)}
-    game = unsolved(Drawn(corridor | {12: (OVER, prize), "drawn": (OVER, (0.5, 0.5))}))
+@pytest.mark.medium
+def test_the_folder_is_the_best_player_and_more_effort_carries_on(tmp_path, monkeypatch):
+    game, trained, train = Call(), [], Run.train
+    monkeypatch.setattr(Run, "train", lambda run, *rest: trained.append(run) or train(run, *rest))
+    first = analyse(game, oracle=False, effort=EFFORT, out=tmp_path)
+    assert first["settled"]
+    assert first.roles["player"]["optimal"].value == 1
+    assert holds(first.roles["player"]["skill"], 2 / 3)
+    searching, bare = (
+        evaluate(game, f"{tmp_path}{end}", opponents="random", games=60)
+        .roles["player"]["agent"]
+        .value
+        for end in ("", ":search0")
+    )
+    assert bare < 0.6 < searching == 1
 
-    def onward(decisions):
-        return np.zeros(len(decisions), int)
+    again = analyse(game, oracle=False, effort=1.5 * EFFORT, out=tmp_path)
+    assert again["config"]["effort"] == 1.5 * EFFORT
+    assert [run.parent for run in trained] == [None, None, trained[0].folder, trained[1].folder]
+    assert trained[2].stage.asked_steps == pytest.approx(trained[0].stage.asked_steps / 2, abs=2)
+    assert json.loads((tmp_path / "result.json").read_text())["evidence"] == again["evidence"]
+    with pytest.raises(InputError, match="other settings"):
+        analyse(game, oracle=False, effort=EFFORT, out=tmp_path)
 
-    assert investigation(game)._kind(onward) == kind
 
-
-@pytest.mark.parametrize(
-    ("endings", "kind", "allied"),
-    [
-        ([(1, 1, 0), (0, 0, 1)], "other", "ab"),
-        ([(1, 0.9, 0), (0, 0, 1)], "other", "ab"),
-        ([(0.4, 0.4, 0.6), (0.2, 0.2, 0.8), (0, 0, 1)], "other", "ab"),
-        ([(1, 0, 0), (0, 1, 0), (0, 0, 1), (0.5, 0.5, 0)], "other", ""),
-        ([(0, 0, 1), (0, 0, 1)], "other", "abc"),
-        ([(1, 1), (1, 0), (0, 0)], "other", "ab"),
-        ([(1, 1), (0, 0)], "team", "ab"),
-        ([(1, 0), (1, 0)], "duel", ""),
-        ([(1,), (0,)], "team", ""),
-    ],
-)
-def test_allies_are_those_not_seen_to_be_opposed(endings, kind, allied):
-    tree = {"start": (0, list(range(len(endings))))} | dict(enumerate((OVER, e) for e in endings))
-    game = unsolved(Drawn(tree, roles=tuple("abc"[: len(endings[0])])))
-    found = investigation(game)._allied(kind, random_policy)
-    assert found == list(allied)
+@pytest.mark.medium
+def test_the_folder_of_a_solved_game_is_its_oracle(tmp_path):
+    analyse(shootout(), effort=0.01, out=tmp_path)
+    assert evaluate(shootout(), tmp_path).roles["first"]["regret"].value == pytest.approx(0)
 
 
 @pytest.mark.medium
@@ -93,10 +117,8 @@ def test_a_team_has_one_optimal_result(tmp_path):
     tree = {"one": (0, ["two", "lost"]), "two": (1, ["won", "lost"])}
     game = Drawn(tree | {"won": (OVER, (1, 1)), "lost": (OVER, (0, 0))})
     found = estimate(unsolved(game), EFFORT, 0, tmp_path)
-    assert found.evidence["allied"] == ["first", "second"]
     assert found.roles["first"]["optimal"] == found.roles["second"]["optimal"]
     assert all(holds(f["optimal"], 1) and holds(f["random"], 0.5) for f in found.roles.values())
-    assert not found.settled
 
 
 @pytest.mark.slow
@@ -104,50 +126,114 @@ def test_a_team_has_one_optimal_result(tmp_path):
 @pytest.mark.parametrize("guarded", [True, False])
 def test_partners_with_unequal_shares_or_one_result(guarded, seed, tmp_path):
     game = Heist(guarded)
-    found = estimate(unsolved(game), 0.25, seed, tmp_path)
+    found = estimate(unsolved(game), 0.05, seed, tmp_path)
     for role, (optimal, random) in game.exact().items():
         assert holds(found.roles[role]["optimal"], optimal), role
         assert holds(found.roles[role]["random"], random), role
 
 
 @pytest.mark.medium
-@pytest.mark.parametrize(("options", "optimal", "random"), [(2, 1, 0.5), (1, 1, 1)])
-def test_a_role_that_never_has_a_choice_is_estimated(options, optimal, random, tmp_path):
-    game = Drawn({"start": (0, ["first wins", "second wins"][:options]), **DUEL_ENDS})
+def test_a_role_that_never_has_a_choice_is_estimated(tmp_path):
+    game = Drawn({"start": (0, ["first wins"]), **DUEL_ENDS})
     first = estimate(unsolved(game), EFFORT / 2, 0, tmp_path).roles["first"]
-    assert holds(first["optimal"], optimal)
-    assert holds(first["random"], random)
+    assert holds(first["optimal"], 1)
+    assert holds(first["random"], 1)
 
 
 @pytest.mark.slow
-def test_search_that_is_too_slow_is_left_out(duel, tmp_path, monkeypatch):
-    change_settings(monkeypatch, lookahead_moves=1)
-    found = estimate(unsolved(shootout()), EFFORT, 0, tmp_path)
-    with_search, without = (set(e.evidence["roles"]["first"]["challengers"]) for e in (duel, found))
-    assert with_search - without == {"td with lookahead"}
-    assert holds(found.roles["first"]["optimal"], 2 / 3)
-
-
-@pytest.mark.slow
-def test_an_interrupted_estimate_carries_on_to_the_same_figures(duel, tmp_path, monkeypatch):
+def test_an_interrupted_estimate_carries_on_to_the_same_figures(tmp_path, monkeypatch):
     def interrupt(*_):
         raise KeyboardInterrupt
 
+    whole, folder = estimate(unsolved(pig(10)), EFFORT, 0, tmp_path / "whole"), tmp_path / "broken"
     with monkeypatch.context() as patch:
-        patch.setattr(evidence.Investigation, "_fit_values", interrupt)
+        patch.setattr(investigation._Study, "floor", interrupt)
         with pytest.raises(KeyboardInterrupt):
-            estimate(unsolved(shootout()), EFFORT, 0, tmp_path)
-    trained = {file: file.stat().st_mtime_ns for file in tmp_path.glob("networks/*/*")}
-    assert estimate(unsolved(shootout()), EFFORT, 0, tmp_path).roles == duel.roles
+            estimate(unsolved(pig(10)), EFFORT, 0, folder)
+    trained = {file: file.stat().st_mtime_ns for file in folder.glob("networks/*/*/*")}
+    assert estimate(unsolved(pig(10)), EFFORT, 0, folder).roles == whole.roles
     assert trained
     assert trained == {file: file.stat().st_mtime_ns for file in trained}
 
 
-@pytest.mark.slow
-def test_more_effort_narrows_the_interval(tmp_path_factory):
-    game, widths = unsolved(small_game("blackjack")), []
-    for effort in (0.05, 0.2):
-        skill = estimate(game, effort, 0, tmp_path_factory.mktemp("run")).roles["player"]["skill"]
-        assert holds(skill, 1 - (127 / 672) / (89 / 210))
-        widths.append(skill.high - skill.low)
-    assert widths[1] < widths[0]
+def noisy(oracle, size, seed=0):
+    errors = np.random.default_rng(seed).normal(0, size, len(oracle.engine.graph.states))
+    return lambda codes, _: oracle.values(codes) + errors[codes, None] * [1, -1]
+
+
+@pytest.mark.medium
+def test_luck_is_taken_out_without_bias_however_wrong_the_values_are():
+    game = prepare(pig(12))
+    player = BestFirst(game.engine, noisy(game.oracle, 0.03), 0, merges=False)
+    truth = evaluate(game, player, opponents=player).roles["first"]["agent"]
+    games = self_play(player, 10**7, 4000, 1000, np.random.default_rng(1))
+    score, _ = scores_in([games], WINS)
+    assert truth.method == "exact"
+    assert holds(score, truth.value)
+    assert score.high - score.low < 0.01  # counting wins would give 0.03
+
+
+@pytest.mark.medium
+def test_an_audit_that_sees_every_end_measures_the_true_regret():
+    """The network takes a toss for a sure thing, and so gives up 0.7 − 0.5 in half of all games."""
+    tree = {
+        "start": (CHANCE, [("choice", 0.5), ("won", 0.5)]),
+        "choice": (0, ["toss", "safe"]),
+        "toss": (CHANCE, [("won", 0.5), ("lost", 0.5)]),
+        **{name: (OVER, (result,)) for name, result in {"won": 1, "lost": 0, "safe": 0.7}.items()},
+    }
+
+    def hopeful(codes, _):
+        return np.ones((len(codes), 1))
+
+    player = BestFirst(prepare(Drawn(tree, roles=("player",))).engine, hopeful, 0, merges=False)
+    found = audit(player, [hopeful] * 2, 0, 10**5, 1000, np.random.default_rng(0))
+    assert (found.finished, found.disagreement, found.surprise) == (1, 0, 0)
+    assert found.search_gain == pytest.approx(0.1, abs=0.015)
+
+
+SEAT = Seat(
+    Score(0.52, 0.516, 0.524, 0.5),
+    Audit(0.004, 0.003, 0.005, choices=50, audited=900, finished=0.1),
+    [Score(0.02, 0.018, 0.022, 0.14), Score(0.024, 0.022, 0.026, 0.15)],
+)
+OTHER = replace(SEAT, level=Score(0.48, 0.476, 0.484, 0.5))
+DUEL = Evidence("duel", 2, True, 32, 2000, {"first": SEAT, "second": OTHER})
+
+
+def test_the_worked_example_of_the_docs():
+    weighing = Weighing(DUEL, {})
+    first = weighing.roles["first"]
+    assert (first["optimal"].low, first["optimal"].high) == pytest.approx((0.504, 0.536))
+    assert (first["random"].low, first["random"].high) == pytest.approx((0.016, 0.028), abs=1e-4)
+    assert (first["skill"].low, first["skill"].high) == pytest.approx((0.944, 0.970), abs=1e-3)
+    assert weighing.settled
+
+
+@pytest.mark.parametrize(
+    ("changes", "reason"),
+    [
+        ({"has_luck": False}, "only a proof"),
+        ({"roles": {"first": replace(SEAT, floors=[SEAT.level])}}, "Luck and failure"),
+    ],
+)
+def test_the_range_is_left_open_where_nothing_limits_it(changes, reason):
+    weighing = Weighing(replace(DUEL, **changes), {})
+    assert reason in weighing.why_open
+    assert weighing.settled is None
+    assert (weighing.roles["first"]["optimal"].low, weighing.roles["first"]["optimal"].high) == (
+        0,
+        1,
+    )
+
+
+def test_a_proof_closes_an_open_range():
+    optimal = Weighing(replace(DUEL, has_luck=False), {"first": (0.5, 1)}).roles["first"]["optimal"]
+    assert (optimal.low, optimal.high, optimal.method) == (0.5, 1, "bounded")
+
+
+def test_a_network_that_is_often_surprised_does_not_settle():
+    blind = replace(SEAT, audit=replace(SEAT.audit, surprise=0.25))
+    weighing = Weighing(Evidence("team", 1, True, 1, 2000, {"player": blind}), {})
+    assert weighing.settled is False
+    assert weighing.roles["player"]["optimal"].high == 1

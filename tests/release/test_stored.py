@@ -194,9 +194,12 @@ def test_a_tracked_run_carries_on_the_services_run(release, name, entry, mlflow)
 
 
 @each("unfinished", "analyse")
-def test_an_unfinished_estimate_carries_on_to_its_end(release, name, entry, capsys):
-    roles = run(entry["command"], folder := Path("unfinished", name))["roles"]
-    assert "Resuming" in capsys.readouterr().err
+def test_an_unfinished_estimate_starts_again_with_its_files_kept(release, name, entry, capsys):
+    folder = Path("unfinished", name)
+    held = {file.read_bytes() for file in folder.rglob("*.safetensors")}
+    roles = run(entry["command"], folder)["roles"]
+    assert "starts again" in capsys.readouterr().err
+    assert held <= {file.read_bytes() for file in folder.rglob("*") if file.is_file()}
     assert (folder / "report.html").exists()
     for role, figures in read_result(Path("finished/solved"))["roles"].items():
         # So brief an estimate need not be close.

@@ -3,49 +3,30 @@
 import time
 from dataclasses import dataclass
 from itertools import islice
-from math import ceil, floor, log2, sqrt
-from typing import Any, Self
+from math import ceil
+from typing import Self
 
 import numpy as np
 
 from ludometer.agents.policies.value_network import ValueSettings
-from ludometer.agents.training.plan import plan
-from ludometer.agents.training.settings import TrainSettings
-from ludometer.agents.training.stage import StageRun
 from ludometer.batch import Batch, move_limit
 from ludometer.conf import read_config
 from ludometer.engine import Engine
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.hidden.search import SearchSettings
+from ludometer.estimate.recipe import Allowance, Recipe
 from ludometer.measure.matches import play_batch
 from ludometer.playout import following, turns
 from ludometer.policy import Policy, random_policy
-from ludometer.support.settings import Settings, Share
+from ludometer.support.settings import Share
 
 # A search learns as it goes, so its move takes about this many times as long as a match's.
 _COST_OF_SEARCH = 1.5
 
 
-class Allowance(Settings):
-    count: int
-    seconds: float
-
-    def affordable(self, cost: float) -> float:
-        """Cuts come in half octaves, so that the noise of a trial seldom changes the plan."""
-        if self.count * cost <= self.seconds:
-            return self.count
-        share: float = 2 ** (floor(2 * log2(self.seconds / cost / self.count)) / 2)
-        return self.count * share
-
-
-class HiddenSettings(Settings):
+class HiddenSettings(Recipe):
     """conf/estimate/hidden.yaml says what each one means."""
 
-    agent: dict[str, Any]
-    fewest_iterations: int
-    fewest_envs: int
-    later_lr_scale: float
-    run: Allowance
     searches: Allowance
     matches: Allowance
     games: int
@@ -59,22 +40,6 @@ class HiddenSettings(Settings):
     def of(cls, prepared: PreparedGame) -> Self:
         own = prepared.registration.estimate or "hidden"
         return cls(**read_config("estimate/hidden") | read_config(f"estimate/{own}"))
-
-    def training(self, steps: float, seed: int) -> TrainSettings:
-        """For a stage of this length. Smaller iterations are noisier, and get a lower rate."""
-        agent, usual = read_config(f"agent/{self.agent['name']}") | self.agent, read_config("train")
-        wanted = int(steps / self.fewest_iterations / agent["n_steps"])
-        envs = min(max(wanted, self.fewest_envs), agent["envs"])
-        agent |= {
-            "envs": envs,
-            "batch_size": min(agent["batch_size"], envs * agent["n_steps"] // 2),
-            "lr": agent["lr"] * sqrt(envs / agent["envs"]),
-        }
-        # Noise would shift the equilibrium, and random starts would teach wrong beliefs.
-        protocol = usual["protocol"] | {"noise": 0, "random_starts": 0}
-        own = {"agent": agent, "protocol": protocol, "steps": max(ceil(steps), 1), "seed": seed}
-        del usual["defaults"]
-        return TrainSettings(**usual | own | {"device": "cpu", "checkpoint_seconds": 30})
 
 
 @dataclass(frozen=True)
@@ -95,7 +60,7 @@ class Budget:
 def make_budget(prepared: PreparedGame, settings: HiddenSettings, effort: float) -> Budget:
     """Fixed counts of steps and moves, cut down where a short trial shows the game to be slow."""
     engine, rng = prepared.engine, np.random.default_rng(0)
-    step_cost, player = _seconds_per_step(engine, settings)
+    step_cost, player = settings.trial(engine, effort)
     move_cost = _seconds_per_move(engine, player)
     steps = ceil(effort * settings.run.affordable(step_cost))
     searched = ceil(effort * settings.searches.affordable(_COST_OF_SEARCH * move_cost))
@@ -111,17 +76,6 @@ def make_budget(prepared: PreparedGame, settings: HiddenSettings, effort: float)
         longest=move_limit(prepared.game, int(lengths.max())),
         cpu_seconds=runs * steps * step_cost + (_COST_OF_SEARCH * searched + played) * move_cost,
     )
-
-
-def _seconds_per_step(engine: Engine, settings: HiddenSettings) -> tuple[float, Policy]:
-    """With a player that is as slow as a trained one."""
-    training = settings.training(settings.run.count, seed=0)
-    run = StageRun(engine, training, plan(engine.game, training)[0], {})
-    run.iterate()  # loads the kernels, and learns how many games to deal
-    started = time.process_time()
-    while run.done < 8 and time.process_time() - started < 1:
-        run.iterate()
-    return (time.process_time() - started) / ((run.done - 1) * run.stage.steps_each), run.policy
 
 
 def _seconds_per_move(engine: Engine, player: Policy) -> float:

@@ -10,17 +10,26 @@ from pathlib import Path
 import numpy as np
 
 from ludometer.agents.policies.value_network import ValueNetwork
-from ludometer.agents.training.plan import plan
 from ludometer.envs.prepared import PreparedGame
-from ludometer.estimate.findings import Estimate
+from ludometer.estimate.findings import Estimate, notes_on
 from ludometer.estimate.hidden.budget import Budget, HiddenSettings, make_budget
-from ludometer.estimate.hidden.matches import Sampling, Score
 from ludometer.estimate.hidden.recall import forgets
-from ludometer.estimate.hidden.runs import RANDOM, Player, Run, seated, train_on, weights_in
 from ludometer.estimate.hidden.search import Search, SearchSettings
 from ludometer.estimate.hidden.sides import Side, Sides, find_sides
 from ludometer.estimate.hidden.weighing import Evidence, Searched, Seat, Weighing
 from ludometer.estimate.journal import Journal
+from ludometer.estimate.matches import Sampling, Score
+from ludometer.estimate.runs import (
+    RANDOM,
+    Player,
+    Run,
+    independent_runs,
+    seated,
+    self_play_run,
+    train_all,
+    train_on,
+    weights_in,
+)
 from ludometer.game import player_of, role_names
 from ludometer.policy import random_policy, substitute
 from ludometer.scale import ROUNDING, scale_of
@@ -39,16 +48,6 @@ _RUNS = ("A", "B")
 _SCREENING = 0.15
 # Random play alone is cheap, and may have this many times the games.
 _RANDOM_GAMES = 8
-
-_FORECAST = (
-    "These figures are a forecast of optimal play, from two runs of training, responses to the "
-    "better, and a search that shares nothing with them. Its record is on the calibration page."
-)
-_NOT_KNOWN = "Optimal play is not known, so only the ranges count. Each value is the best found."
-_SEVERAL_EQUILIBRIA = (
-    "With three or more sides, or results that do not add up to a constant, a game need not have "
-    "one value. The intervals span the ways of playing that were found."
-)
 
 
 def investigate(
@@ -72,19 +71,16 @@ def investigate(
     values.fit(best, min(settings.values.moves, budget.steps // 4 + 1), rng)
 
     weighing = Weighing(evidence)
-    notes = [
-        _FORECAST if weighing.settled else _NOT_KNOWN,
-        weighing.why_open,
-        _SEVERAL_EQUILIBRIA if evidence.kind == "other" else None,
-    ]
     return Estimate(
         weighing.roles,
         best=best,
         quick=best,
+        watched=best,
+        search_steps=0,
         adapt=partial(train_on, settings, weights_in(champion.folder), budget.steps),
         values=values,
         settled=weighing.settled,
-        notes=[note for note in notes if note],
+        notes=notes_on(weighing.settled, weighing.why_open, evidence.kind),
         evidence={"steps": budget.steps} | asdict(evidence),
     )
 
@@ -102,7 +98,9 @@ class _Investigation:
         self._prepared, self._settings, self._budget = prepared, settings, budget
         self._seed, self._journal, self._pool = seed, journal, pool
         self._everyone = tuple(range(len(prepared.game.roles)))
-        self._runs = {name: self._independent_run(name) for name in _RUNS}
+        self._runs = independent_runs(
+            prepared, settings, budget.steps, budget.effort, seed, journal
+        )
 
     def gather(self) -> tuple[Evidence, Run]:
         """The evidence, and the run that it calls the champion."""
@@ -141,14 +139,6 @@ class _Investigation:
         effort = self._budget.steps / self._settings.run.count
         return Evidence(kind, name, seats, effort, forgets(self._prepared)), champion
 
-    def _independent_run(self, name: str) -> Run:
-        """It carries on from the run of a lower effort, if that is there."""
-        earlier = self._journal.earlier
-        if earlier and (earlier.networks / name / POLICY_FILES[None]).exists():
-            share = 1 - earlier.effort / self._budget.effort
-            return self._run(name, share, earlier.networks / name)
-        return self._run(name, 1, None)
-
     def _hardened(self, champion: Run) -> Run:
         """Self-play that sometimes meets a random player tends to the equilibrium hardest on it."""
         run = self._run("hardened", self._settings.hardening_share, champion.folder)
@@ -164,17 +154,11 @@ class _Investigation:
         return replace(run, stage=stage, frozen=frozen)
 
     def _run(self, name: str, share: float, parent: Path | None) -> Run:
-        seed = int(generator(self._seed, name, self._budget.steps).integers(2**62))
-        training = self._settings.training(share * self._budget.steps, seed)
-        lr_scale = self._settings.later_lr_scale if parent else 1
-        stage = replace(plan(self._prepared.game, training)[0], lr_scale=lr_scale)
-        return Run(self._journal.networks / name, training, stage, parent)
+        folder, steps = self._journal.networks / name, share * self._budget.steps
+        return self_play_run(self._prepared.game, self._settings, folder, steps, self._seed, parent)
 
     def _train(self, title: str, runs: Iterable[Run]) -> None:
-        steps = {
-            partial(r.train, self._prepared, self._journal.folder): r.stage.steps for r in runs
-        }
-        self._pool.run_all(title, [*steps], sum(steps.values()))
+        train_all(title, runs, self._prepared, self._journal, self._pool)
 
     @cached_property
     def _outcomes(self) -> Floats:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from math import sqrt
 
 from ludometer.estimate.findings import role_figures
-from ludometer.estimate.hidden.matches import Score
 from ludometer.estimate.hidden.sides import Kind, Side
+from ludometer.estimate.matches import Score
 from ludometer.figure import Figure
 from ludometer.measure.intervals import estimated
 from ludometer.measure.scores import SETTLED_WITHIN

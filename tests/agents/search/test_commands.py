@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 
 from ludometer import load_policy, prepare
-from ludometer.agents.search.lookahead import Lookahead
-from ludometer.agents.search.networks import state_values
+from ludometer.agents.search.networks import NetworkValues
+from ludometer.agents.search.searcher import Lookahead
 from ludometer.agents.training.stage import StageRun
 from ludometer.cli.main import main
 from ludometer.policy import afterstates, probabilities
@@ -31,9 +31,10 @@ def run(tmp_path_factory):
 def test_a_runs_values_are_those_that_it_plays_by(run, stage):
     game = prepare(pig(10))
     trained, decisions = load_policy(game, f"{run}{stage}"), choices(game.engine, 20)
-    value = state_values(game.engine, trained.policy)
+    value = NetworkValues(game.engine, [trained.policy.network] * 2)
     rows, _, after = afterstates(game.engine, decisions)
-    values = value(after, decisions.players[rows]).reshape(-1, 2)
+    values = value(after, movers := decisions.players[rows])[np.arange(len(rows)), movers]
+    values = values.reshape(-1, 2)
     assert 0 < values.min() < values.max() < 1
     assert np.array_equal(values.argmax(axis=1), probabilities(trained, decisions).argmax(axis=1))
     for depth in (1, 2):
@@ -44,6 +45,15 @@ def test_a_runs_values_are_those_that_it_plays_by(run, stage):
 def test_lookahead_is_evaluated_exactly(run, tmp_path):
     result = ludometer("evaluate", tmp_path, *GAME, f"policy={run}:lookahead2", "games=10")
     assert result["roles"]["first"]["regret"]["method"] == "exact"
+
+
+@pytest.mark.medium
+def test_enough_search_makes_a_poor_network_perfect(run):
+    game = prepare(pig(10))
+    decisions = choices(game.engine, 5)
+    bare, searching = (load_policy(game, f"{run}:search{nodes}") for nodes in (0, 5000))
+    assert np.array_equal(bare(decisions), load_policy(game, run)(decisions))
+    assert searching(decisions) == pytest.approx(game.oracle(decisions))
 
 
 @pytest.mark.slow
@@ -85,6 +95,7 @@ def test_training_against_mcts_resumes_exactly(agent, tmp_path, monkeypatch):
         ("mcts:1000000000", "simulations from 1 to"),
         ("{run}:lookahead3", "write .*lookahead1 or"),
         ("{run}:lookahead", "write .*lookahead1 or"),
+        *((f"{{run}}:search{end}", "from 0 to 1,000,000") for end in ("", "2000000", "9" * 30)),
         ("oracle:lookahead1", "needs a finished `train` run"),
     ],
 )
@@ -99,7 +110,7 @@ def test_a_network_that_scores_actions_is_pointed_to_td(tmp_path):
         load_policy("blackjack", f"{tmp_path}:lookahead1")
 
 
-@pytest.mark.parametrize("name", ["mcts:10", "some_run:lookahead1"])
+@pytest.mark.parametrize("name", ["mcts:10", "some_run:lookahead1", "some_run:search10"])
 def test_hidden_information_is_refused(name):
     with pytest.raises(InputError, match="hidden information"):
         load_policy(shootout(perfect_information=False), name)

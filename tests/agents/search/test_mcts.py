@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from ludometer import CHANCE, OVER, evaluate, load_policy, make_game, prepare
-from ludometer.agents.search import mcts
+from ludometer.agents.search import graph, mcts
 from ludometer.envs.engines.loop import LoopEngine
 from ludometer.policy import combine, decisions_at, random_policy
 from ludometer.support.errors import InputError
@@ -45,7 +45,7 @@ def test_it_plans_for_each_fall_of_the_dice(make_engine):
 
 
 def test_it_needs_no_list_of_chances_and_grows_its_trees_in_chunks(monkeypatch):
-    monkeypatch.setattr(mcts, "_BYTES", 2**20)
+    monkeypatch.setattr(graph, "_FIRST_ROOTS", 2)
     engine = engine_of(DrawnLottery(2, 1000))
     assert load_policy(engine.game, "mcts:100")(at(engine, engine.start(5)))[:, 1].all()
 

@@ -20,7 +20,7 @@ def values(result, role):
 
 
 @pytest.mark.medium
-@pytest.mark.parametrize("agent", ["ppo", "dqn", "td"])
+@pytest.mark.parametrize("agent", ["ppo", "dqn", "td", "search"])
 def test_each_agent_learns_blackjack_and_its_saved_policy_plays_the_same(agent, tmp_path):
     trained = values(
         ludometer("train", tmp_path, f"agent={agent}", "steps=1.5e5", *QUICK), "player"

@@ -68,7 +68,8 @@ def interrupt_every(count, monkeypatch):
 
 @pytest.mark.medium
 @pytest.mark.parametrize(
-    "agent", ["ppo", "dqn", "central", *slow("td", "custom", "soap", "latest", "regularised")]
+    "agent",
+    ["ppo", "dqn", "central", "search", *slow("td", "custom", "soap", "latest", "regularised")],
 )
 def test_ctrl_c_saves_first_and_no_step_is_lost_or_repeated(agent, tmp_path, monkeypatch):
     ludometer("train", tmp_path / "whole", *arguments_for(agent))
@@ -97,7 +98,14 @@ def test_a_compiled_game_with_shared_roles_resumes_too(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("file", "agent"), [("pig.py", "ppo"), ("pig.py", "dqn"), ("pig.py", "td"), ("court.py", "ppo")]
+    ("file", "agent"),
+    [
+        ("pig.py", "ppo"),
+        ("pig.py", "dqn"),
+        ("pig.py", "td"),
+        ("pig.py", "search"),
+        ("court.py", "ppo"),
+    ],
 )
 def test_rules_resume_too(file, agent, tmp_path, monkeypatch):
     game = [f"{ROOT}/examples/{file}", *["+game.args.goal=9"] * (file == "pig.py")]

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from ludometer import make_game
-from ludometer.agents.search.lookahead import Lookahead
+from ludometer.agents.search.searcher import Lookahead
 from ludometer.engine import Engine
-from ludometer.envs.engines.chance import DRAWS, WIDEST, expand, is_worth_redrawing, spread, tally
+from ludometer.envs.engines.chance import DRAWS, WIDEST, is_worth_redrawing, spread, tally
 from ludometer.envs.engines.loop import LoopEngine
 from ludometer.policy import decisions_at
 from support.games import engine_of
@@ -120,15 +120,6 @@ def test_a_tally_gives_each_total_of_two_dice_once_with_its_share(make_engine):
         assert [shares[key] for key in keys] == pytest.approx(list(expected.values()), abs=0.035)
 
 
-@pytest.mark.parametrize("make_engine", [engine_of, LoopEngine, RowEngine])
-def test_chance_too_wide_to_list_is_drawn(make_engine):
-    engine, rng = make_engine(Lottery(2, 4)), np.random.default_rng(0)
-    listed, drawn = (expand(engine, engine.encode([(0, 0)] * 2), widest, rng) for widest in (4, 3))
-    assert listed.chances.tolist() == [1 / 4] * 8
-    assert drawn.origins.tolist() == [0, 0, 0, 1, 1, 1]
-    assert drawn.chances.tolist() == [1 / 3] * 6
-
-
 def test_an_engine_of_rows_is_redrawn_and_searched_like_any_compiled_one():
     rows, rng = RowEngine(pig(10)), np.random.default_rng(0)
     assert is_worth_redrawing(rows)
@@ -136,7 +127,8 @@ def test_an_engine_of_rows_is_redrawn_and_searched_like_any_compiled_one():
 
     def searched(engine, codes):
         def value(after, players):
-            return np.tanh(engine.observe(after, players).sum(axis=1, dtype=float))
+            own = np.tanh(engine.observe(after, players).sum(axis=1, dtype=float))
+            return np.column_stack([own, 1 - own])
 
         return Lookahead(engine, value, 2).action_values(decisions_at(engine, codes))
 
