@@ -5,16 +5,16 @@ version: 1
 # Their rules are in envs/suite/games/. Each budget of `steps` gives every shipped learner a whole
 # number of iterations between one point of its curve and the next.
 games:
-  shut_the_box: {rules: "shut_the_box:ShutTheBox", steps: 131072}
-  chance_box: {rules: "chance_box:ChanceBox", args: {dice: 3}, steps: 131072}
-  nim: {rules: "nim:Nim", args: {heaps: 3, sides: 4}, steps: 131072}
-  tic_tac_toe: {rules: "tic_tac_toe:TicTacToe", steps: 131072}
-  dots_and_boxes: {rules: "dots_and_boxes:DotsAndBoxes", steps: 131072}
-  pig: {rules: "pig:Pig", args: {goal: 25}, steps: 131072}
-  chase: {rules: "chase:Chase", args: {width: 4, height: 3, rounds: 5}, steps: 131072}
-  leduc_poker: {rules: "leduc_poker:Leduc", steps: 262144}
-  liars_dice: {rules: "liars_dice:LiarsDice", args: {faces: 4}, steps: 262144}
-  goofspiel: {rules: "goofspiel:Goofspiel", args: {cards: 4}, steps: 262144}
+  shut_the_box: {rules: "shut_the_box:ShutTheBox", steps: 65536}
+  chance_box: {rules: "chance_box:ChanceBox", args: {dice: 3}, steps: 65536}
+  nim: {rules: "nim:Nim", args: {heaps: 3, sides: 4}, steps: 65536}
+  tic_tac_toe: {rules: "tic_tac_toe:TicTacToe", steps: 65536}
+  dots_and_boxes: {rules: "dots_and_boxes:DotsAndBoxes", steps: 65536}
+  pig: {rules: "pig:Pig", args: {goal: 25}, steps: 65536}
+  chase: {rules: "chase:Chase", args: {width: 4, height: 3, rounds: 5}, steps: 65536}
+  leduc_poker: {rules: "leduc_poker:Leduc", steps: 131072}
+  liars_dice: {rules: "liars_dice:LiarsDice", args: {faces: 4}, steps: 131072}
+  goofspiel: {rules: "goofspiel:Goofspiel", args: {cards: 4}, steps: 131072}
 
 # In these games, they replace the defaults of conf/train.yaml and of conf/tuned/.
 training:
