@@ -14,8 +14,9 @@ from ludometer.scale import magnitude, scale_of
 from ludometer.support.arrays import Codes, Floats
 from ludometer.support.seeding import generator
 
-# The floor's games double until the effort is spent. The first round may take as much again.
-_FEWEST_GAMES, _MOST_GAMES, _OVERRUN = 128, 2**14, 2
+# The floor's games double until a share of the effort is spent, as other figures will ask for as
+# many. The first of them may overrun it.
+_FEWEST_GAMES, _MOST_GAMES, _SHARE, _OVERRUN = 128, 2**14, 0.25, 2
 
 _PROVEN = (
     "Optimal play is proven by a search, which does not list the game's states. So `random` is "
@@ -70,7 +71,7 @@ class ProofOracle(Oracle):
         game, prover = self.engine.game, self._prover
         floors = {player_of(game, role): np.empty(0) for role in role_names(game)}
         played, rng = 0, generator(0, "floor")
-        while not played or (played < _MOST_GAMES and prover.spent < prover.effort / 2):
+        while not played or (played < _MOST_GAMES and prover.spent < _SHARE * prover.effort):
             games = played or _FEWEST_GAMES
             try:
                 more = {player: self._at_random(player, games, rng) for player in floors}

@@ -22,8 +22,9 @@ from ludometer.support.arrays import Bools, Codes, Floats
 from ludometer.support.resources import available_memory
 from ludometer.support.terminal import activity
 
-# Steps are the budget. Rules that are slower than usual run out of CPU seconds first.
-_SECONDS_PER_EFFORT = 75
+# Steps are the budget, so that results repeat. Only rules that are far slower than usual first
+# run out of CPU seconds, of which an effort under 1 has as many as 1 does.
+_SECONDS_PER_EFFORT = 100
 _BYTES_PER_EFFORT, _SHARE_OF_MEMORY = 2**29, 0.25
 _TRIAL_GAMES, _TRIAL_MOVES = 32, 500
 
@@ -102,7 +103,8 @@ class Prover:
 
     @property
     def spent(self) -> float:
-        return max(self.steps / self._search.steps_per_effort, self._seconds / _SECONDS_PER_EFFORT)
+        by_time = self._seconds / _SECONDS_PER_EFFORT * min(self.effort, 1)
+        return max(self.steps / self._search.steps_per_effort, by_time)
 
     def values(self, codes: Codes) -> Floats:
         """The first player's, under perfect play."""

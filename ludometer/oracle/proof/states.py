@@ -28,7 +28,7 @@ _REPEATS = 16
 class StateSearch:
     """A `Tree` whose table fits in about `room` bytes."""
 
-    steps_per_effort, steps_per_pause = 8_000_000, 2**12
+    steps_per_effort, steps_per_pause = 6_000_000, 2**12
 
     def __init__(self, engine: Engine, line: Line, room: int) -> None:
         self.line, self._engine, self._game = line, engine, engine.game
