@@ -1,7 +1,8 @@
 """The games on which estimates are checked. The method was designed on the first half alone."""
 
+import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from runpy import run_path
@@ -21,18 +22,20 @@ Make = Callable[[], Game]
 
 @dataclass(frozen=True)
 class Entry:
-    """`truth` takes up to a minute to work out. `effort` is the estimate's."""
+    """`truth` takes up to a minute to work out. A game that `is_proven` has no luck."""
 
     name: str
     half: Half
     make: Make
     truth: Callable[[], Truth]
     source: str
-    effort: float = 1
+    is_proven: bool = False
 
 
 def file(path: Path, **args: object) -> Make:
-    return partial(make_game, "custom", path=str(path), args=args)
+    """Its last class is the game."""
+    name = re.findall(r"^class (\w+)", path.read_text("utf-8"), re.MULTILINE)[-1]
+    return partial(make_game, "custom", path=f"{path}:{name}", args=args)
 
 
 def openspiel(name: str, **args: object) -> Make:
@@ -66,9 +69,13 @@ def duel(first: float) -> Truth:
     return {"first": {"optimal": first}, "second": {"optimal": 1 - first}}
 
 
+def proven(name: str, make: Make, source: str, first: float) -> Entry:
+    return replace(known(name, "reported", make, source, duel(first)), is_proven=True)
+
+
 def connect_four(width: int, height: int, first: float) -> Entry:
     make = file(EXAMPLES / "connect_four.py", width=width, height=height)
-    return known(f"Connect Four, {width} × {height}", "reported", make, "Tromp", duel(first))
+    return proven(f"Connect Four, {width} × {height}", make, "Tromp", first)
 
 
 YAHTZEE = {"player": {"optimal": 245.870775}}
@@ -86,7 +93,8 @@ PHANTOM, TWO_DICE = duel((1 + 0.66665) / 2), duel((1 + 0.01770) / 2)
 SUITE = [
     # Nothing hidden.
     listed("Blackjack, two players", "design", partial(make_game, "blackjack2")),
-    listed("Pig to 30", "design", file(EXAMPLES / "pig.py", goal=30)),
+    listed("Pig to 100", "design", file(EXAMPLES / "pig.py", goal=100)),
+    listed("Ur, four pieces", "design", partial(make_game, "ur", pieces=4)),
     listed("Shut the Box", "design", partial(make_game, "suite", id="shut_the_box")),
     listed("2048 on 2 × 3, to 64", "design", file(GAMES / "tiles.py")),
     listed("Greed, three players", "design", file(GAMES / "greed.py")),
@@ -95,7 +103,7 @@ SUITE = [
     known("Yahtzee, as a Game", "design", file(PLAIN / "yahtzee.py"), "Verhoeff", YAHTZEE),
     connect_four(5, 5, 0.5),
     connect_four(6, 4, 0),
-    known("Kalah, three seeds", "reported", file(GAMES / "kalah.py"), "Irving and others", duel(1)),
+    proven("Kalah, three seeds", file(GAMES / "kalah.py"), "Irving and others", 1),
     known("Ur, seven pieces", "reported", file(EXAMPLES / "ur.py"), "our solver for Ur", UR),
     with_solver("Worms", "reported", GAMES / "worms.py"),
     with_solver("Threes", "reported", GAMES / "threes.py"),

@@ -1,36 +1,43 @@
-"""Estimating a game that can be solved, and setting the estimate beside the exact figures."""
+"""Estimating a game whose truth is known, and setting the answer beside it."""
 
 import hashlib
 import json
 import os
+import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from pydantic import TypeAdapter
+from suite import Entry
 
-from ludometer import Figure, Game, prepare
-from ludometer.estimate.audit import forgets
+from ludometer import Figure, prepare, solve
 from ludometer.estimate.estimate import estimate
-from ludometer.estimate.weighing import Evidence, weigh
-from ludometer.game import player_of, role_names
-from ludometer.measure.scores import oracle_figures
-from ludometer.scale import ROUNDING
+from ludometer.glossary import in_own_units
+from ludometer.result import Result
+from ludometer.scale import scale_of
 from ludometer.storage.files import write_text
+
+# All that an estimate or a proof depends on, beyond the rules of a game.
+_SOURCES = (
+    *("ludometer/estimate", "ludometer/oracle/proof", "agents/search", "agents/learners"),
+    *("agents/training", "conf/estimate", "conf/agent", "benchmarks/calibration/games"),
+)
+# Published values are rounded.
+_TOLERANCE = 1e-6
 
 
 @dataclass(frozen=True)
 class Check:
-    """One figure of one role, on outcomes from 0 to 1."""
+    """One figure of one role, as a share of the game's range of outcomes."""
 
     role: str
     name: str
-    estimate: Figure
-    exact: float
+    answer: Figure
+    truth: float
 
     @property
     def width(self) -> float:
-        return self.estimate.high - self.estimate.low
+        return self.answer.high - self.answer.low
 
     @property
     def answers(self) -> bool:
@@ -38,8 +45,10 @@ class Check:
         return self.width <= 0.5
 
     @property
-    def holds(self) -> bool:
-        return self.estimate.low - ROUNDING <= self.exact <= self.estimate.high + ROUNDING
+    def miss(self) -> float:
+        """How far outside the interval the truth lies."""
+        beyond = max(self.answer.low - self.truth, self.truth - self.answer.high)
+        return beyond if beyond > _TOLERANCE else 0
 
 
 @dataclass(frozen=True)
@@ -49,47 +58,56 @@ class Trial:
     cpu_seconds: float
 
 
-def trial(game: Game, effort: float, seed: int, home: Path) -> Trial:
-    """The evidence is kept under `home`, where only the same code will find it again."""
-    home = home / _code_digest()
-    prepared, folder = prepare(game), home / f"effort={effort:g},seed={seed}"
-    if not (file := folder / "evidence.json").exists():
+def trial(entry: Entry, effort: float, seed: int, home: Path, run: bool = True) -> Trial | None:
+    """What is found is kept under `home`, where only the same code will find it again."""
+    home = home / _code_digest() / re.sub(r"\W+", "_", entry.name)
+    folder = home / f"effort={effort:g},seed={seed}"
+    if not (file := folder / "found.json").exists():
+        if not run:
+            return None
         folder.mkdir(parents=True, exist_ok=True)
-        started = _cpu_seconds()
-        evidence = estimate(prepared.without_oracle(), effort, seed, folder).evidence
-        write_text(file, json.dumps({"cpu_seconds": _cpu_seconds() - started, **evidence}))
-    if not (solution := home / "exact.json").exists():
-        write_text(solution, json.dumps(_exact_figures(game)))
-
-    kept, exact = (json.loads(path.read_text()) for path in (file, solution))
-    roles, settled, _ = weigh(
-        TypeAdapter(Evidence).validate_python(kept), kept["effort"], forgets(prepared)
-    )
+        started, found = _cpu_seconds(), _answer(entry, effort, seed, folder)
+        write_text(file, json.dumps(found | {"cpu_seconds": _cpu_seconds() - started}))
+    if not (truth := home / "truth.json").exists():
+        write_text(truth, json.dumps(entry.truth()))
+    found = Result.from_document(json.loads(file.read_text()))
     checks = [
-        Check(role, name, roles[role][name] or Figure(0, 0, 1, "estimated"), truth)
-        for role in roles
-        for name, truth in exact[role].items()
+        check
+        for role, own in json.loads(truth.read_text()).items()
+        for check in _checks(found, role, own)
     ]
-    return Trial(checks, bool(settled), kept["cpu_seconds"])
+    return Trial(checks, bool(found["settled"]), found["cpu_seconds"])
 
 
-def _exact_figures(game: Game) -> dict[str, dict[str, float]]:
-    """A role that cannot win has no skill score to check."""
-    oracle, exact = prepare(game).require_oracle(), {}
-    for role in role_names(game):
-        player = player_of(game, role)
-        figures = oracle_figures(oracle, player, oracle.floor(player))
-        exact[role] = {name: figures[name].value for name in ("optimal", "skill") if figures[name]}
-    return exact
+def _answer(entry: Entry, effort: float, seed: int, folder: Path) -> dict:
+    """As `analyse` finds it, less the attempt to list the game and all that describes its play."""
+    prepared = prepare(entry.make())
+    scale = scale_of(prepared.game)
+    if entry.is_proven:
+        return {**solve(prepared, effort=effort, seed=seed), "settled": True}
+    found = estimate(prepared.without_oracle(), effort, seed, folder)
+    roles = {role: in_own_units(figures, scale) for role, figures in found.roles.items()}
+    own = {"roles": roles, "settled": found.settled, "evidence": found.evidence}
+    return own | {"outcome_bounds": [*scale]}
+
+
+def _checks(found: Result, role: str, truth: dict[str, float]) -> list[Check]:
+    figures, share = found.roles[role], found.scale.share
+    optimal = figures["optimal"]
+    ends = (share(optimal[end]) for end in ("value", "low", "high"))
+    checks = [Check(role, "optimal", Figure(*ends, optimal.method), share(truth["optimal"]))]
+    if "random" in truth and share(truth["optimal"]) > 0:
+        skill = 1 - share(truth["random"]) / share(truth["optimal"])
+        checks.append(Check(role, "skill", figures["skill"] or Figure(0, 0, 1, "estimated"), skill))
+    return checks
 
 
 @cache
 def _code_digest() -> str:
     root, digest = Path(__file__).parents[2], hashlib.sha256()
-    for folder in ("ludometer", "agents", "envs", "conf", "examples", "benchmarks/calibration"):
-        for file in sorted((root / folder).rglob("*")):
-            if file.suffix in {".py", ".yaml"}:
-                digest.update(file.read_bytes())
+    for file in sorted(file for folder in _SOURCES for file in (root / folder).rglob("*")):
+        if file.suffix in {".py", ".yaml"}:
+            digest.update(file.read_bytes())
     return digest.hexdigest()[:12]
 
 
