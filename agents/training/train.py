@@ -1,6 +1,5 @@
 """A training run, top to bottom: plan the stages, run each, save the policies, measure them."""
 
-import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
@@ -16,6 +15,7 @@ from ludometer.agents.policies.network import NetworkPolicy
 from ludometer.agents.policies.players import as_policy
 from ludometer.agents.policies.threads import torch_threads
 from ludometer.agents.training.checkpoints import Checkpoint
+from ludometer.agents.training.clock import cpu_seconds
 from ludometer.agents.training.logger import Logger
 from ludometer.agents.training.machine import take_machine
 from ludometer.agents.training.plan import Stage, describe_plan, plan
@@ -210,7 +210,7 @@ class _Runner:
         self._latest = run
         before, weights_before = run.policy.frozen(), save_weights(run.learner)
         watch = partial(self._watch, run, stage.milestones(settings.curve.points))
-        self._learning_since = time.process_time()
+        self._learning_since = cpu_seconds()
         with progress(f"Training: {stage.name}", stage.steps) as advance:
             run.finish(self.checkpoint, self._folder, advance, watch)
 
@@ -296,10 +296,10 @@ class _Runner:
 
         The time that this takes is not the learner's.
         """
-        self.checkpoint.cpu_seconds += time.process_time() - self._learning_since
+        self.checkpoint.cpu_seconds += cpu_seconds() - self._learning_since
         if run.done in milestones or not (run.done or run.stage.parent):
             self._record(run, diagnostics)
-        self._learning_since = time.process_time()
+        self._learning_since = cpu_seconds()
 
     def _record(self, run: StageRun, diagnostics: dict[str, float]) -> None:
         stage = run.stage
