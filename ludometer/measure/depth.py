@@ -35,8 +35,10 @@ Kind = Literal["random", "thinker", "diluted", "best", "own"]
 ELO_PER_LEVEL = ELO_PER_LOGIT * log(3)
 
 _SURE, _LONGEST_SERIES = 0.95, 10**7
+# A little under a half, or equals would be told apart by luck in one analysis of forty.
+_CLEARLY_WEAKER = 0.49
 _PILOT_GAMES, _MOST_EFFORT = 16, 8
-_FEWEST_GAMES, _MOST_GAMES, _BEGINNERS_ALLOWANCE = 40, 4000, 4
+_FEWEST_GAMES, _MOST_GAMES, _OVERSPEND = 40, 4000, 3.5
 # Over all the games of a match, at effort 1.
 _PLAYOUTS_PER_CHOICE = 25_600
 
@@ -194,9 +196,11 @@ class _Referee:
         self._longest = min(play.longest, move_limit(engine.game, self._moves))
 
     def can_afford(self, entrant: Entrant) -> bool:
-        # The beginner has a figure of its own, and so may overspend.
-        allowance = _BEGINNERS_ALLOWANCE if entrant.playouts_per_action else 1
-        return allowance * self._affordable(entrant) >= _FEWEST_GAMES
+        """Each rung costs several times the last, so the last may overspend on its fewest games."""
+        is_beginner = entrant.playouts_per_action > 0
+        by_work, by_playouts = self._affordable(entrant)
+        games = min(_OVERSPEND * by_work, (_OVERSPEND if is_beginner else 1) * by_playouts)
+        return games >= _FEWEST_GAMES
 
     def match(self, a: Entrant, b: Entrant) -> Match:
         return self._result(a, b)[0]
@@ -213,7 +217,7 @@ class _Referee:
 
     def games_to_show(self, weaker: Entrant, stronger: Entrant) -> Figure | None:
         """None unless their match showed that the second is the stronger."""
-        if (rate := self.rate(weaker, stronger)).high >= 0.5:
+        if (rate := self.rate(weaker, stronger)).high >= _CLEARLY_WEAKER:
             return None
         shares = (rate.value, rate.low, rate.high)
         games = (games_to_be_ahead(1 - share, self._scale.in_points) for share in shares)
@@ -233,14 +237,14 @@ class _Referee:
         thinking = playing + _NODE * entrant.playouts + looking
         return (self._moves * move + self._choices * thinking) / 2
 
-    def _affordable(self, *entrants: Entrant) -> float:
-        """How many games. The limit on playouts is what keeps a small game's ladder quick."""
+    def _affordable(self, *entrants: Entrant) -> tuple[float, float]:
+        """How many games, by their work and by their playouts. That keeps a small game quick."""
         by_work = _WORK_PER_MATCH / max(sum(map(self._work, entrants)), 1)
         by_playouts = _PLAYOUTS_PER_CHOICE / max(sum(map(self._playouts, entrants)), 1)
-        return min(by_work, by_playouts, _MOST_GAMES) * self._effort
+        return by_work * self._effort, min(by_playouts, _MOST_GAMES) * self._effort
 
     def _games(self, a: Entrant, b: Entrant) -> int:
-        games = min(self._affordable(a, b), decisions_at_once(self._engine.game))
+        games = min(*self._affordable(a, b), decisions_at_once(self._engine.game))
         return max(round(min(games, a.most_games, b.most_games)), _FEWEST_GAMES)
 
     def _result(self, a: Entrant, b: Entrant) -> tuple[Match, int]:

@@ -9,10 +9,12 @@ import pytest
 
 from ludometer import analyse
 from ludometer.cli.main import main
-from ludometer.figure import Figure
+from ludometer.figure import Figure, exact
 from ludometer.measure.play_statistics.analysis import read_analysis
+from ludometer.measure.play_statistics.records import Finding, Option
 from ludometer.measure.play_statistics.wording import number, percent, score
-from ludometer.report.analysis.answers import QUESTIONS, answers, show_analysis
+from ludometer.report.analysis.answers import answers, show_analysis
+from ludometer.report.analysis.balance import option_charts
 from ludometer.report.analysis.page import tiles, write_analysis
 from ludometer.report.charts import lines
 from support.chromium import browser_tab
@@ -22,11 +24,22 @@ from support.race import Race
 ROLES = ("<script>document.title='x'</script>", '"><img src=x>\x1b[31m')
 WORDS = ("<u>walk</u>\nfast", "{{ 7 * 7 }}", "W" * 200, '" onmouseover="<u>')
 
+HEADLINES_END = "document.querySelector('.finding').getBoundingClientRect().bottom"
+POSITIONS_OVERFLOW = "[...document.querySelectorAll('pre')].map(p => p.scrollWidth > p.clientWidth)"
+
+
+class Wordy(Race):
+    def render(self, state, player):
+        return f"{super().render(state, player)}\n{'a long line of prose, ' * 12}\n{'#' * 60}"
+
+    def stats(self, state):
+        return super().stats(state) | {"winner": self.roles[state[2][1] > state[2][0]]}
+
 
 @pytest.fixture(scope="module")
 def hostile(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hostile")
-    game = Race(goal=5, head_start=2, stumble=True, roles=ROLES, words=WORDS)
+    game = Wordy(goal=5, head_start=2, stumble=True, roles=ROLES, words=WORDS)
     analyse(game, effort=0.05, out=folder)
     return folder
 
@@ -43,6 +56,31 @@ def test_names_stay_text(hostile, capsys):
         2,
         3 + 1 + len(answers(read_analysis(hostile))),
     )
+
+
+def test_the_page_leads_with_findings_and_shows_a_stat_that_is_text(hostile):
+    page, analysis = html.unescape((hostile / "report.html").read_text()), read_analysis(hostile)
+    assert page.index(analysis.findings[0].advice[:5]) < page.index("Levels of skill")
+    share = percent(analysis.play.texts["winner"].shares[ROLES[0]].value)
+    assert re.search(rf"(?s)<bdi>winner</bdi>.*?</script></bdi>.*? {share}</span>", page)
+
+
+def test_options_are_grouped_by_choice_and_those_at_fault_are_in_view(hostile):
+    def option(choice, number):
+        name = f"card {number}"
+        return Option(choice, name, 1, None, exact(number / 100), f"{choice}: {name}")
+
+    options = [option(choice, number) for choice in "abcdef" for number in range(20)]
+    dead = Finding("dead_action", "", "", names=("f: card 0",))
+    update = {"options": options, "findings": [dead]}
+    shown, more = option_charts(read_analysis(hostile).model_copy(update=update))
+    assert [chart.title[-2] for chart in shown] == list("fabc")
+    rows = [bar.row for bar in shown[0].bars]
+    assert [(row.label, row.tag) for row in (rows[0], rows[-1])] == [
+        ("card 19", ""),
+        ("card 0", "never worth taking"),
+    ]
+    assert sum(len(chart.bars) for chart in (*shown, *more)) == len(options)
 
 
 def test_an_unsettled_estimate_says_so_first_and_what_to_try(hostile, tmp_path, capsys):
@@ -227,5 +265,9 @@ def test_the_page_in_a_browser(hostile):
             assert tab.evaluate("document.querySelectorAll('script, img, u').length") == 0
             assert tab.evaluate("document.documentElement.scrollWidth") <= width
             assert ROLES[0] in tab.evaluate("document.getElementById('fairness').innerText")
-            for key in QUESTIONS:
+            for key in {*answers(read_analysis(hostile)), "story"} - {"moves"}:
                 assert tab.evaluate(f"document.querySelector('#{key} .chart').clientHeight") > 40
+            assert tab.evaluate(HEADLINES_END) < 600
+            overflows = tab.evaluate(POSITIONS_OVERFLOW)
+            assert overflows
+            assert not any(overflows)
