@@ -58,6 +58,14 @@ def test_the_example_is_short_and_learns_blackjack(tmp_path):
     assert len((ROOT / "examples" / "own_learner.py").read_text().splitlines()) < 60
 
 
+@pytest.mark.medium
+def test_the_example_does_not_settle_on_its_first_good_habit(tmp_path):
+    """A dealer that stops exploring too early is left with a regret of 0.12."""
+    settings = BRIEF | {"steps": 300_000, "seed": 911, "protocol.response_scale": 0}
+    result = train("blackjack2", Reinforce, out=tmp_path, **settings)
+    assert result.roles["dealer"]["regret"].value < 0.06
+
+
 def test_a_network_of_its_own_design_loads_only_through_a_class_that_the_user_names(tmp_path):
     result = train(shootout(), Tabular, out=tmp_path, **BRIEF)
     assert [figures["regret"].value for figures in result.roles.values()] == [0, 0]

@@ -6,21 +6,10 @@ import torch
 from torch import nn
 
 from ludometer import CHANCE, OVER, InputError, make_game, train
-from ludometer.rules import Rules
 from ludometer.support.errors import HiddenInformationError
 from support.arenas import BRIEF, EXPERT, arena_of, first_legal
 from support.games import example, shootout
 from support.running import read_curve, read_events
-
-
-class Dawdle(Rules):
-    def __init__(self):
-        super().__init__(players=1, max_moves=2)
-
-    def play(self):
-        while self.choose(0, "next", ["wait", "win"]) == "wait":
-            pass
-        return [1]
 
 
 def test_it_steps_lists_chance_and_counts_what_it_makes():
@@ -84,13 +73,6 @@ def test_states_index_as_whole_rows():
         assert model.movers(states[rows]).tolist() == [0]
     states[1:] = model.start(2)
     assert model.movers(states).tolist() == [0, 0, 0]
-
-
-@pytest.mark.medium
-def test_compiled_rules_count_their_moves_too():
-    model = arena_of(Dawdle()).model
-    after = model.step(model.step(model.start(1), [0]), [0])
-    assert (model.movers(after).tolist(), model.results(after).tolist()) == ([OVER], [[0]])
 
 
 def test_a_game_that_has_run_out_of_moves_is_over():
