@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from ludometer.agents.policies.beginner import BEGINNERS_PLAYOUTS, FlatMonteCarlo
 from ludometer.agents.policies.loaded import LoadedPolicy
 from ludometer.agents.policies.openspiel import OpenSpielPolicy, is_openspiel_policy
+from ludometer.agents.pretrained import shipped_policy
 from ludometer.agents.search.mcts import MCTS
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
 from ludometer.game import role_names
@@ -122,6 +123,11 @@ def _scripted(request: _Request) -> Policy | None:
     prepared, loader = request.prepared, request.prepared.registration.scripted
     policy: Policy | None = resolve_name(loader)(prepared.game, request.name) if loader else None
     return policy
+
+
+def _pretrained(request: _Request) -> Policy | None:
+    name = shipped_policy(request.prepared, request.name)
+    return as_policy(request.prepared, name, device=request.device) if name else None
 
 
 def _networks(request: _Request) -> Policy | None:
@@ -245,6 +251,7 @@ _KINDS: tuple[Callable[[_Request], Policy | None], ...] = (
     _random,
     _oracle,
     _scripted,
+    _pretrained,
     _searching,
     _trained,
     _solved,
