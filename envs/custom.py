@@ -1,8 +1,9 @@
 """`game=custom`: a user's own class, from a file or an importable module."""
 
+from contextlib import suppress
 from functools import cached_property
 from inspect import signature
-from math import isfinite
+from math import inf
 from typing import Any
 
 from pydantic import Field
@@ -40,11 +41,13 @@ class CustomGame:
         self._settings = settings.model_dump(mode="json")
         self._source_digest = source_digest(settings.path)
         # So that a sweep can put a run that left an argument out in its place.
-        self._numeric_defaults = {
-            name: parameter.default
-            for name, parameter in signature(rules).parameters.items()
-            if type(parameter.default) in (int, float) and isfinite(parameter.default)
-        }
+        self._numeric_defaults: dict[str, float] = {}
+        with suppress(ValueError):  # a class that is partly written in C may have no signature
+            self._numeric_defaults = {
+                name: parameter.default
+                for name, parameter in signature(rules).parameters.items()
+                if type(parameter.default) in (int, float) and abs(parameter.default) < inf
+            }
 
     @cached_property
     def _identity(self) -> Identity:
