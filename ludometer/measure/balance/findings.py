@@ -101,7 +101,8 @@ def uneven_deals(play: PlayStatistics, scale: Scale, deals: Sequence[Deal]) -> I
     for deal in deals:
         if not (deal.first_turn or (is_short and deal.routine)):
             events[deal.event].append(deal)
-    if not events:
+    # With no choice to make, there is nothing but luck for a deal to spoil.
+    if not (events and play.choices.mean.high):
         return
     gap, write = unfair_gap(play, scale), outcome_writer(scale)
     gaps = {event: _gap([deal.result for deal in own]) for event, own in events.items()}

@@ -14,6 +14,7 @@ import numpy as np
 from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.figure import Z95, Figure
+from ludometer.game import may_need_mixing
 from ludometer.measure.balance.bans import BannedEngine, Menu, obeying
 from ludometer.measure.matches import play_batch
 from ludometer.oracle.interests import kind_of
@@ -32,6 +33,9 @@ _LEAST_DOUBT = 0.05
 _UNADAPTED, _ADAPTED = (0.8, 0.6), (0.12, 0.12)
 # And this share of what adapting changed, as more of it might change more.
 _STILL_TO_ADAPT = 0.5
+# With secrets, rivals who know of a ban can read the player. For an option that is chosen in every
+# game, that may be worth this share of the spread. This share of it may outlast training.
+_EXPOSURE, _STILL_EXPOSED = 0.6, 0.3
 
 
 @dataclass(frozen=True)
@@ -67,11 +71,16 @@ class Screening:
 
     results: list[Mean]
     losses: list[dict[int, Mean]]
+    # By option, how much more it may cost once the rivals take advantage of the ban.
+    exposures: Floats
     # Fewer options can never help in a duel or a team, though they may elsewhere.
     never_helps: bool
 
     def cost(self, option: int) -> float:
         return _over_seats(self.losses[option]).value
+
+    def promise(self, option: int) -> float:
+        return self.cost(option) + float(self.exposures[option])
 
 
 class _Uses(NamedTuple):
@@ -103,7 +112,11 @@ def screen(players: Players, menu: Menu, games: int, replays: int) -> Screening:
     for pair, own, count in zip(distinct.tolist(), groups, counts, strict=True):
         option, seat = divmod(pair, outcomes.shape[1])
         losses[option][seat] = _loss(before[own], after[own[:count]], games, players.spread)
-    return Screening(list(map(Mean.of, outcomes.T)), losses, kind_of(outcomes) != "other")
+    use = np.bincount(uses.options, minlength=len(menu)) / games / offered.sum(axis=1).clip(min=1)
+    exposures = use * _EXPOSURE * players.spread * may_need_mixing(players.engine.game)
+    return Screening(
+        list(map(Mean.of, outcomes.T)), losses, exposures, kind_of(outcomes) != "other"
+    )
 
 
 def _watch(
@@ -178,15 +191,16 @@ def ban_cost(
 ) -> Figure:
     """From the screening, or from each seat's `adapted` result if there are such."""
     cost = screened = _over_seats(screening.losses[option])
-    shares, unfinished = _UNADAPTED, 0.0
+    shares, unfinished, exposure = _UNADAPTED, 0.0, screening.exposures[option]
     if adapted:
         cost = _over_seats({s: screening.results[s].less(own) for s, own in adapted.items()})
         shares, unfinished = _ADAPTED, _STILL_TO_ADAPT * abs(cost.value - screened.value)
+        exposure *= _STILL_EXPOSED
     doubt = hypot(_LEAST_DOUBT * players.spread, players.doubt)
     below, above = (
         hypot(Z95 * sqrt(cost.variance), doubt, unfinished, share * cost.value) for share in shares
     )
-    ends = [cost.value, cost.value - below, max(cost.value, 0) + above]
+    ends = [cost.value, cost.value - below, max(cost.value, 0) + hypot(above, exposure)]
     value, low, high = np.clip(ends, 0 if screening.never_helps else -1, 1).tolist()
     return Figure(value, low, high, "estimated")
 

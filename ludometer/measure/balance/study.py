@@ -107,7 +107,7 @@ def _solved_costs(
     screening, chosen = None, list(range(len(menu)))
     if not restricted or restricted.seconds.sum() > seconds:
         screening = _screen(players, menu, games)
-        chosen.sort(key=screening.cost, reverse=True)
+        chosen.sort(key=screening.promise, reverse=True)
     found: dict[int, Figure | None] = {}
     if restricted:
         chosen = chosen[: restricted.seconds[chosen].cumsum().searchsorted(seconds, "right")]
@@ -125,7 +125,7 @@ def _solved_costs(
 
 def _screen(players: Players, menu: Menu, games: float) -> Screening:
     if not len(menu):
-        return Screening([], [], never_helps=True)
+        return Screening([], [], np.empty(0), never_helps=True)
     return screen(players, menu, round(_WATCHED * games), round(_REPLAYED * games))
 
 
@@ -134,10 +134,10 @@ def _adapt(
 ) -> dict[int, dict[int, Mean]]:
     """For the options that stand out most, each seat's result after training under its ban."""
     bans: list[tuple[int, int]] = []
-    for rank, option in enumerate(sorted(range(len(menu)), key=screening.cost, reverse=True)):
+    for rank, option in enumerate(sorted(range(len(menu)), key=screening.promise, reverse=True)):
         more = [(seat, option) for seat in screening.losses[option]]
         is_full = rank >= _FEWEST_OPTIONS and len(bans) + len(more) > _MOST_BANS
-        if is_full or screening.cost(option) <= _STANDS_OUT * players.spread:
+        if is_full or screening.promise(option) <= _STANDS_OUT * players.spread:
             break
         bans += more
     if not bans:
