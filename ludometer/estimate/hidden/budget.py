@@ -8,12 +8,12 @@ from typing import Self
 
 import numpy as np
 
-from ludometer.agents.policies.value_network import ValueSettings
 from ludometer.batch import Batch, move_limit
 from ludometer.conf import read_config
 from ludometer.engine import Engine
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.hidden.search import SearchSettings
+from ludometer.estimate.hidden.values import ValueSettings
 from ludometer.estimate.recipe import Allowance, Recipe
 from ludometer.measure.matches import play_batch
 from ludometer.playout import following, turns

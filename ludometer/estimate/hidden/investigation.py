@@ -9,13 +9,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ludometer.agents.policies.value_network import ValueNetwork
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.findings import Estimate, notes_on
 from ludometer.estimate.hidden.budget import Budget, HiddenSettings, make_budget
 from ludometer.estimate.hidden.recall import forgets
 from ludometer.estimate.hidden.search import Search, SearchSettings
 from ludometer.estimate.hidden.sides import Side, Sides, find_sides
+from ludometer.estimate.hidden.values import ValueNetwork
 from ludometer.estimate.hidden.weighing import Evidence, Searched, Seat, Weighing
 from ludometer.estimate.journal import Journal
 from ludometer.estimate.matches import Sampling, Score
