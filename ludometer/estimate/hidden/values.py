@@ -23,7 +23,7 @@ _GAMES_AT_ONCE = 256
 
 
 class ValueSettings(Settings):
-    """conf/estimate/perfect.yaml says what each one means."""
+    """conf/estimate/hidden.yaml says what each one means."""
 
     moves: int
     noise: Share
