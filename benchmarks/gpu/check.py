@@ -69,6 +69,7 @@ CASES = {
     "DQN": Case("dqn", small=SMALL | {"agent.buffer_size": 700, "agent.lookahead": 2}),
     "TD": Case("td"),
     "TD, bfloat16": Case("td", {"bfloat16": True}),
+    "search": Case("search"),
     "own_learner.py": Case(f"{EXAMPLES}/own_learner.py:Reinforce", small={}),
     "recurrent_learner.py": Case(f"{EXAMPLES}/recurrent_learner.py:Recurrent", small={}),
     "expert_iteration.py": Case(f"{EXAMPLES}/expert_iteration.py:ExpertIteration", small={}),
@@ -89,7 +90,7 @@ def check_resuming(case: Case, folder: Path) -> None:
     """Stopped halfway, a stage must end as an unbroken one does. It must change device too."""
 
     def carry_on(device: str, iterations: int, is_new: bool = False) -> Snapshot:
-        run = self_play(case, device, cpu_share(), **brief(case))
+        run = new_stage(case, device, cpu_share(), **brief(case))
         with training_on(pick_device(device, int)):
             if not is_new:
                 run.restore(Checkpoint.load(folder).current)
@@ -111,10 +112,14 @@ def check_resuming(case: Case, folder: Path) -> None:
 def check_training(case: Case, folder: Path) -> None:
     """`train` must get through every stage, and its policy play alike on either device."""
     prepared = prepare(case.game)
-    measuring = {"games": 20, "curve": {"points": 1, "games": 20}}
+    measuring = {"games": 4, "curve": {"points": 1, "games": 4}}
     settings = brief(case) | measuring | {"steps": 256, "protocol.response_scale": 1}
     ludometer.train(prepared, case.agent, out=folder, device="cuda", **settings)
-    policy, answers = f"{folder}:{case.agent}" if ":" in case.agent else str(folder), []
+    require_same_play(prepared, f"{folder}:{case.agent}" if ":" in case.agent else str(folder))
+
+
+def require_same_play(prepared: PreparedGame, policy: str) -> None:
+    answers = []
     for device in ("cuda", "cpu"):
         batch = Batch(prepared.engine, 256, np.random.default_rng(0))
         decisions = batch.decisions(np.flatnonzero(batch.movers != OVER))
@@ -138,11 +143,12 @@ def prepare(game: str) -> PreparedGame:
     return ludometer.prepare(game)
 
 
-def self_play(case: Case, device: str, threads: int, **changes: Any) -> StageRun:
-    """A new stage of self-play, or the only one of a game for one player."""
+def new_stage(
+    case: Case, device: str, threads: int, kind: str = "selfplay", **changes: Any
+) -> StageRun:
     prepared, changes = prepare(case.game), {"args": case.args} | changes
     settings = training_settings(prepared, case.agent, device=device, threads=threads, **changes)
-    stage = next(stage for stage in plan(prepared.game, settings) if stage.kind != "imitation")
+    stage = next(stage for stage in plan(prepared.game, settings) if stage.kind == kind)
     teacher = as_policy(prepared, "scripted") if settings.protocol.imitation_scale else None
     return StageRun(prepared.engine, settings, stage, {}, teacher)
 
@@ -151,13 +157,13 @@ def speed(case: Case, device: str, threads: int, seconds: float) -> float:
     """Steps a second by the clock, after an iteration to warm up."""
 
     def iterate() -> float:
-        run.done = 0  # so that the stage never ends
+        run.done = 1  # so that the stage never ends, nor has its first iteration's audit
         run.iterate()
         torch.cuda.synchronize()
         return time.perf_counter()
 
     with torch_threads(threads), training_on(pick_device(device, int)):
-        run = self_play(case, device, threads)
+        run = new_stage(case, device, threads)
         times = [iterate(), iterate()]
         while times[-1] - times[0] < seconds:
             times.append(iterate())
@@ -171,7 +177,7 @@ def row(name: str, case: Case, seconds: float) -> list[str]:
             check(case, Path(folder))
     threads = {1, cpu_share()}
     cpu, gpu = (max(speed(case, on, n, seconds) for n in threads) for on in ("cpu", "cuda"))
-    weights = weight_count(self_play(case, "cpu", 1).learner.network)
+    weights = weight_count(new_stage(case, "cpu", 1).learner.network)
     figures = (f"{weights:,}", f"{cpu:,.0f}", f"{gpu:,.0f}", f"{gpu / cpu:.1f}×")
     return [name, "passed" if case.is_checked else "-", *figures]
 

@@ -24,20 +24,21 @@ from support.games import ROOT
 from support.stand_in_gpu import stand_in_gpu
 
 check = runpy.run_path(str(ROOT / "benchmarks" / "gpu" / "check.py"))
-CASES, prepare, self_play = check["CASES"], check["prepare"], check["self_play"]
+CASES, prepare, new_stage = check["CASES"], check["prepare"], check["new_stage"]
 CENTRAL, CUDA = CASES["PPO, central critic"], torch.device("cuda", 0)
+CHECKED = [name for name, case in CASES.items() if case.is_checked]
 Reinforce = runpy.run_path(str(ROOT / "examples" / "own_learner.py"))["Reinforce"]
 
 
 @pytest.fixture(autouse=True)
 def gpu(monkeypatch):
-    monkeypatch.setitem(self_play.__globals__, "cpu_share", lambda: 1)
+    monkeypatch.setitem(new_stage.__globals__, "cpu_share", lambda: 1)
     with stand_in_gpu() as stand_in:
         yield stand_in
 
 
-def trained(case, device, thread_count=1, **changes):
-    run = self_play(case, device, thread_count, **check["brief"](case) | changes)
+def trained(case, device, **changes):
+    run = new_stage(case, device, 1, **check["brief"](case) | changes)
     run.iterate()
     return run
 
@@ -47,10 +48,29 @@ def same_weights(one, other):
 
 
 @pytest.mark.medium
-@pytest.mark.parametrize("name", [name for name, case in CASES.items() if case.is_checked])
-def test_every_learner_trains_resumes_and_reloads(name, tmp_path):
+@pytest.mark.parametrize("name", CHECKED)
+def test_every_learner_resumes(name, tmp_path):
     check["check_resuming"](CASES[name], tmp_path)
-    check["check_training"](CASES[name], tmp_path / "run")
+
+
+@pytest.mark.medium
+@pytest.mark.parametrize(
+    "name",
+    # Each of Bang!'s matches is hundreds of calls of a network, which the stand-in makes slow.
+    [pytest.param(name, marks=[pytest.mark.slow] * (name == "bang_gpu")) for name in CHECKED],
+)
+def test_every_learner_trains_and_reloads(name, tmp_path):
+    check["check_training"](CASES[name], tmp_path)
+
+
+@pytest.mark.medium
+@pytest.mark.parametrize("args", [{}, {"critic": "own", "parts": 1, "bfloat16": False}])
+def test_imitation_runs_there_and_bangs_actor_is_reloaded(args, tmp_path):
+    case, game = replace(CASES["bang_gpu"], args=args), prepare("bang")
+    run = trained(case, "cuda", kind="imitation")
+    policies = dict.fromkeys(game.game.roles, run.policy)
+    write_policies(tmp_path / "policy.safetensors", game, policies)
+    check["require_same_play"](game, str(tmp_path))
 
 
 @pytest.mark.medium
@@ -111,7 +131,7 @@ def test_a_fault_planted_in_our_code_is_caught(name, fault, message, tmp_path, m
 
 @pytest.mark.medium
 def test_sums_in_no_fixed_order_would_be_caught(tmp_path, monkeypatch):
-    monkeypatch.setitem(self_play.__globals__, "training_on", lambda _: nullcontext())
+    monkeypatch.setitem(new_stage.__globals__, "training_on", lambda _: nullcontext())
     with pytest.raises(check["CheckFailedError"], match="ends with other weights"):
         check["check_resuming"](CENTRAL, tmp_path)
 
@@ -121,7 +141,8 @@ def test_sums_in_no_fixed_order_would_be_caught(tmp_path, monkeypatch):
     "case", [CASES["PPO"], CASES["DQN"], replace(CENTRAL, args=CENTRAL.args | {"draws": 1})]
 )
 def test_a_move_is_one_pinned_upload_and_changes_no_number(case, gpu):
-    case, counts = replace(case, game="blackjack"), []
+    # A game for one has no opponent's network to upload for.
+    case, counts = replace(case, game="blackjack", small=case.small | {"kind": "response"}), []
     for moves in (4, 7):
         run = trained(case, "cuda", **{"agent.n_steps": moves})
         gpu.uploads.clear()

@@ -16,6 +16,8 @@ import torch
 from torch import Tensor
 from torch.overrides import TorchFunctionMode
 
+from ludometer.support import user_code
+
 _DRAWS = re.compile(r"rand|multinomial|normal|uniform|bernoulli|exponential|dropout|gumbel")
 # CUDA's threads add these up in any order, unless torch is told to be deterministic.
 _UNORDERED = {"index_add", "scatter_add"}
@@ -170,7 +172,12 @@ def stand_in_gpu():
         with gpu:
             run(thread)
 
+    def is_library(module, file, usual=user_code.is_library):
+        """What it raises stands for torch's own errors, and is no user's."""
+        return module == __name__ or usual(module, file)
+
     with ExitStack() as stack:
+        stack.enter_context(patch.object(user_code, "is_library", is_library))
         stack.enter_context(patch.multiple(torch.cuda, **gpu.cuda_module()))
         stack.enter_context(patch.object(threading.Thread, "run", run_with_gpu))
         stack.enter_context(patch("torch.autocast", lambda _, *a, **k: autocast("cpu", *a, **k)))
