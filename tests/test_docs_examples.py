@@ -33,7 +33,9 @@ SHRINKING = {
     r"^tournament ": "games=20",
     r"^evaluate .*game=bang": "games=20",
     r"^evolve ": "generations=2 games=20 ladder.games=20",
-    r"game=ur\b|^(tournament|play|evolve)\b(?! \S+\.py|.*game=)": "game.pieces=2",
+    r"game=ur\b(?!.*pretrained)|^(tournament|play|evolve)\b(?! \S+\.py|.*game=)": "game.pieces=2",
+    # A server would wait for Ctrl-C, so the same game is begun in the terminal.
+    r"browser=true": "browser=false",
     r"^simulate ": "--games 10",
 }
 SHRINKING_IN_PYTHON = {"train": {"steps": 256, "games": 20}, "analyse": {"effort": 0.002}}
