@@ -5,13 +5,13 @@ import sys
 from omegaconf import DictConfig
 
 from ludometer.agents.policies.players import as_policy
-from ludometer.agents.training.settings import Device
 from ludometer.api.evaluate import evaluate
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import open_job
 from ludometer.cli.shell import run
 from ludometer.measure.scores import Sampling
 from ludometer.report.summary import show_result
+from ludometer.support.settings import Device
 
 
 class EvaluateSettings(Sampling):

@@ -6,13 +6,13 @@ from typing import Self
 from omegaconf import DictConfig
 from pydantic import Field, model_validator
 
-from ludometer.agents.training.settings import Device
 from ludometer.api.tournament import play_players, require_entrants
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.jobs import open_job
 from ludometer.cli.shell import run
 from ludometer.measure.scores import Sampling
 from ludometer.report.summary import show_notes
+from ludometer.support.settings import Device
 
 MAX_PLAYERS = 40
 

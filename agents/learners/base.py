@@ -64,7 +64,8 @@ class GradientLearner:
         """One pass over the rows, in shuffled minibatches. Returns diagnostics."""
         if not rows:
             return {}
-        return self._update(loss_on, self._tensor(self._shuffled(rows)).split(batch_size), lr)
+        order = self._tensor(self._shuffled(rows))
+        return self._update(loss_on, torch.split(order, batch_size), lr)
 
     def _shuffled(self, rows: int) -> Ints:
         return torch.randperm(rows, generator=self._shuffler).numpy()

@@ -8,7 +8,6 @@ game's very next move. Only the actor is kept, and it sees its own observation a
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from copy import deepcopy
-from itertools import chain
 from math import sqrt
 from typing import NamedTuple
 
@@ -176,11 +175,11 @@ class MAPPO(Pupil):
         self, moves: list[_Move], advantages: list[Floats], targets: list[Floats]
     ) -> list[_Lesson]:
         """For all these moves, in one upload."""
-        columns = (
-            (*move.choices.legal, move.choices.log_chances, *(x.astype(np.float32) for x in aims))
-            for move, *aims in zip(moves, advantages, targets, strict=True)
-        )
-        tensors = upload(self.arena.device, *chain.from_iterable(columns))
+        arrays: list[np.ndarray] = []
+        for move, advantage, target in zip(moves, advantages, targets, strict=True):
+            arrays += [*move.choices.legal, move.choices.log_chances]
+            arrays += [advantage.astype(np.float32), target.astype(np.float32)]
+        tensors = upload(self.arena.device, *arrays)
         each = len(tensors) // len(moves)
         grouped = (tensors[first : first + each] for first in range(0, len(tensors), each))
         return [_Lesson(LegalActions(*group[:3]), *group[3:]) for group in grouped]

@@ -163,8 +163,8 @@ class _GatheredBuffer:
     def __init__(self, rollout: Rollout, steps: int, device: torch.device) -> None:
         seen, masks, actions, log_chances, self.values, self.returns, _ = rollout
         targets = (self.values, log_chances, self.returns - self.values, self.returns)
-        columns = (seen, actions, *(column.astype(seen.dtype) for column in targets), masks)
-        self._columns = upload(device, *columns)
+        floats = (column.astype(seen.dtype) for column in targets)
+        self._columns = upload(device, seen, actions, *floats, masks)
         self._kept = torch.randperm(len(seen))[:steps]
 
     def get(self, batch_size: int) -> Iterator[MaskableRolloutBufferSamples]:

@@ -11,8 +11,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 
-from ludometer.agents.training.settings import Device
 from ludometer.support.errors import InputError, unknown
+from ludometer.support.settings import Device
 from ludometer.support.threads import fill_rows
 
 CPU = torch.device("cpu")

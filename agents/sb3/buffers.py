@@ -25,7 +25,7 @@ def minibatches(
     columns: list[Tensor], order: Ints, size: int
 ) -> Iterator[MaskableRolloutBufferSamples]:
     """The rows in `order`, `size` at a time."""
-    for rows in upload(columns[0].device, order)[0].split(size):
+    for rows in torch.split(upload(columns[0].device, order)[0], size):
         yield MaskableRolloutBufferSamples(*(column.index_select(0, rows) for column in columns))
 
 

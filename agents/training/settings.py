@@ -8,9 +8,7 @@ from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field
 from ludometer.agents.learners.settings import AnyAgent
 from ludometer.envs.prepared import PreparedGame
 from ludometer.measure.matches import GAME_LIMIT
-from ludometer.support.settings import Settings, Share
-
-Device = Literal["auto", "cpu", "cuda"]
+from ludometer.support.settings import Device, Settings, Share
 
 
 class ProtocolSettings(Settings):

@@ -1,6 +1,6 @@
 """Validated, immutable settings: the base of built-in games and of every command's config."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 from pydantic_core import ErrorDetails
@@ -8,6 +8,7 @@ from pydantic_core import ErrorDetails
 from ludometer.support.errors import InputError, UnknownKeyError, unknown
 
 Share = Annotated[float, Field(ge=0, le=1)]
+Device = Literal["auto", "cpu", "cuda"]
 
 
 class Settings(BaseModel):
