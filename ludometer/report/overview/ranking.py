@@ -83,7 +83,9 @@ class Ranking:
     def question(self) -> str:
         if len(self.places) == 1:
             return f"Does {self.game} meet the aims?"
-        return f"Which {self.setting} is best for {self.game}?"
+        return (
+            f"Which {'setting' if ',' in self.setting else self.setting} is best for {self.game}?"
+        )
 
     @property
     def is_decided(self) -> bool:
@@ -92,9 +94,9 @@ class Ranking:
     @property
     def answer(self) -> str:
         best, *rivals = (place for place in self.places if place.contends)
-        name, said = f"{self.setting}={best.variant.value}", []
+        name, said = best.variant.label, []
         if rivals:
-            others = listed([f"{self.setting}={one.variant.value}" for one in rivals], _NAMED)
+            others = listed([one.variant.label for one in rivals], _NAMED)
             said.append(f"{name} leads, but is too close to call against {others}.")
         elif len(self.places) > 1:
             said.append(f"{name} is best.")

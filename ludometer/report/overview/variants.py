@@ -42,9 +42,10 @@ _WORD = re.compile(r"[^\W_]+")
 
 @dataclass(frozen=True)
 class Variant:
-    """A value of the setting, with an analysis for each seed."""
+    """A value of the setting, with an analysis for each seed. Its `label` is as typed."""
 
     value: str
+    label: str
     runs: list[Run]
 
     @property
@@ -133,7 +134,12 @@ def _sweeps(game: str, versions: list[Version]) -> Iterator[Sweep]:
 
 def _sweep(game: str, keys: Sequence[str], versions: list[Version]) -> Sweep:
     variants = [
-        Variant(_values(version, keys) or "default", version[1].runs) for version in versions
+        Variant(
+            _values(version, keys) or "default",
+            _values(version, keys, named=True) or game,
+            version[1].runs,
+        )
+        for version in versions
     ]
     variants.sort(key=lambda variant: -inf if variant.place is None else variant.place)
     return Sweep(game, ", ".join(keys) or "setting", variants)

@@ -106,6 +106,16 @@ def test_the_swept_card_is_in_its_chart_and_can_be_aimed_at(store, tmp_path):
     assert [point.apart for point in points] == [True, False, False]
 
 
+def test_a_grid_is_ranked_as_a_whole(result, tmp_path):
+    for goal, moves in ((3, 4), (3, 6), (5, 4), (5, 6)):
+        made = json.loads(result) | {"game_length": around(goal * moves)}
+        made["config"]["game"]["args"] |= {"goal": goal, "moves": moves}
+        (home := tmp_path / f"{goal}-{moves}").mkdir()
+        (home / "result.json").write_text(json.dumps(made))
+    (ranking,) = compile_report([tmp_path], aims=[Aim.parse("length=19..21")]).rankings
+    assert ranking.answer.startswith("goal=5, moves=4 is best. It meets every aim.")
+
+
 def test_a_default_that_is_a_number_takes_its_place(result, tmp_path):
     for moves in (12, None, 8):
         made = json.loads(result)
