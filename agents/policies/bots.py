@@ -85,4 +85,5 @@ def _chances(answer: Any, options: list[Any]) -> Floats:
         weights[options.index(as_option(option))] = weight
     if not (weights.min() >= 0 and 0 < weights.sum() < np.inf):
         raise _MisuseError(f"it returned {answer!r}. Weights must be at least 0, and not all 0")
-    return weights / weights.sum()
+    chances: Floats = weights / weights.sum()
+    return chances
