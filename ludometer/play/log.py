@@ -92,5 +92,5 @@ def _rows(session: Session) -> list[dict[str, Any]]:
     for row, share in zip(rows, shares, strict=True):
         won = "yes" if share == best else "no"
         row["won"] = {0: "no", 1: "yes"}.get(share, "draw") if is_level else won
-    winners = {row["team"] for row in rows if row["won"] == "yes"}
-    return [row | {"any winners": "" if len(winners) == 1 else "yes"} for row in rows]
+    winners = sum(row["won"] == "yes" for row in rows)
+    return [row | {"any winners": "" if winners == 1 else "yes"} for row in rows]

@@ -208,6 +208,14 @@ def _result_parser(typed: set[str]) -> Parser:
     return lambda text: 0.5 if is_draw(text) or fold(text) in draws else yes_or_no(text)
 
 
+def has_any_winners(table: Table, game: Ints) -> Bools:
+    """The rows of games that are marked as rightly having no winner, or several."""
+    columns = table.claim("any_winners", "anywinners") if "game" in table.roles else []
+    if columns:  # `play` wrote it, and a title such as Five Card Draw says nothing of a result
+        table.claim("title", "title")
+    return np.isin(game, [own for at in columns for own in game[table.marks(at, truth)]])
+
+
 def best(game: Ints, standing: Floats) -> Bools:
     """Those whom nobody in their game did better than."""
     top = np.full(game.max() + 1, -np.inf)

@@ -62,11 +62,7 @@ def read_player_rows(table: Table, any_winners: bool) -> Entries:
     )
     # One unreadable cell should not be reported again as a fault of its whole game.
     sound = ~entries.in_games_with((named_game == BAD) | (team.codes == BAD))
-    # A log may say of one game what --any-winners says of all.
-    waived = np.full(len(table), any_winners)
-    for column in table.claim("any_winners", "anywinners"):
-        waived |= entries.in_games_with(table.marks(column, truth))
-    entries.check_results(sound, waived)
+    entries.check_results(sound, any_winners | player_rows.has_any_winners(table, game))
     if is_bang:
         _check_roles(entries, sound & ~entries.in_games_with(entries.role == BAD))
     return entries

@@ -83,6 +83,9 @@ def read_matches(source: Source, *, first_mover: bool = False) -> Results:
     # To know only who won says nothing of how two losers compare.
     winner_only = not {"winner", "won"}.isdisjoint(table.roles)
     telling = ~(winner_only & (size[a] > 2) & (standing[a] + standing[b] == 0))
+    # Nor of how two winners do. The weight of the other pairs holds for any number of winners.
+    shared = player_rows.has_any_winners(table, game)[a] & (standing[a] + standing[b] == 2)
+    telling &= ~(winner_only & (size[a] > 2) & shared)
     names = np.array(players.names.shown, object)
     columns = [names[players.codes[a]], names[players.codes[b]], *results, first[a]]
     columns.append(pair_weights(size[a], winner_only=winner_only))

@@ -48,7 +48,7 @@ def read_standings(players: Field, game: Ints) -> Floats:
         players.complain(unclear, lambda _: "who shared this draw? Give places or points.")
     if "won" in roles:
         unclear = ~drawn & (np.bincount(game, standing)[game] != 1)
-        unclear &= ~np.isin(game, game[standing == BAD])
+        unclear &= ~np.isin(game, game[standing == BAD]) & ~player_rows.has_any_winners(table, game)
         players.complain(unclear, lambda _: "this game needs one winner. Give places or points.")
     if "winner" in roles and "loser" not in roles and "win" in table.word("winner"):
         unnamed = np.array([*map(is_empty, table.cells("winner"))])[players.row] & ~drawn
@@ -74,6 +74,7 @@ def _read_results(players: Field, game: Ints) -> Floats:
         team = table.codes("team", Names(table.cells("team")).optional)
         leader = firsts(numbered(game, team))
         mates = (team >= 0) & (leader != np.arange(len(team)))
+        mates &= ~player_rows.has_any_winners(table, game)
         if mates.any() and (standing == standing[leader])[mates].all():
             raise table.column_error("team", f"teammates share every result. {_TEAMS}.")
         return standing
