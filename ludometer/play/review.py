@@ -94,12 +94,13 @@ def _exact_hints(oracle: Oracle, decision: Decisions) -> dict[int, Hint]:
 
 
 def _preferences(adviser: Adviser, decision: Decisions) -> Floats:
-    if not samples(adviser.policy):
-        shares: Floats = probabilities(adviser.policy, decision)[0]
-        return shares
-    # It must not draw from the game's own generator, or a hint would change the dice.
-    action = choose(adviser.policy, decision, generator(0, "play", "advice"))[0]
-    return np.eye(1, decision.masks.shape[1], action)[0]
+    shares = np.zeros(decision.masks.shape[1])
+    if samples(adviser.policy):
+        # It must not draw from the game's own generator, or a hint would change the dice.
+        shares[choose(adviser.policy, decision, generator(0, "play", "advice"))] = 1
+    else:
+        shares[:] = probabilities(adviser.policy, decision)[0]
+    return shares
 
 
 def review(session: Session, person: int, roster: Roster) -> Review:

@@ -27,7 +27,8 @@ LONGEST_NAME: Final = 30
 _FRESH_SEEDS: Final = 10**9
 # Unless the oracle is asked for by name, a search for a proof gets only seconds.
 _PROOF_EFFORT: Final = 0.1
-_ORACLES: Final = ("oracle@0.5", "oracle@0.75", "oracle@0.9", "oracle")
+# The rungs up to a best player.
+_DILUTIONS: Final = ("@0.5", "@0.75", "@0.9", "")
 
 
 class Entrant(NamedTuple):
@@ -95,12 +96,13 @@ class Roster:
         if self.prepared.game.perfect_information:
             names += ["mcts:100", "mcts:1000"] if self.prepared.engine.compiled else ["mcts:100"]
         names += [*self.prepared.registration.examples, *self._shipped]
-        return [*names, *_ORACLES] if self.oracle else names
+        return [*names, *(f"oracle{share}" for share in _DILUTIONS if self.oracle)]
 
     @property
     def offered(self) -> list[str]:
         """All that a page may ask for. Loading any other POLICY could run a file's code."""
-        return [*dict.fromkeys([*self.ladder, *self._named])]
+        rungs = [name + share for name in self._named if _is_trained(name) for share in _DILUTIONS]
+        return [*dict.fromkeys([*self.ladder, *rungs, *self._named])]
 
     def policy(self, name: str) -> Policy:
         if name not in self._policies:

@@ -53,7 +53,7 @@ class Site:
         app.jinja_env.globals["title"] = self._roster.title
         app.before_request(self._admit)
         app.after_request(_with_headers)
-        app.teardown_request(lambda _: g.pop("is_admitted", False) and self._lock.release())
+        app.teardown_request(self._dismiss)
         app.register_error_handler(HTTPException, _refusal)
         app.register_error_handler(InputError, lambda error: ({"error": str(error)}, 422))
         app.get("/")(self._lobby)
@@ -72,6 +72,10 @@ class Site:
         if request.headers.get("Origin", own) != own or site not in ("none", "same-origin"):
             abort(403, "Requests from other sites are refused. Type the address yourself.")
         g.is_admitted = self._lock.acquire()
+
+    def _dismiss(self, error: BaseException | None) -> None:
+        if g.pop("is_admitted", False):
+            self._lock.release()
 
     def _lobby(self, entrants: Sequence[Entrant] = (), error: str = "") -> str:
         roster = self._roster

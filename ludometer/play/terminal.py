@@ -59,7 +59,7 @@ class Terminal:
                     ["played", "best", "cost"] if self._roster.oracle else ["played", "instead"]
                 )
                 whose = f"{session.plates[person].who}: " * (len(session.views) > 1)
-                show_table(whose + found.mistakes_title, header, rows)  # type: ignore[arg-type]
+                show_table(whose + found.mistakes_title, header, rows)
 
     def _tell(self) -> None:
         if self._holder is not None:

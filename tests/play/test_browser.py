@@ -21,7 +21,7 @@ GAMES = {
         "[data-place=deck], [data-place=hand]",
     ),
     "ur": (lambda: make_game("ur", pieces=2), "oracle", ".square, .tray"),
-    "ur_blitz": (lambda: make_game("ur_blitz", pieces=1), "random", ".square, .tray"),
+    "ur_blitz": (lambda: make_game("ur_blitz", pieces=2), "random", ".square, .tray"),
     "ur_masters": (lambda: make_game("ur_masters", pieces=2), "random", ".square, .tray"),
     "bang": (lambda: make_game("bang", players=4), "scripted", ".card, .gunman"),
     "court": (lambda: example("court.py:Court"), "random", ".card, .area"),
@@ -32,10 +32,17 @@ SETTLED = "['asked', 'over', 'pass', 'curtain', 'fault'].includes(room.dataset.s
 
 
 @pytest.fixture(scope="module")
-def page():
+def tab():
     with browser_tab() as tab:
-        tab.call("Page.addScriptToEvaluateOnNewDocument", source="localStorage.pace = 0")
-        yield Page(tab)
+        source = "if (location.host) localStorage.pace = 0"
+        tab.call("Page.addScriptToEvaluateOnNewDocument", source=source)
+        yield tab
+
+
+@pytest.fixture
+def page(tab):
+    yield Page(tab)
+    tab.open("about:blank", 1280)  # or it would go on asking a server that has gone
 
 
 class Page:

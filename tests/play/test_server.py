@@ -12,8 +12,11 @@ from ludometer.cli.main import main
 from ludometer.envs.bang import cards, table
 from ludometer.envs.bang.kernels import table_of
 from ludometer.play.review import review, with_playouts
-from ludometer.play.roster import HUMAN, Entrant
+from ludometer.play.roster import HUMAN, Adviser, Entrant
 from ludometer.play.server import listen
+from ludometer.policy import generator_for
+from ludometer.records.rating.reading import read_matches
+from ludometer.records.tables import Source
 from ludometer.rules import Rules, pile, slot
 from ludometer.rules.game import rows_of
 from support.games import Drawn, shootout
@@ -331,6 +334,38 @@ def test_a_game_is_dealt_before_a_long_solve_and_takes_up_the_oracle_later(monke
     assert "−16.7%" in me.get("/review").text
 
 
+@pytest.mark.medium
+def test_a_trained_player_advises_without_changing_the_dice(monkeypatch):
+    def first_action(decisions):
+        generator_for(decisions).random(5)
+        return decisions.masks.argmax(axis=1)
+
+    first_action.samples, games = True, []
+    monkeypatch.setattr("ludometer.play.roster.Roster.oracle", None)
+    for asks in (False, True):
+        host = hosting(make_game("ur", pieces=2))
+        host.roster.adviser = Adviser("coach", first_action)
+        game, me = against(host)
+        while me.look()["stage"] == "asked":
+            first, *_, last = (own["action"] for own in me.report["options"])
+            if asks:
+                hint = {"words": "coach plays this", "is_advised": True}
+                assert me.get("/hints").json["hints"] == {str(first): hint}
+            me.send(action=last)
+        games.append(game.session.steps)
+    assert games[0] == games[1]
+    assert "Moves that coach would have played otherwise" in me.get("/review").text
+
+
+def test_a_hidden_games_render_tells_what_others_did():
+    graph = {"start": (1, ["bet"]), "bet": (0, ["end", "end"]), "end": (OVER, (1, 0))}
+    game = Drawn(graph, perfect_information=False)
+    game.render = lambda state, player: f"Your card is 2\nSo far: {state}"
+    _, me = against(hosting(game, hints=False), role="first")
+    me.look()
+    assert me.events == ["So far: bet"]
+
+
 def test_without_an_oracle_the_chart_is_of_games_played_out(monkeypatch):
     monkeypatch.setattr("ludometer.oracle.quick.is_quick", lambda _: False)
     ends = {"won": (OVER, (1, 0)), "lost": (OVER, (0, 1))}
@@ -350,6 +385,8 @@ class Grid(Rules):
     def __init__(self):
         super().__init__(players=3)
         self.board = slot([None, *self.players], shape=(2, 3))
+        self.hand = pile({"axe": 1, "bow": 1}, per_player=True)
+        self.shop = pile({"axe": 2, "bow": 2})
 
     def play(self):
         self.board[0, 0] = 0
@@ -358,11 +395,13 @@ class Grid(Rules):
         self.board[old], self.board[new] = None, 0
         self.choose(0, "accuse", [other for other in self.players if other])
         self.choose(0, "bid", [0, 1, 2])
+        self.shop.remove(self.choose(0, "buy", self.shop))
+        self.hand[0].clear()
         return [1, 0, 0]
 
 
 @pytest.mark.medium
-def test_rules_are_clicked_by_cell_path_and_player():
+def test_rules_are_clicked_by_cell_path_player_and_card():
     _, me = against(hosting(Grid(), hints=False), role="first")
     offered = []
     while me.look()["stage"] == "asked":
@@ -373,8 +412,10 @@ def test_rules_are_clicked_by_cell_path_and_player():
         {"slide: 0 0 1 1": ["0-None-0", "0-None-4"], "slide: 0 0 0 2": ["0-None-0", "0-None-2"]},
         {"accuse: second": ["seat-1"], "accuse: third": ["seat-2"]},
         {"bid: 0": [], "bid: 1": [], "bid: 2": []},
+        {"buy: axe": ["2-None-0"], "buy: bow": ["2-None-1"]},
     ]
     assert "first chooses accuse: second" in me.events
+    assert me.events[-2:] == ["first chooses buy: axe", "hand of first loses axe, bow"]
 
 
 def logged(out, make, games, *entrants):
@@ -417,6 +458,17 @@ def test_grade_and_rate_read_the_log_as_it_is(tmp_path, capsys, make, games, oth
     assert {name: graded["players"][name]["wins"] for name in wins} == wins
     assert main(["rate", str(out), "--json"]) == 0
     assert set(json.loads(capsys.readouterr().out)["ratings"]) - {"the house"} == set(wins)
+
+
+def test_rate_compares_winners_with_losers_only(tmp_path):
+    rows = [
+        f"1,{name},{won},yes" for name, won in zip("ABCD", ["yes", "yes", "no", "no"], strict=True)
+    ]
+    (log := tmp_path / "log.csv").write_text("\n".join(["game,player,won,any winners", *rows]))
+    matches = read_matches(Source(log)).matches
+    assert set(matches) == {
+        (winner, loser, 1, 0, 0, False, 2 / 4) for winner, loser in product("AB", "CD")
+    }
 
 
 def test_a_log_keeps_formulas_out_and_other_files_whole(tmp_path):

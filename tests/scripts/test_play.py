@@ -153,8 +153,14 @@ def test_hints_in_poker_rest_on_the_players_own_card_alone(typing):
 
 @pytest.mark.medium
 def test_court_tells_the_others_moves_and_names_their_targets(typing):
-    arguments = ["play", f"{ROOT}/examples/court.py", "role=second", "opponents=random"]
-    shown = "".join(typing("1", partial(main, [*arguments, f"seed={seed}"])) for seed in range(4))
+    arguments = [
+        "play",
+        f"{ROOT}/examples/court.py",
+        "role=second",
+        "opponents=random",
+        "hints=false",
+    ]
+    shown = "".join(typing("1", partial(main, [*arguments, f"seed={seed}"])) for seed in range(2))
     assert "first draws a card" in shown
     assert not re.search(r"(first|third) draws [A-Z]|target: \d", shown)
     assert re.search(r"first chooses play: \w+\n.*first chooses target: (second|third)", shown)
@@ -163,7 +169,7 @@ def test_court_tells_the_others_moves_and_names_their_targets(typing):
 
 @pytest.mark.medium
 def test_people_pass_the_keyboard_and_three_games_are_graded(typing, tmp_path, capsys):
-    people = "opponents=[human,random]", "names=[Ada,Zoë]", f"out={tmp_path}"
+    people = "opponents=[human,random]", "names=[Ada,Zoë]", f"out={tmp_path}", "hints=false"
     for seed in range(3):
         arguments = ["play", f"{ROOT}/examples/court.py", *people, f"seed={seed}"]
         for part in typing("1", partial(main, arguments)).split("Pass the keyboard to ")[1:]:

@@ -77,11 +77,10 @@ class View:
                 return [Line(f"({words})", minor=True)]
             lines = [Line(f"{self.plates[step.mover].label}: {words}", step.mover)]
         if not self.game.perfect_information and hasattr(self.game, "render"):
-            old, new = (
-                scene["text"].split("\n") if scene else []
-                for scene in (self.frames[-1].scene, self.scene(step.after))
-            )
-            lines += [Line(text, minor=True) for text in new if old and text not in old]
+            old, new = self.frames[-1].scene, self.scene(step.after)
+            if old and new:
+                known = old["text"].split("\n")
+                lines += [Line(t, minor=True) for t in new["text"].split("\n") if t not in known]
         return lines
 
     def scene(self, state: State) -> Scene | None:

@@ -35,6 +35,15 @@ class _Part(NamedTuple):
     # Of a pile.
     size: int
 
+    @property
+    def cards(self) -> Counter[str]:
+        kinds = self.declaration.values if self.declaration.is_pile else ()
+        return Counter({label(kind): n for kind, n in zip(kinds, self.seen, strict=False) if n})
+
+    @property
+    def is_dice(self) -> bool:
+        return self.declaration.is_pile and "dice" in self.declaration.name
+
     def holds(self, kind: Any) -> int:
         at = self.declaration.values.place(kind)
         return self.seen[at] if self.seen and at is not None else 0
@@ -73,7 +82,8 @@ class RulesView(View):
         things: dict[int | None, list[Scene]] = {
             own: [] for own in [None, *range(len(self.plates))]
         }
-        for part in self._parts(state):
+        parts = [*self._parts(state)]
+        for part in parts:
             if part.seen or part.declaration.is_pile:
                 things[part.owner].append(self._drawn(part))
         turn, mover = (int(rows_of([state])[0, TURN]) - 1) // 2, self.game.mover(state)
@@ -87,7 +97,7 @@ class RulesView(View):
         return {
             "seats": seats,
             "shared": things[None],
-            "rolls": self._rolls,
+            "rolls": [] if any(part.is_dice and part.size for part in parts) else self._rolls,
             "text": self.text(state) if has_own_text else "",
         }
 
@@ -133,7 +143,7 @@ class RulesView(View):
         thing = {"name": own.name.replace("_", " "), "place": part.place}
         if own.is_pile:
             cards = [(at, label(own.values[at]), n) for at, n in enumerate(part.seen) if n]
-            return thing | {"kind": "pile", "size": part.size, "cards": cards}
+            return thing | {"kind": "pile", "size": part.size, "cards": cards, "dice": part.is_dice}
         cells = [self._cell(own, own.values[at]) for at in part.seen]
         kind, width = ("board", own.shape[-1]) if own.shape else ("value", 1)
         return thing | {"kind": kind, "cells": cells, "width": width, "shape": own.shape}
@@ -153,21 +163,21 @@ class RulesView(View):
 
     def _changes(self, step: Step, told: Event | None) -> Iterator[str]:
         """What a move does to the piles and single slots in sight, beyond what was `told`."""
-        for old, new in zip(self._parts(step.before), self._parts(step.after), strict=True):
+        pairs = zip(self._parts(step.before), self._parts(step.after), strict=True)
+        changed = [(old, new) for old, new in pairs if old.seen != new.seen]
+        gained = sum((new.cards - old.cards for old, new in changed), Counter[str]())
+        for old, new in changed:
             own = new.declaration
             name = own.name + ("" if new.owner is None else f" of {self._labels[new.owner]}")
-            if old.seen == new.seen or own.shape:
-                continue
-            if not own.is_pile:
+            if own.shape == ():
                 yield f"{name}: {self._cell(own, own.values[new.seen[0]])[0] or 'none'}"
-                continue
-            before, after = (Counter(dict(enumerate(part.seen))) for part in (old, new))
-            named = (
-                own.values.place(told.option) if told and new.owner in (None, told.actor) else None
-            )
-            for verb, cards in (("loses", before - after), ("gains", after - before)):
-                if cards != {named: 1} and cards:
-                    names = (label(own.values[at]) + f" ×{n}" * (n > 1) for at, n in cards.items())
+            is_theirs = told and new.owner in (None, told.actor)
+            named = Counter([label(told.option)] if told and is_theirs else [])
+            # A card that moves in sight is told once, where it arrives.
+            lost = old.cards - new.cards - gained
+            for verb, cards in (("loses", lost), ("gains", new.cards - old.cards)):
+                if cards and cards != named and not new.is_dice:
+                    names = (card + f" ×{count}" * (count > 1) for card, count in cards.items())
                     yield f"{name} {verb} {', '.join(names)}"
 
 
@@ -183,13 +193,15 @@ def _holds_players(own: Declaration, rules: Rules) -> bool:
 def _on_pile(
     part: _Part, offered: dict[int, Any], results: dict[int, dict[str, _Part]]
 ) -> dict[int, Clicks]:
-    """The pile must hold every card that is offered and, as far as can be told, give one up."""
+    """The pile must hold every card on offer and, as far as can be told, lose the chosen one."""
     places = {action: part.declaration.values.place(card) for action, card in offered.items()}
     cards = {action: offered[action] for action, at in places.items() if at is not None}
-    kept = [
-        results[a][part.place].holds(c) >= part.holds(c) for a, c in cards.items() if a in results
-    ]
-    if not all(map(part.holds, cards.values())) or (kept and all(kept)):
+
+    def is_taken(action: int) -> bool:
+        left = {other: after[part.place].holds(cards[action]) for other, after in results.items()}
+        return action not in left or left[action] < max(left.values())
+
+    if not (all(map(part.holds, cards.values())) and any(map(is_taken, cards))):
         return {}
     return {action: Clicks([f"{part.place}-{places[action]}"]) for action in cards}
 
