@@ -8,7 +8,6 @@ from typing import Any, cast
 from omegaconf import DictConfig, OmegaConf
 from pydantic import Field
 
-from ludometer.agents.training.settings import Device
 from ludometer.api.job import parse
 from ludometer.cli.hydra_app import launch
 from ludometer.cli.shell import run
@@ -18,7 +17,7 @@ from ludometer.play.log import Log
 from ludometer.play.roster import HUMAN, Entrant, Roster, names_of
 from ludometer.play.terminal import Terminal
 from ludometer.support.errors import InputError
-from ludometer.support.settings import Settings
+from ludometer.support.settings import Device, Settings
 from ludometer.support.terminal import say
 from ludometer.support.text import counted, listed
 
