@@ -10,6 +10,7 @@ import pytest
 from ludometer.agents.training.checkpoints import Checkpoint
 from ludometer.agents.training.stage import StageRun
 from ludometer.cli.main import main
+from support.arenas import EXPERT, RECURRENT
 from support.games import REINFORCE, ROOT
 from support.running import TINY, ludometer, read_curve, read_events, read_result, script
 
@@ -41,9 +42,9 @@ def arguments_for(agent):
     if agent == "latest":
         # The updates stop partway through a pass.
         return ["agent=dqn", *TINY, *EVERY_STAGE, "agent.buffer_size=0", "agent.batch_size=50"]
-    if agent == "custom":
+    if path := {"custom": REINFORCE, "recurrent": RECURRENT, "expert": EXPERT}.get(agent):
         shared = [key for key in TINY if not key.startswith(("agent.hidden", "agent.batch"))]
-        return ["agent=custom", f"agent.path={REINFORCE}", *shared, *EVERY_STAGE]
+        return ["agent=custom", f"agent.path={path}", *shared, *EVERY_STAGE]
     # A small buffer wraps round, and a lookahead reads across its seam.
     extra = ["agent.buffer_size=700", "agent.lookahead=2", "agent.target_interval=384"]
     return [f"agent={agent}", *TINY, *EVERY_STAGE, *(extra if agent == "dqn" else [])]
@@ -69,7 +70,10 @@ def interrupt_every(count, monkeypatch):
 @pytest.mark.medium
 @pytest.mark.parametrize(
     "agent",
-    ["ppo", "dqn", "central", "search", *slow("td", "custom", "soap", "latest", "regularised")],
+    [
+        *("ppo", "dqn", "central", "search", "recurrent"),
+        *slow("td", "custom", "expert", "soap", "latest", "regularised"),
+    ],
 )
 def test_ctrl_c_saves_first_and_no_step_is_lost_or_repeated(agent, tmp_path, monkeypatch):
     ludometer("train", tmp_path / "whole", *arguments_for(agent))
@@ -134,7 +138,7 @@ def start_and_await_progress(folder, arguments):
 
 
 @pytest.mark.medium
-@pytest.mark.parametrize("agent", ["ppo", "dqn", *slow("td", "custom")])
+@pytest.mark.parametrize("agent", ["ppo", "dqn", *slow("td", "custom", "recurrent")])
 def test_sigkill_at_random_moments(agent, tmp_path):
     kills = 4
     arguments, rng = [*arguments_for(agent), f"steps={4096 * kills}"], random.Random(agent)
