@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from math import ceil, hypot, inf, log
+from math import ceil, hypot, inf, isqrt, log
 from typing import Literal
 
 import numpy as np
@@ -48,6 +48,8 @@ _WORK_PER_MATCH = 2e6
 # A move in compiled rules and for each of their actions, a move in plain Python, a tree's node, and
 # a position that a network reads.
 _COMPILED, _PER_ACTION, _LOOPED, _NODE, _NETWORK = 0.2, 0.01, 60, 8, 4
+# A step of a batch, however small, allowing for the longest game being longer than most.
+_WAIT = 110
 
 
 @dataclass(frozen=True, eq=False)
@@ -197,10 +199,12 @@ class _Referee:
 
     def can_afford(self, entrant: Entrant) -> bool:
         """Each rung costs several times the last, so the last may overspend on its fewest games."""
+        allowed = _OVERSPEND * _WORK_PER_MATCH * self._effort
+        # However few the games, a search waits for the longest playout of each of its waves.
+        waits = _WAIT * self._moves * self._random_moves * isqrt(entrant.playouts)
         is_beginner = entrant.playouts_per_action > 0
-        by_work, by_playouts = self._affordable(entrant)
-        games = min(_OVERSPEND * by_work, (_OVERSPEND if is_beginner else 1) * by_playouts)
-        return games >= _FEWEST_GAMES
+        games = self._affordable(entrant)[1] * (_OVERSPEND if is_beginner else 1)
+        return games >= _FEWEST_GAMES and waits + _FEWEST_GAMES * self._work(entrant) <= allowed
 
     def match(self, a: Entrant, b: Entrant) -> Match:
         return self._result(a, b)[0]
