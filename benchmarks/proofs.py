@@ -5,11 +5,10 @@ import tempfile
 import time
 from pathlib import Path
 
-from support.commands import measure
-
 from ludometer import make_game, prepare
 from ludometer.envs.engines.limits import UnprovenError
 from ludometer.oracle.proof.prover import Prover, find_sides
+from support.commands import measure
 
 RULES = Path(__file__).parents[1] / "examples" / "connect_four.py"
 # Width, height and effort. The full board is beyond a proof, and shows what giving up costs.

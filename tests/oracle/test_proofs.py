@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 import ludometer
-from ludometer import CHANCE, OVER, prepare
+from ludometer import CHANCE, OVER, Figure, prepare
 from ludometer.envs.engines.limits import UnprovenError
 from ludometer.envs.engines.loop import LoopEngine
+from ludometer.estimate.findings import within_proof
 from ludometer.oracle import generic
 from ludometer.oracle.proof import prover, rows, states
 from ludometer.oracle.proof.oracle import ProofOracle
@@ -198,12 +199,12 @@ def test_a_bug_that_the_search_meets_is_told_with_its_moves():
 
 @pytest.mark.medium
 def test_an_unfinished_search_has_bounds_that_hold(monkeypatch):
-    monkeypatch.setattr(states.StateSearch, "steps_per_pause", 1)
+    monkeypatch.setattr(states.StateSearch, "steps_per_pause", 4)
     narrowed = 0
-    for seed in range(8):
-        engine = LoopEngine(game := Web(seed, "points"))
-        truth = prepare(game).require_oracle().optimal()
-        search = Prover(engine, find_sides(engine), 60 / states.StateSearch.steps_per_effort)
+    engine = LoopEngine(game := Web(0, "points"))
+    truth, sides = prepare(game).require_oracle().optimal(), find_sides(engine)
+    for steps in range(10, 300, 20):
+        search = Prover(engine, sides, steps / states.StateSearch.steps_per_effort)
         search.limit = search.effort
         try:
             search.values(engine.start(1))
@@ -212,6 +213,19 @@ def test_an_unfinished_search_has_bounds_that_hold(monkeypatch):
                 assert low - 1e-12 <= truth[player] <= high + 1e-12
                 narrowed += 1
     assert narrowed
+
+
+@pytest.mark.parametrize(
+    ("estimated", "bounds", "due"),
+    [
+        ((0.6, 0.4, 0.8), (0.5, 1), (0.6, 0.5, 0.8, "estimated")),
+        ((0.2, 0, 1), (0.5, 0.7), (0.5, 0.5, 0.7, "bounded")),
+        ((0.2, 0.1, 0.3), (0.5, 1), (0.5, 0.5, 1, "bounded")),
+        ((0.9, 0.8, 1), (0, 0), (0, 0, 0, "exact")),
+    ],
+)
+def test_an_estimate_is_cut_to_what_is_proven(estimated, bounds, due):
+    assert within_proof(Figure(*estimated, "estimated"), *bounds) == Figure(*due)
 
 
 @pytest.fixture

@@ -171,5 +171,6 @@ def _empty_line(sides: Sides, rounding: float) -> Line:
         path=[0] * (DEEPEST + 1),
         ends=[1] * (DEEPEST + 1),
         history=[0] * search.TRAITS,
+        target=[0.0],
         tally=[0] * (PAUSE + 1),
     )

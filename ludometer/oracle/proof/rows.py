@@ -140,11 +140,12 @@ def _admit(tree: _Rows, line: Line, slot: int) -> int:
 
 @inline
 def _trait(row: Any, move: int, after: Any) -> int:
-    """Moves are of a kind if one player takes one action, and the same column changes first."""
+    """A move's kind: its action, who moves before and after it, and the first column changed."""
     column = HEADER
     while column < len(row) and row[column] == after[column]:
         column += 1
-    return int(np.int64(mixed(move << 8 | row[MOVER], column << 32) % np.uint64(TRAITS)))
+    movers = mixed(row[MOVER] << 8, after[MOVER])
+    return int(np.int64(mixed(movers, column << 32 | move) % np.uint64(TRAITS)))
 
 
 @inline

@@ -42,6 +42,8 @@ class Line(NamedTuple):
     ends: Any
     # For each kind of move: how well it has done at deciding its position.
     history: Any
+    # What carries over a pause: the one value that the root is being tested for, and the counts.
+    target: Any
     tally: Any
 
 
@@ -95,18 +97,23 @@ def answer(tree: Tree, line: Line, targets: Any, lows: Any, highs: Any) -> int:
             if stop:
                 return stop
         while True:
-            target = targets[question]
-            if isnan(target):
-                middle = (line.low[0] + line.high[0]) / 2
-                target = middle if middle > line.low[0] else line.high[0]
-            if not line.low[0] < target <= line.high[0]:
+            if not tally[DEPTH]:
+                line.target[0] = _middle(line) if isnan(targets[question]) else targets[question]
+            if not line.low[0] < line.target[0] <= line.high[0]:
                 break
-            stop = _test(tree, line, target)
+            stop = int(_test(tree, line, line.target[0]))
             if stop:
                 return stop
         lows[question], highs[question] = line.low[0], line.high[0]
         tally[QUESTION] += 1
     return DONE
+
+
+@shared  # type: ignore[untyped-decorator]
+def _middle(line: Line) -> float:
+    """Of the root's bounds. It is above the lower, even where no float lies between them."""
+    middle = (line.low[0] + line.high[0]) / 2
+    return float(middle if middle > line.low[0] else line.high[0])
 
 
 @shared  # type: ignore[untyped-decorator]

@@ -47,7 +47,7 @@ class StateSearch:
             usual = median(work for work, _, _ in self._table.values())
             self._table = {key: own for key, own in self._table.items() if own[0] > usual}
         self._questions = codes
-        return search.answer(self, self.line, memoryview(targets), lows, highs)
+        return search.answer(self, self.line, targets.data, lows, highs)
 
     def place(self, line: Line, question: int) -> int:
         position = self._questions[question]
@@ -63,7 +63,8 @@ class StateSearch:
         for slot, (action, state) in enumerate(zip(actions, reached, strict=True), first):
             if stop := self._admit(line, slot, state, (*route, action)):
                 return stop
-            kind = int(action) * len(line.signs) + mover
+            moves_again = line.sign[slot] == line.sign[parent]
+            kind = 2 * (int(action) * len(line.signs) + mover) + moves_again
             line.trait[slot] = (kind * _REPEATS + route.count(action) % _REPEATS) % TRAITS
         return 0
 
