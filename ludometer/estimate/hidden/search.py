@@ -61,8 +61,8 @@ class _Choices(NamedTuple):
     keys: Keys
     prior: Floats
 
-    def take(self, rows: Ints | Bools) -> "_Choices":
-        return _Choices(*(column[rows] for column in self))
+    def take(self, rows: Bools) -> "_Choices":
+        return _Choices(self.seen[rows], self.masks[rows], self.keys[rows], self.prior[rows])
 
 
 class _Level(NamedTuple):
