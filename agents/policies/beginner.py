@@ -112,7 +112,8 @@ class _Experience:
         first, end = (self._forecasts.searchsorted(forecasts + gap) for gap in (-_SAME, _SAME))
         spare = _NEIGHBOURS * (end - first < _NEIGHBOURS)
         first, end = (first - spare).clip(min=0), (end + spare).clip(max=len(self._outcomes))
-        return self._outcomes[rng.integers(first, end, (count, len(forecasts))).T]
+        drawn: Floats = self._outcomes[rng.integers(first, end, (count, len(forecasts))).T]
+        return drawn
 
 
 def _gain_experience(engine: Engine) -> dict[tuple[int, int], _Experience]:

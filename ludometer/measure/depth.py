@@ -150,9 +150,9 @@ def measure_depth(
         ladder,
         _levels(elos[summit]),
         at_least=bool(fit.notes),
-        beginner=beginner and referee.rate(beginner, best),
-        levels_above_beginner=beginner and _levels(_gap(fit, summit, beginner)),
-        games_for_skill=beginner and referee.games_to_show(beginner, best),
+        beginner=referee.rate(beginner, best) if beginner else None,
+        levels_above_beginner=_levels(_gap(fit, summit, beginner)) if beginner else None,
+        games_for_skill=referee.games_to_show(beginner, best) if beginner else None,
     )
 
 
@@ -168,9 +168,8 @@ def _gap(fit: Ratings, one: Entrant, other: Entrant) -> Figure:
 
 
 def _levels(gap: Figure) -> Figure:
-    return Figure(
-        *(max(elo, 0) / ELO_PER_LEVEL for elo in (gap.value, gap.low, gap.high)), "fitted"
-    )
+    value, low, high = (max(elo, 0) / ELO_PER_LEVEL for elo in (gap.value, gap.low, gap.high))
+    return Figure(value, low, high, "fitted")
 
 
 def _place(referee: "_Referee", own: Entrant, rivals: dict[Entrant, Figure]) -> Figure:
@@ -224,8 +223,8 @@ class _Referee:
         if (rate := self.rate(weaker, stronger)).high >= _CLEARLY_WEAKER:
             return None
         shares = (rate.value, rate.low, rate.high)
-        games = (games_to_be_ahead(1 - share, self._scale.in_points) for share in shares)
-        return Figure(*games, "sampled")
+        usual, fewest, most = (games_to_be_ahead(1 - one, self._scale.in_points) for one in shares)
+        return Figure(usual, fewest, most, "sampled")
 
     def _playouts(self, entrant: Entrant) -> float:
         """At each choice. Where something is hidden, they are recalled and not played."""

@@ -233,11 +233,13 @@ def options(analysis: Analysis) -> str:
     said = f"A player who may not take {quoted(top.option)} loses {cost(top.ban_cost, analysis)}."
     for rival in [one for one in ranked if one.choice == top.choice and one is not top][:1]:
         said += f" Without {quoted(rival.option)} it is {cost(rival.ban_cost, analysis)}."
-    return "No option is too strong. " * _is_clear(analysis, "dominant_option") + said
-
-
-def _is_clear(analysis: Analysis, kind: Flaw) -> bool:
-    return any(check.kind == kind and check.state == "clear" for check in analysis.checks)
+    state = next((one.state for one in analysis.checks if one.kind == "dominant_option"), None)
+    verdicts: dict[str | None, str] = {
+        None: "Every choice has too few options for one to be called so. ",
+        "clear": "No option is too strong. ",
+        "unknown": "That could not be told. ",
+    }
+    return verdicts.get(state, "") + said
 
 
 def deals(analysis: Analysis) -> str:

@@ -118,7 +118,7 @@ def text_shares(name: str, analysis: Analysis, others: Sequence[Analysis]) -> di
 
 def _names(analyses: Sequence[Analysis], typed: str) -> list[str]:
     """Every family that has a figure, and the members of the one that was typed."""
-    names = {}
+    names: dict[str, None] = {}
     for analysis in analyses:
         for name, family in families(analysis, ()).items():
             present = [member for member, figure in family.members.items() if figure]
