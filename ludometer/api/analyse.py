@@ -251,7 +251,8 @@ def _plan(prepared: PreparedGame) -> str | None:
     return (
         f"list the game's states, of which there are over {QUICK_STATE_LIMIT:,}, solve it, {watch} "
         f"up to about {_duration(_SOLVING_PER_LISTING * listing + _SECONDS_TO_WATCH)}. If there "
-        f"look to be well over {OPTIONAL_STATE_LIMIT:,}, it will be estimated."
+        f"look to be well over {OPTIONAL_STATE_LIMIT:,}, it will be estimated or, without "
+        "luck, first searched for a proof."
     )
 
 

@@ -23,7 +23,7 @@ def test_a_run_gains_only_the_settings_that_it_lacked():
         "logger": None,
     }
     assert json.dumps(stored) == before
-    assert upgrade_config("solve", {"seed": 0}) == {"seed": 0}
+    assert upgrade_config("solve", {"seed": 0}) == {"seed": 0, "effort": 1}
 
 
 @pytest.mark.parametrize(
