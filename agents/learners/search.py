@@ -47,7 +47,7 @@ class _Games(NamedTuple):
         return type(self)(*map(np.concatenate, zip(self, others, strict=True)))
 
     def take(self, rows: slice) -> Self:
-        return type(self)(*(column[rows] for column in self))
+        return self._make(column[rows] for column in self)
 
 
 class SearchLearner(GradientLearner):

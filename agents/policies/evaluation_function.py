@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from typing import ClassVar, Self
+from typing import ClassVar
 
 import torch
 from torch import Tensor, nn
@@ -39,12 +39,14 @@ class EvaluationFunction(nn.Module):
         self.centre, self.unit = (nn.Buffer(torch.tensor([float(own)])) for own in (centre, unit))
 
     @classmethod
-    def mean_of(cls, functions: Sequence[Self]) -> Self:
+    def mean_of(cls, networks: Sequence[nn.Module]) -> nn.Sequential:
+        """One network of these, each of which holds such a function."""
+        functions = [own for each in networks for own in each.modules() if isinstance(own, cls)]
         joined = deepcopy(functions[0])
         joined.layers = nn.ModuleList(deepcopy(own) for each in functions for own in each.layers)
         joined.linear = nn.Parameter(torch.cat([each.linear.detach() for each in functions]))
         joined.members = len(joined.layers)
-        return joined
+        return nn.Sequential(joined)
 
     def forward(self, inputs: Tensor) -> Tensor:
         scores = self._scores(inputs)
@@ -62,7 +64,7 @@ class EvaluationFunction(nn.Module):
         """Weight decay. It spares the linear term, which so takes on all that it can."""
         with torch.no_grad():
             for weights in self.layers.parameters():
-                weights *= factor
+                weights.mul_(factor)
 
     def _scores(self, inputs: Tensor) -> Tensor:
         total: Tensor = inputs @ self.linear.sum(0, keepdim=True).T

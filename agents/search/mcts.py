@@ -80,7 +80,8 @@ class _Simulations:
 
     def _descend(self, reached: Ints) -> list[tuple[Ints, Ints, Ints]]:
         """Move each on to a node that no playout has begun from. Returns who took which edges."""
-        graph, walkers, path = self.graph, np.arange(len(reached)), []
+        graph, walkers = self.graph, np.arange(len(reached))
+        path: list[tuple[Ints, Ints, Ints]] = []
         while len(walkers) and len(path) < LONGEST_WALK:
             nodes = reached[walkers]
             if len(leaves := np.unique(nodes[graph.are_leaves(nodes)])):

@@ -108,7 +108,7 @@ class BestFirst(Searcher):
         valued = np.bincount(searches[graph.nodes["is_valued"]], minlength=len(opened))
         leaves = leaves[valued[searches[leaves]] < self.nodes]
         if not len(leaves):
-            return leaves
+            return opened[:0]
         interest = graph.interest()
         leaves = leaves[interest[leaves] > 0]
         leaves = leaves[np.lexsort((-interest[leaves], searches[leaves]))]

@@ -9,7 +9,7 @@ from ludometer.agents.search.searcher import merges
 from ludometer.batch import Batch, move_limit
 from ludometer.engine import Engine
 from ludometer.game import CHANCE
-from ludometer.oracle.interests import Kind, kind_of
+from ludometer.interests import Kind, kind_of
 from ludometer.playout import play_out
 from ludometer.policy import choose, positions, random_policy
 from ludometer.scale import scale_of

@@ -8,10 +8,10 @@ import numpy as np
 
 from ludometer.engine import Engine
 from ludometer.figure import Figure, exact
+from ludometer.interests import Kind
 from ludometer.measure.intervals import Rate, estimated
 from ludometer.measure.play_statistics.watching import ValueFunction
 from ludometer.measure.scores import elo_span
-from ludometer.oracle.interests import Kind
 from ludometer.policy import Policy
 from ludometer.result import Figures
 from ludometer.scale import ROUNDING

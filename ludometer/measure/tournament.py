@@ -14,10 +14,10 @@ from ludometer.envs.prepared import PreparedGame
 from ludometer.envs.registry import identify
 from ludometer.figure import Figure
 from ludometer.game import Game
+from ludometer.interests import sides_of
 from ludometer.measure.intervals import win_rate
 from ludometer.measure.matches import Playouts, play
 from ludometer.measure.ratings import Match, fit_ratings, pair_weights
-from ludometer.oracle.interests import sides_of
 from ludometer.policy import Policy, random_policy
 from ludometer.scale import Scale, scale_of
 from ludometer.support.arrays import Bools, Floats, Ints

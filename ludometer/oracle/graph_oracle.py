@@ -10,9 +10,9 @@ from ludometer.envs.engines.columns import Coded
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.figure import Figure, exact
 from ludometer.game import OVER
+from ludometer.interests import is_duel, is_team
 from ludometer.oracle.backups import MAX, MEAN, MIN, SMALLEST, Backups
 from ludometer.oracle.base import Floor, MoveCounts, Oracle, ranged
-from ludometer.oracle.interests import is_duel, is_team
 from ludometer.oracle.ties import Ties
 from ludometer.oracle.visits import visits_by_phase
 from ludometer.policy import (

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ludometer.oracle.interests import is_duel, is_team, kind_of
+from ludometer.interests import is_duel, is_team, kind_of
 from ludometer.scale import ROUNDING
 from ludometer.support.arrays import Floats
 

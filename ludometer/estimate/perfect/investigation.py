@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass
 from functools import partial
 from math import ceil
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from torch import nn
 
@@ -43,7 +43,7 @@ from ludometer.policy import Decisions, random_policy, substitute
 from ludometer.scale import scale_of
 from ludometer.storage.runs import POLICY_FILES
 from ludometer.support.arrays import Floats
-from ludometer.support.pool import Advance, Pool
+from ludometer.support.pool import Advance, Pool, Task
 from ludometer.support.seeding import generator
 from ludometer.support.settings import Share
 from ludometer.support.terminal import notify
@@ -151,7 +151,7 @@ def _gather(study: "_Study", journal: Journal, pool: Pool) -> tuple[Evidence, Ma
     def play_and_audit() -> tuple[Match, list[Audit]]:
         parts = [partial(study.self_play, nodes, part) for part in range(_PARTS)]
         audits = [partial(study.audit, nodes, seat, len(seats)) for seat in seats.values()]
-        tasks = [*parts, *audits]
+        tasks: list[Task[Any]] = [*parts, *audits]
         done = pool.run_all("Step 2 of 3, games and their audit", tasks, len(tasks))
         return _match(done[:_PARTS], study), done[_PARTS:]
 
@@ -197,8 +197,7 @@ class _Study:
 
     def network(self) -> nn.Module:
         """The mean of the runs' networks, which errs less than either."""
-        functions = [function for own in self._networks() for function in own.children()]
-        return nn.Sequential(EvaluationFunction.mean_of(functions))
+        return EvaluationFunction.mean_of(self._networks())
 
     def searcher(self, nodes: int) -> BestFirst:
         """With no nodes it is the bare network, as `RUN:search0` is."""

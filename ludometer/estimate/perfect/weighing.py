@@ -10,9 +10,9 @@ from ludometer.estimate.findings import role_figures, within_proof
 from ludometer.estimate.matches import Score
 from ludometer.estimate.perfect.audit import Audit
 from ludometer.figure import Figure
+from ludometer.interests import Kind
 from ludometer.measure.intervals import estimated
 from ludometer.measure.scores import SETTLED_WITHIN
-from ludometer.oracle.interests import Kind
 from ludometer.result import Figures
 from ludometer.scale import ROUNDING
 

@@ -15,9 +15,9 @@ from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.figure import Z95, Figure
 from ludometer.game import may_need_mixing
+from ludometer.interests import kind_of
 from ludometer.measure.balance.bans import BannedEngine, Menu, obeying
 from ludometer.measure.matches import play_batch
-from ludometer.oracle.interests import kind_of
 from ludometer.policy import Decisions, Policy, codes_in, has_choice, random_policy
 from ludometer.support.arrays import Bools, Codes, Floats, Ints
 from ludometer.support.seeding import generator

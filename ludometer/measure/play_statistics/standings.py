@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from ludometer.figure import Figure
 from ludometer.game import Game, player_of
+from ludometer.interests import has_constant_sum
 from ludometer.measure.intervals import Rate, widened
 from ludometer.measure.play_statistics.distributions import average, share
 from ludometer.measure.play_statistics.records import LeadPoint, Suspense
 from ludometer.measure.play_statistics.watching import Games
-from ludometer.oracle.interests import has_constant_sum
 from ludometer.scale import ROUNDING, Scale, scale_of
 from ludometer.support.arrays import Bools, Floats, Ints
 

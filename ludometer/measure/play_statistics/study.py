@@ -12,6 +12,7 @@ from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.validation.commentary import checked_stats
 from ludometer.figure import Figure, exact
 from ludometer.game import move_cap
+from ludometer.interests import sides_of
 from ludometer.measure.intervals import Rate
 from ludometer.measure.play_statistics.actions import action_statistics
 from ludometer.measure.play_statistics.census import Census
@@ -47,7 +48,6 @@ from ludometer.measure.play_statistics.watching import (
 )
 from ludometer.measure.scores import difference
 from ludometer.oracle.base import Oracle
-from ludometer.oracle.interests import sides_of
 from ludometer.policy import Policy, random_policy, with_noise
 from ludometer.scale import scale_of
 from ludometer.support.arrays import Floats

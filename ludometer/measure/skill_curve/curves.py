@@ -11,6 +11,7 @@ from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.prepared import AnyGame, prepare
 from ludometer.figure import TAILS, Figure, exact
 from ludometer.game import CHANCE, Game, player_of, role_names
+from ludometer.interests import is_team
 from ludometer.measure.evaluator import Evaluator
 from ludometer.measure.intervals import Rate
 from ludometer.measure.logits import expit
@@ -23,7 +24,6 @@ from ludometer.measure.skill_curve.records import (
 )
 from ludometer.oracle.backups import Backups
 from ludometer.oracle.base import Oracle
-from ludometer.oracle.interests import is_team
 from ludometer.policy import Policy, decisions_at, substitute, with_noise
 from ludometer.scale import scale_of
 from ludometer.support.arrays import Floats

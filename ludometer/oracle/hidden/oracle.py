@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from ludometer.figure import Figure, exact
 from ludometer.game import OVER
+from ludometer.interests import are_opposed, are_partners
 from ludometer.oracle.base import Floor, Oracle, ranged
 from ludometer.oracle.hidden.equilibrium import (
     EXACT_GAP,
@@ -25,7 +26,6 @@ from ludometer.oracle.hidden.normal_form import NormalForm, has_few_strategies
 from ludometer.oracle.hidden.security import SecurityLevels
 from ludometer.oracle.hidden.sequence_form import TIE_TOLERANCE, SequenceForm
 from ludometer.oracle.hidden.tree import HistoryEngine
-from ludometer.oracle.interests import are_opposed, are_partners
 from ludometer.policy import (
     Decisions,
     Lineup,

@@ -10,7 +10,7 @@ import numpy as np
 from ludometer.engine import Engine
 from ludometer.envs.engines.limits import UnprovenError
 from ludometer.game import CHANCE, OVER, move_cap, player_of, role_names
-from ludometer.oracle.interests import kind_of, sides_of
+from ludometer.interests import kind_of, sides_of
 from ludometer.oracle.proof import search
 from ludometer.oracle.proof.rows import RowSearch
 from ludometer.oracle.proof.search import DEEPEST, DEPTH, PAUSE, QUESTION, SLOTS, STEPS, Line

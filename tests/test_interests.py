@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from ludometer.oracle.interests import are_opposed, kind_of, sides_of
+from ludometer.interests import are_opposed, kind_of, sides_of
 
 
 @pytest.mark.parametrize(
