@@ -10,7 +10,7 @@ games:
   nim: {rules: "nim:Nim", args: {heaps: 3, sides: 4}, steps: 65536}
   tic_tac_toe: {rules: "tic_tac_toe:TicTacToe", steps: 65536}
   dots_and_boxes: {rules: "dots_and_boxes:DotsAndBoxes", steps: 65536}
-  pig: {rules: "pig:Pig", args: {goal: 25}, steps: 65536}
+  pig: {rules: "pig:Pig", args: {goal: 20, sides: 3}, steps: 65536}
   chase: {rules: "chase:Chase", args: {width: 4, height: 3, rounds: 5}, steps: 65536}
   leduc_poker: {rules: "leduc_poker:Leduc", steps: 131072}
   liars_dice: {rules: "liars_dice:LiarsDice", args: {faces: 4}, steps: 131072}

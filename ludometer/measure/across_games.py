@@ -1,4 +1,4 @@
-"""Learners' scores summed up over games, by the methods of Agarwal and others (2021).
+"""Learners' scores summed up over games, by the methods of Agarwal's rliable.
 
 Scores are seeds × games. Each interval is a stratified bootstrap's: seeds are drawn again within
 each game, and the games stay as they are. Results are a value and its low and high ends.
