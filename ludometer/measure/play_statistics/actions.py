@@ -18,6 +18,8 @@ _RARELY_RIGHT = 0.03
 # One action outclasses another if it looks better at all but this share of the other's choices,
 # and on average by this share of a value network's noise.
 _EXCEPTIONS, _FAIR_LEAD = 0.1, 0.4
+# Actions that differ by less than this share of that noise are all alike, as in a decided game.
+_CLOSE_CALL = 0.2
 
 # Who judged which choices: a value network those of some games, an oracle those or all there are.
 Basis = Literal["fitted", "some states", "all states"]
@@ -67,7 +69,7 @@ def _exact_worths(judged: Judged, kinds: Ints, basis: Basis, sees_all: bool) -> 
     # With hidden information, an action that only ties may be a bluff that has to be made.
     matched = _matches(judged, kinds) if sees_all else {}
     found = {}
-    for kind, right in _by_game(judged, kinds, judged.best).items():
+    for kind, right in _by_game(judged, kinds, _mattered(judged), judged.best).items():
         rivals = matched.get(kind, {})
         if basis == "all states":
             better = next((other for other, beats in rivals.items() if beats), None)
@@ -86,15 +88,21 @@ def _fitted_worths(judged: Judged, kinds: Ints) -> dict[int, _Worth]:
     To look nearly best saves an action from being called dead, unless one other outclasses it.
     Only to be taken, or to look the very best, shows it alive.
     """
-    tops = np.maximum.reduceat(judged.values, judged.starts[:-1])[judged.rows]
-    taken = _by_game(judged, kinds, judged.played)
-    foremost = _by_game(judged, kinds, judged.played | (judged.values >= tops))
+    tops, bottoms = (
+        end.reduceat(judged.values, judged.starts[:-1])[judged.rows]
+        for end in (np.maximum, np.minimum)
+    )
+    # Close calls count here, as they are where a middling action is at its best.
+    mattered = _mattered(judged)
+    live = mattered | (tops - bottoms > _CLOSE_CALL * judged.margins[judged.rows])
+    taken = _by_game(judged, kinds, live, judged.played)
+    foremost = _by_game(judged, kinds, live, judged.played | (judged.values >= tops))
     found = {}
-    for kind, right in _by_game(judged, kinds, judged.played | judged.best).items():
+    for kind, right in _by_game(judged, kinds, mattered, judged.played | judged.best).items():
         worth, is_rare = share(right), share(taken[kind]).high < _RARELY_RIGHT
-        better = _outclassing(judged, kinds, kind) if is_rare else None
+        better = _outclassing(judged, kinds, live & (kinds == kind)) if is_rare else None
         dead: bool | None = None
-        if worth.high < _RARELY_RIGHT or better is not None:
+        if is_rare and (worth.high < _RARELY_RIGHT or better is not None):
             dead = True
         elif share(foremost[kind]).low > _RARELY_RIGHT:
             dead = False
@@ -102,10 +110,9 @@ def _fitted_worths(judged: Judged, kinds: Ints) -> dict[int, _Worth]:
     return found
 
 
-def _outclassing(judged: Judged, kinds: Ints, kind: int) -> int | None:
-    """Another kind that is nearly always on offer too and looks better, and by a fair amount."""
-    rows, own = judged.rows, (kinds == kind) & _mattered(judged)
-    values = np.full(len(judged.choices), -np.inf)
+def _outclassing(judged: Judged, kinds: Ints, own: Bools) -> int | None:
+    """A kind that is nearly always beside the `own` offers and looks better, by a fair amount."""
+    rows, values = judged.rows, np.full(len(judged.choices), -np.inf)
     np.maximum.at(values, rows[own], judged.values[own])
     choices, leads = np.unique(rows[own]), judged.values - values[rows]
     ahead = np.isfinite(leads) & (leads > 0)
@@ -126,13 +133,12 @@ def _mattered(judged: Judged) -> Bools:
     return mattered
 
 
-def _by_game(judged: Judged, kinds: Ints, flags: Bools) -> dict[int, Bools]:
-    """By kind, and by game in which it was offered at a choice that mattered: was it flagged?"""
-    mattered = _mattered(judged)
-    games, flags = judged.choices.games[judged.rows[mattered]], flags[mattered]
+def _by_game(judged: Judged, kinds: Ints, among: Bools, flags: Bools) -> dict[int, Bools]:
+    """By kind, and by game in which it was `among` the offers: was one of those flagged?"""
+    games, flags = judged.choices.games[judged.rows[among]], flags[among]
     return {
         kind: _any_by(games[places], flags[places])[1]
-        for kind, places in _places(kinds[mattered]).items()
+        for kind, places in _places(kinds[among]).items()
     }
 
 

@@ -117,3 +117,18 @@ def test_an_estimate_clears_no_action_merely_for_looking_nearly_best(chance, dea
     oracle = oracle_of(Drawn(graph | ends, roles=["buyer"]))
     statue = play_statistics(Blindfolded(oracle), oracle, {}, 0.1, seed=0).actions[1]
     assert (statue.dead, statue.better) == (dead, "move 0" if dead else None)
+
+
+def test_an_estimate_spares_an_action_that_is_best_only_in_close_calls():
+    def odds(chance):
+        return CHANCE, [("won", chance), ("lost", 1 - chance)]
+
+    graph = {
+        "weather": (CHANCE, [("storm", 0.5), ("calm", 0.5)]),
+        "storm": (0, ["good", "lost"]),
+        "calm": (0, ["fair", "good"]),
+    }
+    ends = {"good": odds(0.8), "fair": odds(0.77), "won": (OVER, [1]), "lost": (OVER, [0])}
+    oracle = oracle_of(Drawn(graph | ends, roles=["sailor"]))
+    actions = play_statistics(Blindfolded(oracle), oracle, {}, 0.1, seed=0).actions
+    assert [action.dead for action in actions] == [False, False]
