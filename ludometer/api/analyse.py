@@ -156,8 +156,8 @@ def _estimated(
 
     effort, seed, game = job.settings.effort, job.settings.seed, job.prepared.game
     # A resumed run lists nothing, so an unbroken one must not play on a listing left by the solver.
-    fresh = PreparedGame(game) if job.prepared.listed_states else job.prepared
-    found = estimate(fresh.without_oracle(), effort, seed, job.folder, job.prepared.proven, lower)
+    fresh = (PreparedGame(game) if job.prepared.listed_states else job.prepared).without_oracle()
+    found = estimate(fresh, effort, seed, job.folder, job.prepared.proven, lower)
     scale = scale_of(game)
     optimal = {role: figures["optimal"] for role, figures in found.roles.items()}
     play = play_statistics(found.values, found.watched, optimal, effort, seed)
