@@ -27,7 +27,7 @@ class ExpertIteration:
     reading = "greedy"
 
     def __init__(
-        self, arena: ludometer.Arena, lr: float = 0.01, depth: int = 1, temperature: float = 0.03
+        self, arena: ludometer.Arena, lr: float = 0.003, depth: int = 1, temperature: float = 0.01
     ) -> None:
         self.arena, self.model = arena, arena.model
         self.lr, self.depth, self.temperature = lr * arena.lr_scale, depth, temperature
@@ -63,7 +63,7 @@ class ExpertIteration:
         played = self.arena.play(lambda *seen: self.scores(*seen).softmax(1).multinomial(1)[:, 0])
         states = played.rows.states
         self.optimizer.param_groups[0]["lr"] = self.lr * (1 - progress)
-        for rows in torch.randperm(len(states), device=self.arena.device).split(512):
+        for rows in torch.randperm(len(states), device=self.arena.device).split(128):
             with torch.no_grad():
                 worth, values = self.search(states[rows], self.depth)
             scores = self.scores(played.inputs[rows], played.masks[rows])

@@ -36,6 +36,7 @@ Act = Callable[..., Tensor]
 class Rows:
     """Where each row of a batch comes from."""
 
+    _codes: Codes | None
     # Each call of `play` numbers its games from 0. A seat is a player's index.
     games: Tensor
     seats: Tensor
@@ -43,7 +44,6 @@ class Rows:
     opponents: Tensor
     # For `act` to read and replace: what a recurrent network carries, zero in a new game.
     memory: Tensor
-    _codes: Codes | None
 
     @property
     def states(self) -> States:
@@ -198,16 +198,16 @@ class _Table:
         every, nothing = np.concatenate(games), np.empty((sum(map(len, games)), 0), np.float32)
         columns = every, np.concatenate(seats), self._rivals(every), nothing
         states = np.concatenate(codes) if self._arena.perfect_information else None
-        return Rows(*upload(self._arena.device, *columns), states)
+        return Rows(states, *upload(self._arena.device, *columns))
 
     def _ask(self, act: Act, decisions: Decisions, seen: Observations) -> Ints:
         arena, games = self._arena, self._games(decisions)
-        memory, places = memory_for(arena, decisions, (arena.memory_size,))
+        memory, places = memory_for(self, decisions, (arena.memory_size,))
         columns = seen, decisions.masks, games, decisions.players, self._rivals(games)
         seen_there, masks, *where = upload(
             arena.device, *(column.copy() for column in columns), memory[places]
         )
-        rows = Rows(*where, self._codes(decisions))
+        rows = Rows(self._codes(decisions), *where)
         with torch.no_grad():
             answer = act(seen_there, masks, rows)
         if arena.memory_size:

@@ -11,7 +11,7 @@ from ludometer.agents.policies.devices import as_array, upload
 from ludometer.agents.policies.network import view
 from ludometer.batch import require_legal
 from ludometer.engine import Engine
-from ludometer.envs.engines.chance import spread
+from ludometer.envs.engines.chance import Spread, spread
 from ludometer.game import CHANCE, OVER, move_cap
 from ludometer.support.arrays import Codes, Ints
 from ludometer.support.errors import IllegalActionError, InputError
@@ -110,11 +110,11 @@ class Model:
 
     def chances(self, states: States) -> Chances:
         """Wherever chance may stop. A state that awaits none leads to itself, with certainty."""
-        if not len(states):
-            return Chances(*upload(self._device, np.zeros(0, int), np.zeros(0, "f4")), states[:])
-        origins, chances, codes = spread(self._engine, states._codes)
+        nothing = Spread(np.zeros(0, np.int64), np.zeros(0), states._codes)
+        origins, chances, codes = spread(self._engine, states._codes) if len(states) else nothing
         self.steps += int((self._engine.movers(states._codes)[origins] == CHANCE).sum())
-        return Chances(*upload(self._device, origins, chances.astype(np.float32)), States(codes))
+        rows, probabilities = upload(self._device, origins, chances.astype(np.float32))
+        return Chances(rows, probabilities, States(codes))
 
     def sample(self, states: States) -> States:
         """One draw of chance from each state, which tells nothing of the dice in real games."""
