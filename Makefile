@@ -51,7 +51,7 @@ pretrained: install
 	$(BIN)/ludometer train game=bang seed=21 out=outputs/pretrained/bang
 	cp outputs/pretrained/ur/policy.safetensors agents/pretrained/ur/
 	cp outputs/pretrained/bang/policy.safetensors agents/pretrained/bang/
-	$(BIN)/ludometer evaluate game=ur policy=pretrained games=1000
+	$(BIN)/ludometer evaluate game=ur policy=pretrained games=600
 	$(BIN)/python benchmarks/bang_agents.py pretrained
 
 calibration: install
