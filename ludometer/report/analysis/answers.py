@@ -276,8 +276,13 @@ def depth(analysis: Analysis) -> str:
             said.append(
                 f"{quoted(_short(rung))} {against_best(analysis, phrase(rung.against_best))}."
             )
-        if not play.solved and rung.against_best and rung.against_best.low > _CLEARLY_BETTER:
-            said.append(f"So {best} is not the best there is: {quoted(_short(rung))} does better.")
+    better = [
+        quoted(_short(rung))
+        for rung in found.ladder
+        if rung.against_best and rung.against_best.low > _CLEARLY_BETTER
+    ]
+    if better and not play.solved:
+        said.append(f"The best play found is beaten by {listed(better)}, so it is not perfect.")
     return " ".join(said)
 
 
