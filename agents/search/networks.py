@@ -1,6 +1,6 @@
 """Searching with a trained network."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -8,12 +8,13 @@ import numpy as np
 from scipy.special import expit
 from torch import nn
 
+from ludometer.agents.policies.evaluation_function import EvaluationFunction
 from ludometer.agents.policies.network import NetworkPolicy, forward, view
 from ludometer.agents.search.searcher import BestFirst, Lookahead
 from ludometer.agents.search.traits import traits_of
 from ludometer.engine import Engine
 from ludometer.game import Game
-from ludometer.policy import Combined, Decisions, Policy, positions
+from ludometer.policy import Combined, Decisions, Policy, combine, positions
 from ludometer.support.arrays import Codes, Floats, Ints
 from ludometer.support.errors import InputError
 
@@ -24,7 +25,7 @@ _MOST_NODES = 1_000_000
 class NetworkValues:
     """`LeafValues` from each player's network, which sees the position as that player does.
 
-    Where one player's result tells the others', only the player who has just moved is asked.
+    Where all share one network and one result tells the others, only the last mover is asked.
     """
 
     engine: Engine
@@ -32,19 +33,18 @@ class NetworkValues:
 
     def __call__(self, codes: Codes, last_movers: Ints) -> Floats:
         traits, players = traits_of(self.engine), np.arange(len(self.networks))
-        if traits.kind == "other":
-            return np.column_stack([self._own(codes, np.full(len(codes), p)) for p in players])
-        own = self._own(codes, last_movers)[:, None]
+        if traits.kind == "other" or len(set(self.networks)) > 1:
+            views = (
+                self._ask(own, codes, np.full(len(codes), p)) for p, own in enumerate(self.networks)
+            )
+            return np.column_stack([*views])
+        own = self._ask(self.networks[0], codes, last_movers)[:, None]
         others = own if traits.kind == "team" else 2 * traits.mean - own
         return np.where(players == last_movers[:, None], own, others)
 
-    def _own(self, codes: Codes, players: Ints) -> Floats:
-        seen, logits = view(self.engine, codes, players), np.empty(len(codes))
-        for network in (distinct := dict.fromkeys(self.networks)):
-            plays = np.array([seated is network for seated in self.networks])
-            rows = plays[players] if len(distinct) > 1 else slice(None)
-            logits[rows] = forward(network, seen[rows])[:, 0]
-        values: Floats = expit(logits)
+    def _ask(self, network: nn.Module, codes: Codes, players: Ints) -> Floats:
+        logits = forward(network, view(self.engine, codes, players))[:, 0]
+        values: Floats = expit(logits.astype(np.float64))
         return values
 
 
@@ -62,12 +62,23 @@ def with_search(game: Game, trained: Policy, nodes: int) -> Policy:
     """A trained policy that searches best first, on whichever engine deals its games."""
     if not 1 <= nodes <= _MOST_NODES:
         raise InputError(f"searchN needs from 0 to {_MOST_NODES:,} nodes, as in RUN:search100.")
-    return partial(_search, afterstate_networks(game, trained), nodes)
+    return _searching(_search, afterstate_networks(game, trained), nodes)
 
 
 def with_lookahead(game: Game, trained: Policy, depth: int) -> Policy:
     """A trained policy that searches `depth` further moves, likewise."""
-    return partial(_look_ahead, afterstate_networks(game, trained), depth)
+    return _searching(_look_ahead, afterstate_networks(game, trained), depth)
+
+
+def _searching(search: Callable[..., Floats], networks: Sequence[nn.Module], size: int) -> Policy:
+    """Networks of different stages disagree, so one player's values never come from two of them.
+
+    TD's know only their own player's result. Those of `agent=search` know everyone's.
+    """
+    if not all(isinstance(next(own.children(), None), EvaluationFunction) for own in networks):
+        return partial(search, networks, size)
+    searchers = {own: partial(search, [own] * len(networks), size) for own in networks}
+    return combine([searchers[own] for own in networks])
 
 
 def _search(networks: Sequence[nn.Module], nodes: int, decisions: Decisions) -> Floats:

@@ -42,6 +42,16 @@ def test_a_runs_values_are_those_that_it_plays_by(run, stage):
         assert np.array_equal(named(decisions), Lookahead(game.engine, value, depth)(decisions))
 
 
+def test_each_players_values_come_from_its_own_response_alone(run):
+    game = prepare(pig(10))
+    networks = [own.network for own in load_policy(game, f"{run}:response").policy.lineup]
+    rows, _, after = afterstates(game.engine, decisions := choices(game.engine, 20))
+    values = NetworkValues(game.engine, networks)(after, decisions.players[rows])
+    for player, network in enumerate(networks):
+        alone = NetworkValues(game.engine, [network] * 2)(after, np.full(len(rows), player))
+        assert values[:, player] == pytest.approx(alone[:, player])
+
+
 def test_lookahead_is_evaluated_exactly(run, tmp_path):
     result = ludometer("evaluate", tmp_path, *GAME, f"policy={run}:lookahead2", "games=10")
     assert result["roles"]["first"]["regret"]["method"] == "exact"
