@@ -65,6 +65,16 @@ def test_each_step_of_a_curve_is_summed_up_by_itself():
 
 
 @pytest.mark.slow
+@pytest.mark.parametrize(("seeds", "least", "most"), [(3, 0.8, 0.9), (10, 0.9, 0.96)])
+def test_how_often_an_interval_holds_the_truth(seeds, least, most):
+    """The games' scores are symmetric about 0.5, which is therefore their interquartile mean."""
+    noise = np.random.default_rng(0).normal(0, 0.15, (500, seeds, 7))
+    _, lows, highs = np.array([*map(interquartile_mean, np.linspace(0.2, 0.8, 7) + noise)]).T
+    covered = np.mean((lows <= 0.5) & (highs >= 0.5))
+    assert least < covered < most
+
+
+@pytest.mark.slow
 def test_the_figures_are_rliables():
     library = pytest.importorskip("rliable.library")
     metrics = pytest.importorskip("rliable.metrics")
