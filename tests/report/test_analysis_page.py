@@ -233,6 +233,7 @@ def test_the_landmarks_are_the_documented_scores():
         for row in csv.DictReader(file):
             standing, skill = map(re.escape, (row["standing"], row["skill"]))
             assert re.search(rf"\| {standing} \|[^|]*\|[^|]*\| {skill} \|", results), row
+            assert not row["levels"] or f"| {row['title']} | {row['levels']} [" in results
 
 
 def test_rounding_never_makes_a_certainty():
