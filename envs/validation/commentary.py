@@ -69,4 +69,4 @@ def checked_stats(engine: Engine, codes: Codes) -> dict[str, list[float | str]]:
 
 
 def _is_number(value: Any) -> bool:
-    return isinstance(value, Real | np.bool_) and bool(-_LARGEST_MEASURE < value < _LARGEST_MEASURE)
+    return isinstance(value, Real | np.bool_) and abs(float(value)) < _LARGEST_MEASURE

@@ -126,12 +126,20 @@ def obeying(policy: Policy, engine: Engine, menu: Menu, seats: Ints, options: In
     """The policy, shown masks that keep to a ban for each game of a batch."""
 
     def restricted(decisions: Decisions) -> ArrayLike:
-        games, shown = game_rows(decisions), copy(decisions)
+        games = game_rows(decisions)
         banned = np.where(decisions.players == seats[games], options[games], -1)
-        shown.masks = menu.without(engine, codes_in(engine, decisions), decisions.masks, banned)
-        return policy(shown)
+        return ask_without(policy, engine, menu, decisions, banned)
 
     return restricted
+
+
+def ask_without(
+    policy: Policy, engine: Engine, menu: Menu, decisions: Decisions, banned: Ints
+) -> ArrayLike:
+    """The policy's answer, when each decision's `banned` option is hidden from it."""
+    shown = copy(decisions)
+    shown.masks = menu.without(engine, codes_in(engine, decisions), decisions.masks, banned)
+    return policy(shown)
 
 
 class PrunedEngine(GraphEngine):

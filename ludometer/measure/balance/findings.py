@@ -43,6 +43,7 @@ def dominant_options(
     for own in choices.values():
         if len(own) >= _FEWEST_OPTIONS:
             ranked = sorted(own, key=lambda option: -option.ban_cost.value)
+            ranked[:2] = sorted(ranked[:2], key=lambda one: -(one.alone or one.ban_cost).value)
             yield _dominance(ranked, play, scale, even)
 
 
@@ -71,6 +72,16 @@ def _dominance(ranked: list[Option], play: PlayStatistics, scale: Scale, even: f
         f"{loss(top.ban_cost, scale)}. The next costliest ban, of {quoted(second.option)}, loses "
         f"{loss(second.ban_cost, scale)}."
     )
+    if (own := top.alone) and (rivals := second.alone):
+        evidence += (
+            f" With nobody allowed the other of the two, they lose {loss(own, scale)} and "
+            f"{loss(rivals, scale)}."
+        )
+        may_be |= dwarfs(own.high, rivals.low)
+        surely = surely or (
+            min(costs[0].low, own.low) > max(costly, rivals.high, *(c.high for c in costs[2:]))
+            and dwarfs(own.value, rivals.value)
+        )
     flaw = Finding(
         "dominant_option",
         f"{name} is too strong",
@@ -78,7 +89,9 @@ def _dominance(ranked: list[Option], play: PlayStatistics, scale: Scale, even: f
         f"Weaken {name}, make it dearer or rarer, or give players another way to win.",
         (top.action,),
     )
-    leans = costs[0].low > costly / 2 and costs[0].value > _STANDS_OUT * costs[1].value
+    leans = costs[0].low > costly / 2 and (
+        bool(top.alone) or costs[0].value > _STANDS_OUT * costs[1].value
+    )
     return Verdict(
         flaw,
         True if surely else None if may_be else False,

@@ -10,13 +10,14 @@ from math import hypot, sqrt
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ludometer.batch import Batch
 from ludometer.engine import Engine
-from ludometer.figure import Z95, Figure
+from ludometer.figure import Z95, Figure, normal
 from ludometer.game import may_need_mixing
 from ludometer.interests import kind_of
-from ludometer.measure.balance.bans import BannedEngine, Menu, obeying
+from ludometer.measure.balance.bans import BannedEngine, Menu, ask_without, obeying
 from ludometer.measure.matches import play_batch
 from ludometer.policy import Decisions, Policy, codes_in, has_choice, random_policy
 from ludometer.support.arrays import Bools, Codes, Floats, Ints
@@ -27,6 +28,8 @@ Adapt = Callable[[Engine, float, int], Policy]
 
 _RANDOM_GAMES = 100
 _FEWEST_REPLAYS = 10
+# Without the only way to score all games are drawn, and keep under this much of their spread.
+_LEAST_CONTEST = 0.5
 # What an interval allows for players who are not perfect: a share of the outcomes' spread, and
 # shares of the cost, below it and above it, before they have adapted and after.
 _LEAST_DOUBT = 0.05
@@ -173,6 +176,20 @@ def _loss(before: Floats, after: Floats, games: int, spread: float) -> Mean:
     variance += (2 * spread / count) ** 2
     gap = float(before.mean() - after.mean())
     return Mean(use * gap, use**2 * variance + gap**2 * use * (1 - use) / games)
+
+
+def cost_alone(players: Players, menu: Menu, games: int, option: int, other: int) -> Figure | None:
+    """An option's screened cost once nobody may take the `other`. None if no contest is left."""
+
+    def without_other(decisions: Decisions) -> ArrayLike:
+        banned = np.full(len(decisions), other)
+        return ask_without(players.policy, players.engine, menu, decisions, banned)
+
+    found = screen(replace(players, policy=without_other), menu, games, 2 * games)
+    if sqrt(games * found.results[0].variance) < _LEAST_CONTEST * players.spread:
+        return None
+    cost = _over_seats(found.losses[option])
+    return normal(cost.value, sqrt(cost.variance), "sampled")
 
 
 def adapted_result(

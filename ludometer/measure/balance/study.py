@@ -21,12 +21,14 @@ from ludometer.measure.balance.played import (
     Screening,
     adapted_result,
     ban_cost,
+    cost_alone,
     screen,
 )
 from ludometer.measure.balance.solved import RestrictedGames
 from ludometer.measure.intervals import estimated
 from ludometer.measure.play_statistics.naming import option_name
 from ludometer.measure.play_statistics.records import Deal, Option, PlayStatistics
+from ludometer.measure.play_statistics.verdicts import even_share
 from ludometer.measure.play_statistics.watching import ValueFunction, make_budget
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Decisions, Policy, codes_in, decisions_at, uniform
@@ -44,6 +46,8 @@ _ADAPTING_EACH, _ADAPTING_IN_ALL = 0.08, 0.7
 _MOST_BANS, _FEWEST_OPTIONS = 12, 2
 # These are shares of the spread of outcomes. A ban that costs less is not trained for.
 _STANDS_OUT = 0.06
+# Two bans that each cost this much of an even share are too near a total loss to be compared.
+_TANGLED = 0.6
 # The players' error is taken from the estimate, within these limits.
 _LEAST_DOUBT, _MOST_DOUBT = 0.03, 0.16
 # With no luck and no secrets, perfect play turns any edge into a win, and trained players do not.
@@ -68,7 +72,7 @@ def solved_balance(oracle: Oracle, play: PlayStatistics, effort: float, seed: in
         costs = _solved_costs(oracle, _wary(players, play, pilot), menu, games, effort)
     except UnprovenError:  # a ban led to positions that an oracle which searches cannot afford
         costs = [estimated(0, 0, 1)] * len(menu)
-    return Balance(_options(play, costs, scale_of(game)), deals)
+    return Balance(_options(play, costs, scale_of(game), {}), deals)
 
 
 def estimated_balance(
@@ -96,7 +100,30 @@ def estimated_balance(
     screening, deals = pool.run_all("Screening options and deals", tasks, len(tasks))
     adapted = _adapt(players, adapt, menu, screening, games, pool)
     costs = [ban_cost(players, screening, one, adapted.get(one)) for one in range(len(menu))]
-    return Balance(_options(play, costs, scale_of(game)), deals)
+    alone = _untangled(players, menu, play, costs, games, pool)
+    return Balance(_options(play, costs, scale_of(game), alone), deals)
+
+
+def _untangled(
+    players: Players,
+    menu: Menu,
+    play: PlayStatistics,
+    costs: list[Figure],
+    games: float,
+    pool: Pool,
+) -> dict[int, Figure]:
+    """A card may be vital only because another pays for it. So each is tried without the other."""
+    scale, ranked = scale_of(players.engine.game), np.argsort([-cost.value for cost in costs])
+    if scale.in_points or not play.contested or not costs:
+        return {}
+    choice = play.actions[ranked[0]].choice
+    pair = [int(one) for one in ranked if play.actions[one].choice == choice][:2]
+    if len(pair) < 2 or costs[pair[1]].value < _TANGLED * even_share(play, scale):
+        return {}
+    each = round(_WATCHED * games)
+    tasks = [partial(_task, cost_alone, players, menu, each, *own) for own in (pair, pair[::-1])]
+    first, second = pool.run_all("Trying two strong options apart", tasks, len(tasks))
+    return {pair[0]: first, pair[1]: second} if first and second else {}
 
 
 def _solved_costs(
@@ -162,7 +189,9 @@ def _task(function: Any, *arguments: Any) -> Any:
     return answer
 
 
-def _options(play: PlayStatistics, costs: Iterable[Figure], scale: Scale) -> list[Option]:
+def _options(
+    play: PlayStatistics, costs: Iterable[Figure], scale: Scale, alone: Mapping[int, Figure]
+) -> list[Option]:
     options = [
         Option(
             action.choice,
@@ -171,8 +200,9 @@ def _options(play: PlayStatistics, costs: Iterable[Figure], scale: Scale) -> lis
             action.use,
             scale.figure(cost, "difference") or cost,
             action.name,
+            alone.get(place),
         )
-        for action, cost in zip(play.actions, costs, strict=True)
+        for place, (action, cost) in enumerate(zip(play.actions, costs, strict=True))
     ]
     choices = list(dict.fromkeys(option.choice for option in options))
     return sorted(options, key=lambda option: choices.index(option.choice))

@@ -132,3 +132,13 @@ def test_an_estimate_spares_an_action_that_is_best_only_in_close_calls():
     oracle = oracle_of(Drawn(graph | ends, roles=["sailor"]))
     actions = play_statistics(Blindfolded(oracle), oracle, {}, 0.1, seed=0).actions
     assert [action.dead for action in actions] == [False, False]
+
+
+@pytest.mark.parametrize(("castle", "names"), [(0.1, [("dragon",)]), (0.47, [])])
+def test_a_card_that_is_vital_only_beside_another_is_not_the_one_named(castle, names):
+    costs = {"castle": (0.5, castle), "dragon": (0.48, 0.48), "hut": (0, None), "pass": (0, None)}
+    options = [
+        Option("buy", name, 1, None, exact(cost), name, alone and exact(alone))
+        for name, (cost, alone) in costs.items()
+    ]
+    assert [one.names for one in check_for_flaws(duel(), WINS, True, options)[1]] == names
