@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
-from math import hypot
+from math import hypot, sqrt
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +12,7 @@ from ludometer.batch import move_limit
 from ludometer.engine import Engine
 from ludometer.envs.engines.limits import UnprovenError
 from ludometer.figure import Figure
+from ludometer.game import Game, player_of
 from ludometer.measure.balance.bans import Menu
 from ludometer.measure.balance.deals import Pilot, played_deals, solved_deals
 from ludometer.measure.balance.played import (
@@ -98,10 +99,21 @@ def estimated_balance(
         partial(_task, partial(played_deals, perfect=False), players, pilot, dealt),
     ]
     screening, deals = pool.run_all("Screening options and deals", tasks, len(tasks))
+    players = replace(players, doubt=hypot(players.doubt, _shortfall(game, screening, optimal)))
     adapted = _adapt(players, adapt, menu, screening, games, pool)
     costs = [ban_cost(players, screening, one, adapted.get(one)) for one in range(len(menu))]
     alone = _untangled(players, menu, play, costs, games, pool)
     return Balance(_options(play, costs, scale_of(game), alone), deals)
+
+
+def _shortfall(game: Game, screening: Screening, optimal: Mapping[str, Figure | None]) -> float:
+    """How far these players' results are from the estimate, which may be of stronger ones."""
+    gaps = [0.0]
+    for role, figure in optimal.items():
+        if figure and screening.results:
+            result, variance = screening.results[player_of(game, role)]
+            gaps.append(max(figure.low - result, result - figure.high) - sqrt(variance))
+    return max(gaps)
 
 
 def _untangled(

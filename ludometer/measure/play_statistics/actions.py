@@ -15,8 +15,8 @@ from ludometer.measure.play_statistics.watching import MoveSample
 from ludometer.support.arrays import Bools, Ints
 
 _RARELY_RIGHT = 0.03
-# One action outclasses another if it looks better at all but this share of the other's choices,
-# and on average by this share of a value network's noise.
+# One action outclasses another if it looks as good at all but this share of the other's choices,
+# and better on average by this share of a value network's noise.
 _EXCEPTIONS, _FAIR_LEAD = 0.1, 0.4
 # Actions that differ by less than this share of that noise are all alike, as in a decided game.
 _CLOSE_CALL = 0.2
@@ -115,7 +115,8 @@ def _outclassing(judged: Judged, kinds: Ints, own: Bools) -> int | None:
     rows, values = judged.rows, np.full(len(judged.choices), -np.inf)
     np.maximum.at(values, rows[own], judged.values[own])
     choices, leads = np.unique(rows[own]), judged.values - values[rows]
-    ahead = np.isfinite(leads) & (leads > 0)
+    # Where a game is safely won or lost they tie, which is no reason to take the worse.
+    ahead = np.isfinite(leads) & (leads >= 0) & ~own
     # The nearest such rival is the likeliest to be the same thing, only better.
     rivals = []
     for other in np.flatnonzero(2 * np.bincount(kinds[ahead]) > len(choices)).tolist():

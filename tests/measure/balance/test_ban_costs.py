@@ -138,3 +138,17 @@ def test_an_estimate_is_of_players_who_have_adapted():
     assert truths["door 2"].value == pytest.approx(0.2)
     assert costs["door 2"].value == pytest.approx(0.2, abs=0.03)
     assert all(holds(costs[name], truth) for name, truth in truths.items())
+
+
+def test_a_weak_network_beside_a_good_estimate_rules_out_no_cost():
+    graph = {"plan": (0, ["lost", "won"]), "won": (OVER, [1]), "lost": (OVER, [0])}
+    oracle, play, exact = solved(Drawn(graph, roles=["player"]))
+
+    def weak(decisions):
+        return decisions.masks.argmax(axis=1)
+
+    optimal = {"player": oracle.ceiling(0)}
+    found = study.estimated_balance(
+        Blindfolded(oracle), weak, lambda *_: weak, optimal, play, 0.01, 0, Pool(size=1)
+    )
+    assert holds(found.options[1].ban_cost, exact.options[1].ban_cost)
