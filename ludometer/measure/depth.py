@@ -236,7 +236,8 @@ class _Referee:
         engine = self._engine
         move = _COMPILED + _PER_ACTION * engine.game.num_actions if engine.compiled else _LOOPED
         playing = self._playouts(entrant) * move * self._random_moves / 2
-        looking = entrant.lookups * self._actions * (move + _NETWORK)
+        recalls = entrant.playouts_per_action > 0 and not engine.game.perfect_information
+        looking = (entrant.lookups + recalls) * self._actions * (move + _NETWORK)
         thinking = playing + _NODE * entrant.playouts + looking
         return (self._moves * move + self._choices * thinking) / 2
 
