@@ -49,8 +49,8 @@ _MARKS: dict[Kind, tuple[str, dict[str, Any]]] = {
     "agents": ("of the players that were found", {"marker": "s", "color": PURPLE, "mfc": "white"}),
     "range": ("not known: in this range", {"marker": "|", "color": GREY, "linestyle": "-"}),
 }
-_LEARNER_COLOURS = {"ppo": BLUE, "dqn": ORANGE, "td": GREEN}
-_OTHER_COLOURS = (PURPLE, RED, SKY)
+_LEARNER_COLOURS = {"ppo": BLUE, "dqn": ORANGE, "td": GREEN, "search": SKY}
+_OTHER_COLOURS = (PURPLE, RED)
 _DASHES = ("-", (0, (5, 1.5)), (0, (1, 1)), (0, (4, 1, 1, 1)))
 # Toward black if negative, and toward white if positive.
 _SHADES = (0, -0.55, 0.4)
