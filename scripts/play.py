@@ -72,7 +72,7 @@ def _entrants(settings: PlaySettings, players: int) -> list[Entrant]:
 
 
 def _filled(entrants: Sequence[Entrant], roster: Roster) -> list[Entrant]:
-    return [own if own.player else own._replace(player=roster.ladder[-1]) for own in entrants]
+    return [own if own.player else own._replace(player=roster.strongest) for own in entrants]
 
 
 def _in_a_browser(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from ludometer.agents.policies.beginner import BEGINNERS_PLAYOUTS
+from ludometer.agents.policies.ladder import DILUTIONS, thinkers
 from ludometer.agents.policies.players import as_policy, name_of
 from ludometer.batch import move_limit
 from ludometer.envs.prepared import PreparedGame
@@ -13,8 +13,6 @@ from ludometer.measure.play_statistics.watching import Table
 from ludometer.oracle.base import Oracle
 from ludometer.policy import Player, Policy, with_noise
 
-_SIMULATIONS, _RECALLED = (64, 256, 1024), (32,)
-_ACCURACIES = (0.5, 0.75, 0.9)
 # How many positions a network asks about for each legal action of each choice that it weighs.
 _NETWORKS_LOOKUPS = 2
 # A function in plain Python takes about as long as so many.
@@ -51,32 +49,20 @@ def estimated_top(quick: Policy, best: Policy, search_steps: float) -> list[Entr
 
 
 def field(prepared: PreparedGame, top: Sequence[Entrant], own: Sequence[Entrant]) -> Field:
-    def thinker(name: str, label: str, **work: int) -> Entrant:
-        return Entrant(name, label, "thinker", as_policy(prepared, name), **work)
-
-    thinkers = [thinker("beginner", "A beginner", playouts_per_action=BEGINNERS_PLAYOUTS)]
-    if prepared.game.perfect_information:
-        thinkers += [
-            thinker(f"mcts:{count}", f"Imagines {count:,} games a move", playouts=count)
-            for count in _SIMULATIONS
-        ]
-    else:
-        thinkers += [
-            thinker(
-                f"playouts:{count}", f"Tries each move {count} times", playouts_per_action=count
-            )
-            for count in _RECALLED
-        ]
+    searchers = [
+        Entrant(name, label, "thinker", as_policy(prepared, name), playouts, per_action)
+        for name, label, playouts, per_action in thinkers(prepared.game)
+    ]
     quick = top[0]
     diluted = [
         Entrant(
             f"{quick.name}@{accuracy}",
-            f"Good play, {accuracy:.0%} of the time",
+            label,
             "diluted",
             with_noise(quick.policy, 1 - accuracy),
             lookups=quick.lookups,
             most_games=quick.most_games,
         )
-        for accuracy in _ACCURACIES
+        for accuracy, label in DILUTIONS.items()
     ]
-    return Field(thinkers, diluted, top, own)
+    return Field(searchers, diluted, top, own)

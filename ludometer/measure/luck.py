@@ -13,7 +13,7 @@ from ludometer.measure.intervals import bounded_mean
 from ludometer.oracle.base import Oracle
 from ludometer.playout import following, play_out
 from ludometer.policy import Decisions, Policy, codes_in
-from ludometer.support.arrays import Floats
+from ludometer.support.arrays import Codes, Floats, Ints
 
 
 class Move(NamedTuple):
@@ -73,10 +73,19 @@ def judge(oracle: Oracle, move: Move) -> tuple[float, float, int]:
 
 
 def played_out(
-    policy: Policy, engine: Engine, move: Move, made: int, games: int, rng: np.random.Generator
-) -> list[Figure]:
-    """Each player's win rate if `policy` took every seat before a move, with so many `made`."""
-    starts = np.repeat(codes_in(engine, move.decision), games, axis=0)
-    batch = Batch(engine, games, rng, made + move_limit(engine.game), starts, made)
+    policy: Policy, engine: Engine, starts: Codes, made: Ints, games: int, rng: np.random.Generator
+) -> list[list[Figure]]:
+    """Each player's win rate from some positions, if `policy` took every seat from then on.
+
+    `starts` has `games` rows for each position, which so many moves were `made` to reach. A
+    position has no figures if a game from it stalls, as it would be counted as lost.
+    """
+    longest = int(made.max()) + move_limit(engine.game)
+    batch = Batch(engine, len(starts), rng, longest, starts, made.repeat(games))
     play_out(batch, following(policy, batch, rng))
-    return [bounded_mean(own, "sampled") for own in batch.scaled_outcomes(np.arange(games)).T]
+    return [
+        []
+        if batch.stopped[rows].any()
+        else [bounded_mean(own, "sampled") for own in batch.scaled_outcomes(rows).T]
+        for rows in np.arange(len(starts)).reshape(-1, games)
+    ]

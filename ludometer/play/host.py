@@ -11,7 +11,7 @@ from typing import Any
 
 from ludometer.game import OVER
 from ludometer.play.log import Log
-from ludometer.play.review import Review, review, with_playouts
+from ludometer.play.review import Review, add_playouts, review
 from ludometer.play.roster import HUMAN, Entrant, Roster
 from ludometer.play.session import Session
 from ludometer.play.views.base import Clicks, Scene, View
@@ -37,7 +37,8 @@ class Game:
     # What became of its entry in the log.
     note: str = ""
     next: "Game | None" = None
-    reviews: dict[tuple[int, bool], Review] = field(default_factory=dict)
+    # Each person's, by whether there was an oracle.
+    reviews: dict[bool, dict[int, Review]] = field(default_factory=dict)
 
 
 @dataclass
@@ -180,11 +181,12 @@ class Host:
 
     def review(self, game: Game, person: int) -> Review:
         """Made once, and once more if the oracle arrives later."""
-        session, key = game.session, (person, bool(self.roster.oracle))
-        if key not in game.reviews:
-            found = review(session, person, self.roster)
-            game.reviews[key] = with_playouts(found, session, person, self.roster)
-        return game.reviews[key]
+        session, is_exact = game.session, bool(self.roster.oracle)
+        if is_exact not in game.reviews:
+            found = {own: review(session, own, self.roster) for own in session.views}
+            add_playouts(found, session, self.roster)
+            game.reviews[is_exact] = found
+        return game.reviews[is_exact][person]
 
 
 def frame_at(view: View, steps: int) -> int:

@@ -56,7 +56,7 @@ class Log:
                 writer.writerows(row | common for row in _rows(session))
             text += "\r\n" * (text[-1:] not in "\r\n") + added.getvalue()
             write_text(self.path, _BYTE_ORDER_MARK * (not text.isascii()) + text, ours=True)
-        self._unwritten.clear()
+            self._unwritten.clear()
 
     def _read(self) -> tuple[str, int]:
         """The file's text, and the highest number of a game in it."""

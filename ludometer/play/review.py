@@ -1,5 +1,6 @@
 """Hints during a game and its review afterwards, in words. The figures are `measure/luck.py`'s."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple
 
@@ -9,9 +10,18 @@ from ludometer.measure import luck
 from ludometer.oracle.base import Oracle
 from ludometer.play.roster import Adviser, Roster
 from ludometer.play.session import Session
-from ludometer.policy import Decisions, choose, has_choice, probabilities, random_policy, samples
+from ludometer.policy import (
+    Decisions,
+    choose,
+    codes_in,
+    has_choice,
+    on_forced,
+    probabilities,
+    samples,
+)
 from ludometer.scale import scale_of
 from ludometer.support.arrays import Floats
+from ludometer.support.errors import InputError
 from ludometer.support.seeding import generator
 
 _MOVES_SHOWN: Final = 3
@@ -22,7 +32,9 @@ _LARGEST_SHARE_OMITTED: Final = 0.005
 # A trained player is said to shun a move that it makes less often than this.
 _SHUNNED: Final = 0.1
 _POSITIONS_PLAYED_OUT: Final = 30
-_PLAYOUTS, _PLAYOUTS_IN_PYTHON = 200, 20
+_FEWEST_PLAYOUTS, _MOST_PLAYOUTS = 20, 200
+# In all of a review's playouts, by whether the rules are compiled.
+_MOVES_PLAYED_OUT: Final = {True: 300_000, False: 20_000}
 
 
 class Hint(NamedTuple):
@@ -59,14 +71,33 @@ class Review:
     mistakes_title: str = "Your costliest moves"
     mistakes: list[Mistake] = field(default_factory=list)
 
+    @property
+    def span(self) -> tuple[float, float]:
+        """The lowest and highest shares on the chart."""
+        shares = [share for own in self.points for share in own.interval or [own.share]]
+        return (min(shares), max(shares)) if len({*shares}) > 1 else (0, 1)
+
 
 def hints(session: Session, roster: Roster) -> dict[int, Hint]:
     """For each action of the person who is asked. Empty if nobody can advise."""
-    if oracle := roster.oracle:
-        return _exact_hints(oracle, session.replayed(oracle.engine)[1])
-    if not (adviser := roster.adviser):
-        return {}
-    shares = _preferences(adviser, session.decision)
+    try:
+        if oracle := roster.oracle:
+            return _exact_hints(oracle, session.replayed(oracle.engine)[1])
+        return _advice(roster.adviser, session, roster) if roster.adviser else {}
+    except InputError as error:
+        if session.game.perfect_information:
+            raise
+        raise InputError("there is no hint here, for a reason that may quote a secret.") from error
+
+
+def _advice(adviser: Adviser, session: Session, roster: Roster) -> dict[int, Hint]:
+    decision = session.decision
+    if on_forced(adviser.policy):
+        # It has a memory, so it starts afresh and is shown all that the person was asked.
+        moves, decision = session.replayed(roster.prepared.engine)
+        for move in _choices(moves, session.mover, with_forced=True).values():
+            _preferences(adviser, move.decision)
+    shares = _preferences(adviser, decision)
     return {
         action: Hint(f"{adviser.name} plays this {share:.0%} of the time", share == shares.max())
         if share < 1
@@ -105,13 +136,15 @@ def _preferences(adviser: Adviser, decision: Decisions) -> Floats:
 
 def review(session: Session, person: int, roster: Roster) -> Review:
     """Of a finished game. With hidden information it rests on what the person knew, and no more."""
+    if not roster.hints:
+        return Review(remark="There is none, as hints=false.")
     if oracle := roster.oracle:
         return _exact_review(session, person, oracle)
     found = Review(remark="Telling luck from errors takes an exact solution, and none is at hand.")
     if adviser := roster.adviser:
         found.mistakes_title = f"Moves that {adviser.name} would have played otherwise"
-        shunned = []
-        for steps, move in _choices(session.replayed(roster.prepared.engine)[0], person).items():
+        shunned, moves = [], session.replayed(roster.prepared.engine)[0]
+        for steps, move in _choices(moves, person, bool(on_forced(adviser.policy))).items():
             shares = _preferences(adviser, move.decision)
             if shares[move.action] < _SHUNNED * shares.max():
                 mistake = _mistake(session, steps, int(shares.argmax()), "")
@@ -145,23 +178,30 @@ def _exact_review(session: Session, person: int, oracle: Oracle) -> Review:
     return found
 
 
-def with_playouts(found: Review, session: Session, person: int, roster: Roster) -> Review:
-    """Chart a game that has no oracle by playing on from its positions, if none is secret."""
-    if found.points or not (roster.hints and session.game.perfect_information):
-        return found
-    engine, name, policy = roster.prepared.engine, "random", random_policy
-    if roster.adviser and not samples(roster.adviser.policy):
-        name, policy = roster.adviser  # type: ignore[assignment]
-    games = _PLAYOUTS if engine.compiled else _PLAYOUTS_IN_PYTHON
-    moves, rng = [*session.replayed(engine)[0].items()], generator(session.seed, "play", "review")
-    for made in range(0, len(moves), len(moves) // _POSITIONS_PLAYED_OUT + 1):
-        steps, move = moves[made]
-        share = luck.played_out(policy, engine, move, made, games, rng)[person]
-        found.points.append(Point(steps, share.value, interval=(share.low, share.high)))
-    found.points.append(Point(len(session.steps), session.shares[person]))
-    found.title = f"{_measure(session)}, if {name} played every seat from then on"
-    found.remark = f"Each point is from {games} games, with its 95% interval. {found.remark}"
-    return found
+def add_playouts(reviews: Mapping[int, Review], session: Session, roster: Roster) -> None:
+    """Chart the people's chances in a game that has no oracle, by playing on from its positions."""
+    engine, rng = roster.prepared.engine, generator(session.seed, "play", "review")
+    moves = [*session.replayed(engine)[0].items()]
+    if not (moves and roster.hints) or any(found.points for found in reviews.values()):
+        return
+    made = np.arange(0, len(moves), len(moves) // _POSITIONS_PLAYED_OUT + 1)
+    affordable = _MOVES_PLAYED_OUT[engine.compiled] // int((len(moves) - made).sum())
+    games = min(max(round(affordable, -1), _FEWEST_PLAYOUTS), _MOST_PLAYOUTS)
+    starts = np.concatenate([codes_in(engine, moves[at][1].decision) for at in made.repeat(games)])
+    starts = session.views[min(reviews)].reshuffled(engine, starts, rng)
+    name, policy = roster.stand_in
+    chances = luck.played_out(policy, engine, starts, made, games, rng)
+    method = f"Each point is from {games} games, with its 95% interval."
+    if not session.game.perfect_information:
+        method += " This is hindsight: they start from the true position, secrets included."
+    for person, found in reviews.items():
+        found.title = f"{_measure(session)}, if {name} played every seat from then on"
+        found.remark = f"{method} {found.remark}"
+        for at, shares in zip(made, chances, strict=True):
+            if shares:
+                own = shares[person]
+                found.points.append(Point(moves[at][0], own.value, interval=(own.low, own.high)))
+        found.points.append(Point(len(session.steps), session.shares[person]))
 
 
 def account(session: Session, person: int, split: luck.Split) -> list[tuple[str, Floats]]:
@@ -180,11 +220,13 @@ def _measure(session: Session) -> str:
     return "Expected outcome" if scale_of(session.game).in_points else "Chance of winning"
 
 
-def _choices(moves: dict[int, luck.Move], person: int) -> dict[int, luck.Move]:
+def _choices(
+    moves: dict[int, luck.Move], person: int, with_forced: bool = False
+) -> dict[int, luck.Move]:
     return {
         steps: move
         for steps, move in moves.items()
-        if move.player == person and has_choice(move.decision.masks)[0]
+        if move.player == person and (with_forced or has_choice(move.decision.masks)[0])
     }
 
 

@@ -7,17 +7,21 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from pkgutil import resolve_name
 from typing import Final, NamedTuple
 
+from ludometer.agents.policies.ladder import DILUTIONS, thinkers
 from ludometer.agents.policies.players import as_policy
 from ludometer.envs.prepared import PreparedGame
+from ludometer.figure import Figure
 from ludometer.game import player_of
 from ludometer.oracle.base import Oracle
 from ludometer.play.session import Seat, Session
-from ludometer.policy import Policy
+from ludometer.policy import Policy, samples
 from ludometer.records.player_rows import split_names
 from ludometer.records.tables.cells import fold
+from ludometer.storage.documents import RESULT_FILE, read_result
 from ludometer.support.errors import InputError
 from ludometer.support.seeding import generator
 from ludometer.support.text import quoted
@@ -27,8 +31,12 @@ LONGEST_NAME: Final = 30
 _FRESH_SEEDS: Final = 10**9
 # Unless the oracle is asked for by name, a search for a proof gets only seconds.
 _PROOF_EFFORT: Final = 0.1
-# The rungs up to a best player.
-_DILUTIONS: Final = ("@0.5", "@0.75", "@0.9", "")
+# With rules in plain Python, a larger search would keep a person waiting.
+_QUICK_PLAYOUTS: Final = 100
+_DILUTION: Final = re.compile(r"@[\d.]+$")
+_SEARCH: Final = re.compile(r":(search|lookahead)\d+$")
+# An analysis may be someone else's, so a rung that could run a file's code is not taken from it.
+_RUNG: Final = re.compile(r"(RUN(:search0)?|oracle|random|beginner|(mcts|playouts):\d+)(@[\d.]+)?")
 
 
 class Entrant(NamedTuple):
@@ -52,6 +60,8 @@ class Roster:
     ) -> None:
         self.prepared, self.hints, self._device = prepared, hints, device
         self._named = [name for name in dict.fromkeys(named) if name != HUMAN]
+        plain = (_DILUTION.sub("", name) for name in self._named)
+        self._folders = [name for name in plain if _is_trained(name)]
         self._policies: dict[str, Policy] = {}
         # Loaded before the game is solved, so that a mistyped name is refused at once.
         for name in self._named:
@@ -85,24 +95,58 @@ class Roster:
     @cached_property
     def adviser(self) -> Adviser | None:
         """A trained player, who gives the hints where there is no oracle."""
-        folders = [name for name in self._named if _is_trained(name)]
-        names = [*folders, *self._shipped] if self.hints else []
+        names = [*self._folders, *self._shipped] if self.hints else []
         return Adviser(names[0], self.policy(names[0])) if names else None
 
     @property
-    def ladder(self) -> list[str]:
-        """The players that are ready, the strongest last."""
-        names = ["random", "beginner"]
-        if self.prepared.game.perfect_information:
-            names += ["mcts:100", "mcts:1000"] if self.prepared.engine.compiled else ["mcts:100"]
-        names += [*self.prepared.registration.examples, *self._shipped]
-        return [*names, *(f"oracle{share}" for share in _DILUTIONS if self.oracle)]
+    def stand_in(self) -> Adviser:
+        """The best player who is quick enough to play thousands of games for a review."""
+        name = (*self.prepared.registration.examples, "random")[0]
+        if self.adviser and not samples(self.adviser.policy):
+            name = _SEARCH.sub("", self.adviser.name) + ":search0"
+            if not self._can_load(name):
+                return self.adviser
+        return Adviser(name, self.policy(name))
 
     @property
-    def offered(self) -> list[str]:
+    def ladder(self) -> dict[str, str]:
+        """The players that are ready, with their labels, the strongest last."""
+        prepared = self.prepared
+        labels = {"random": "Random moves"} | {
+            own.name: own.label
+            for own in thinkers(prepared.game)
+            if prepared.engine.compiled or own.playouts <= _QUICK_PLAYOUTS
+        }
+        labels |= dict.fromkeys(prepared.registration.examples, "Follows fixed rules")
+        labels |= dict.fromkeys(self._shipped, "A trained agent")
+        return labels | (_up_to("oracle", "The solver's play") if self.oracle else {})
+
+    @property
+    def strongest(self) -> str:
+        return [*self.ladder][-1]
+
+    @property
+    def offered(self) -> dict[str, str]:
         """All that a page may ask for. Loading any other POLICY could run a file's code."""
-        rungs = [name + share for name in self._named if _is_trained(name) for share in _DILUTIONS]
-        return [*dict.fromkeys([*self.ladder, *rungs, *self._named])]
+        labels = self.ladder
+        for folder in self._folders:
+            labels |= _up_to(folder, "Your trained player") | self._rungs_of(folder)
+        return labels | {name: "" for name in self._named if name not in labels}
+
+    def _rungs_of(self, folder: str) -> dict[str, str]:
+        """The ladder that an analysis of this game measured, with each rung's rating."""
+        path = Path(folder).expanduser()
+        result = read_result(path) if (path / RESULT_FILE).is_file() else None
+        if not (result and result.get("depth")):
+            return {}
+        # An estimate's player was held to this game when it was loaded.
+        if "evidence" not in result and result["game"] != self.prepared.identity.header["game"]:
+            return {}
+        return {
+            rung["policy"].replace("RUN", folder): f"{rung['label']}, {_rating(rung['elo'])}"
+            for rung in result["depth"]["ladder"]
+            if _RUNG.fullmatch(rung["policy"])
+        }
 
     def policy(self, name: str) -> Policy:
         if name not in self._policies:
@@ -135,10 +179,21 @@ class Roster:
 
     @cached_property
     def _shipped(self) -> list[str]:
+        return ["pretrained"] if self._can_load("pretrained") else []
+
+    def _can_load(self, name: str) -> bool:
         with suppress(InputError):
-            self.policy("pretrained")
-            return ["pretrained"]
-        return []
+            self.policy(name)
+        return name in self._policies
+
+
+def _up_to(name: str, label: str) -> dict[str, str]:
+    """A good player, after its weakened forms."""
+    return {f"{name}@{share}": words for share, words in DILUTIONS.items()} | {name: label}
+
+
+def _rating(elo: Figure) -> str:
+    return "Elo " + " to ".join(dict.fromkeys(f"{end:z.0f}" for end in (elo.low, elo.high)))
 
 
 def _is_trained(name: str) -> bool:

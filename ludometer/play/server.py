@@ -23,7 +23,7 @@ from ludometer.play.views.base import Scene, View
 from ludometer.scale import scale_of
 from ludometer.support.errors import InputError
 from ludometer.support.terminal import notify, say
-from ludometer.support.text import printable, quoted
+from ludometer.support.text import quoted
 
 LOOPBACK: Final = "127.0.0.1"
 _HEADERS: Final = {
@@ -54,8 +54,10 @@ class Site:
         app.before_request(self._admit)
         app.after_request(_with_headers)
         app.teardown_request(self._dismiss)
-        app.register_error_handler(HTTPException, _refusal)
-        app.register_error_handler(InputError, lambda error: ({"error": str(error)}, 422))
+        app.register_error_handler(
+            HTTPException, lambda error: _plain(error.description, error.code)
+        )
+        app.register_error_handler(InputError, lambda error: _plain(str(error), 422))
         app.get("/")(self._lobby)
         app.post("/")(self._start)
         app.get("/seats/<key>")(self._seats)
@@ -82,7 +84,7 @@ class Site:
         return render_template(
             "lobby.html.j2",
             entrants=[
-                own._replace(player=own.player or roster.ladder[-1])
+                own._replace(player=own.player or roster.strongest)
                 for own in entrants or self._entrants
             ],
             offered=roster.offered,
@@ -110,7 +112,7 @@ class Site:
         except InputError as error:
             return self._lobby(entrants, str(error)), 422
         self._entrants = [own._replace(role=None) for own in entrants]
-        notify(f"A game has begun at {request.host_url.rstrip('/')}{address_of(game)}")
+        _announce(game)
         return redirect(address_of(game), 303)
 
     def _seats(self, key: str) -> str:
@@ -142,11 +144,8 @@ class Site:
         return report | {"has_hints": bool(self._roster.oracle or self._roster.adviser)}
 
     def _hints(self, key: str) -> dict[str, Any]:
-        screen, found = self._screen(key), {}
-        if screen.asked is not None:
-            # An error's message may quote a hidden state, so it is shown only once play is over.
-            with screen.game.session.stopping_at_faults():
-                found = hints(screen.game.session, self._roster)
+        screen = self._screen(key)
+        found = {} if screen.asked is None else hints(screen.game.session, self._roster)
         return {"turn": screen.turn, "hints": {a: hint._asdict() for a, hint in found.items()}}
 
     def _review(self, key: str) -> str:
@@ -154,11 +153,11 @@ class Site:
         session = screen.game.session
         if session.mover != OVER or session.fault or screen.holder is None:
             abort(409, "Only a finished game has a review.")
-        shown = screen.people if session.game.perfect_information else [screen.holder]
-        return "".join(self._review_for(screen, person, screen.holder) for person in shown)
+        return "".join(self._review_for(screen, person, screen.holder) for person in screen.people)
 
     def _review_for(self, screen: Screen, person: int, holder: int) -> str:
         session, found = screen.game.session, self._host.review(screen.game, person)
+        scale = scale_of(session.game)
         changes = account(session, person, found.split) if found.split else []
         return render_template(
             "review.html.j2",
@@ -166,7 +165,10 @@ class Site:
             who=session.plates[person].who if len(screen.people) > 1 else "",
             person=person,
             changes=[(cause, change[person]) for cause, change in changes],
-            show=scale_of(session.game).show,
+            show=scale.show,
+            # Scores seldom come near their bounds.
+            span=found.span if scale.in_points else (0, 1),
+            decimals=int(scale.in_points),
             frame_at=partial(frame_at, session.views[holder]),
             last=max(len(session.views[holder].frames) - 1, 1),
             is_solving=self._roster.is_unsolved,
@@ -175,12 +177,19 @@ class Site:
     def _again(self, key: str) -> ResponseReturnValue:
         if (screen := self._screen(key)).game.session.mover != OVER:
             abort(409, "This game is not over.")
-        return redirect(f"/at/{self._host.again(screen).key}", 303)
+        is_first, following = screen.game.next is None, self._host.again(screen)
+        if is_first:
+            _announce(following.game)
+        return redirect(f"/at/{following.key}", 303)
 
 
 def address_of(game: Game) -> str:
     """The path of its one screen, or of the list of them."""
     return f"/at/{game.screens[0].key}" if len(game.screens) == 1 else f"/seats/{game.key}"
+
+
+def _announce(game: Game) -> None:
+    notify(f"A game has begun at {request.host_url.rstrip('/')}{address_of(game)}")
 
 
 def _draw(view: View, scene: Scene) -> str:
@@ -192,12 +201,8 @@ def _with_headers(response: Response) -> Response:
     return response
 
 
-def _refusal(error: HTTPException) -> ResponseReturnValue:
-    return (
-        f"{printable(error.description or '')}\n",
-        error.code or 500,
-        {"Content-Type": "text/plain; charset=utf-8"},
-    )
+def _plain(message: str, status: int) -> ResponseReturnValue:
+    return f"{message}\n", status, {"Content-Type": "text/plain; charset=utf-8"}
 
 
 def listen(site: Site, port: int) -> BaseWSGIServer:

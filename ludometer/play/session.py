@@ -43,7 +43,7 @@ class Session:
         self.game = game = engine.game
         self.seats, self.seed = seats, seed
         self.plates = [
-            Plate(seat.name if seat.name and not seat.policy else role, seat.name or "you")
+            Plate(seat.name if seat.name and not seat.policy else role, seat.name or "you", role)
             for seat, role in zip(seats, seat_names(game.roles), strict=True)
         ]
         view = resolve_name(registration(game).view)

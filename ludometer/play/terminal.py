@@ -8,6 +8,7 @@ from ludometer.play.review import Hint, account, hints, review
 from ludometer.play.roster import Roster
 from ludometer.play.session import Session
 from ludometer.scale import scale_of
+from ludometer.support.errors import InputError
 from ludometer.support.terminal import notify, say, show_table
 
 # The screen, and what has scrolled off it.
@@ -88,19 +89,27 @@ class Terminal:
         choices = f"1-{len(menu)}{', h for a hint' if has_hints else ''}, q to leave"
         self._show_position(person)
         if len(session.views) > 1:
-            say(f"{session.plates[person].who} to move:")
+            say(f"{session.plates[person].who} ({session.plates[person].role}) to move:")
         self._show_menu(person, menu, {})
         while (answer := _read(f"Your move ({choices}): ")) not in menu:
             if has_hints and answer in ("h", "hint", "?"):
-                if not (roster.oracle or roster.adviser):
-                    self._solve("hints")
-                self._show_menu(person, menu, found := hints(session, roster))
-                if not found:
-                    say(str(roster.prepared.solution))
+                self._show_hints(person, menu)
             else:
                 say("That is not one of the choices.")
         say("")
         return menu[answer]
+
+    def _show_hints(self, person: int, menu: dict[str, int]) -> None:
+        if not (self._roster.oracle or self._roster.adviser):
+            self._solve("hints")
+        try:
+            found = hints(self._session, self._roster)
+        except InputError as error:
+            notify(*error.lines)
+        else:
+            self._show_menu(person, menu, found)
+            if not found:
+                say(str(self._roster.prepared.solution))
 
     def _solve(self, purpose: str) -> None:
         if self._roster.is_unsolved:

@@ -11,10 +11,11 @@ from ludometer import OVER, InputError, make_game
 from ludometer.cli.main import main
 from ludometer.envs.bang import cards, table
 from ludometer.envs.bang.kernels import table_of
-from ludometer.play.review import review, with_playouts
-from ludometer.play.roster import HUMAN, Adviser, Entrant
+from ludometer.envs.prepared import prepare
+from ludometer.play.review import review
+from ludometer.play.roster import HUMAN, Adviser, Entrant, Roster
 from ludometer.play.server import listen
-from ludometer.policy import generator_for
+from ludometer.policy import generator_for, memory_for
 from ludometer.records.rating.reading import read_matches
 from ludometer.records.tables import Source
 from ludometer.rules import Rules, pile, slot
@@ -158,13 +159,17 @@ class Sealed(Rules):
     def play(self):
         while self.count[0] < 3 and self.choose(0, "more", [True, False], secret=True):
             self.count[0] += 1
+            self.roll(2, seen_by=0)
         right = self.choose(1, "guess", range(4)) == self.count[0]
         return [not right, right]
+
+    def render(self, player):
+        return "A sealed box"
 
 
 @pytest.mark.medium
 def test_secret_moves_cannot_even_be_counted():
-    host, seen = hosting(Sealed(), hints=False), set()
+    host, seen, frames = hosting(Sealed(), hints=False), set(), set()
     for count in range(3):
         entrants = Entrant(HUMAN, "Ada", "first"), Entrant(HUMAN, "Bo", "second")
         _, ada, bo = seated(host, *entrants, own_tabs=True)
@@ -173,10 +178,12 @@ def test_secret_moves_cannot_even_be_counted():
             [option] = [own for own in ada.look()["options"] if own["words"] == f"more: {more}"]
             ada.send(action=option["action"])
         bo.look()
+        frames.add(len(bo.frames))
         seen.add(tuple(dict.fromkeys(bo.received)))
     # It was asked more often, and told nothing more.
     assert len({(replies[0], replies[-1]) for replies in seen}) == 1
     assert max(map(len, seen)) == 3
+    assert len(frames) == 1
 
 
 @pytest.fixture(scope="module")
@@ -319,10 +326,10 @@ def test_a_game_is_dealt_before_a_long_solve_and_takes_up_the_oracle_later(monke
     monkeypatch.setattr("ludometer.oracle.quick.is_quick", lambda _: False)
     host = hosting(shootout())
     game, me = against(host, role="first")
-    assert host.roster.ladder[-1] != "oracle"
+    assert host.roster.strongest != "oracle"
     assert not me.look()["has_hints"]
     host.roster.solve()
-    assert host.roster.ladder[-1] == "oracle"
+    assert host.roster.strongest == "oracle"
     assert me.look()["has_hints"]
     hints = me.get("/hints").json["hints"]
     assert [hints[action]["words"] for action in "01"] == ["wins 66.67%  best", "wins 50.00%"]
@@ -366,19 +373,115 @@ def test_a_hidden_games_render_tells_what_others_did():
     assert me.events == ["So far: bet"]
 
 
-def test_without_an_oracle_the_chart_is_of_games_played_out(monkeypatch):
+@pytest.fixture
+def unsolved(monkeypatch):
     monkeypatch.setattr("ludometer.oracle.quick.is_quick", lambda _: False)
-    ends = {"won": (OVER, (1, 0)), "lost": (OVER, (0, 1))}
-    host = hosting(Drawn({0: (0, [1, "lost"]), 1: (1, ["won", "lost"]), **ends}))
+
+
+ENDS = {"won": (OVER, (1, 0)), "lost": (OVER, (0, 1))}
+
+
+@pytest.mark.parametrize("is_open", [True, False])
+def test_without_an_oracle_the_chart_is_of_games_played_out(unsolved, is_open):
+    graph = {0: (0, [1, "lost"]), 1: (1, ["won", "lost"]), **ENDS}
+    host = hosting(Drawn(graph, perfect_information=is_open))
     game, me = against(host, role="first")
     me.look()
+    assert me.get("/review").status_code == 409
     me.send(action=0)
     me.look()
-    found = with_playouts(review(game.session, 0, host.roster), game.session, 0, host.roster)
-    for point, truth in zip(found.points, (1 / 4, 1 / 2), strict=False):
+    found = host.review(game, 0)
+    for point, truth in zip(found.points[:-1], (1 / 4, 1 / 2), strict=True):
         assert truth - 0.2 < point.interval[0] < truth < point.interval[1] < truth + 0.2
     assert found.split is None
-    assert "if random played every seat" in me.get("/review").text
+    assert "if random played every seat" in (page := me.get("/review").text)
+    assert ("hindsight" in page) != is_open
+
+
+def test_a_game_that_stalls_when_played_out_is_not_charted_as_lost(unsolved):
+    host = hosting(Drawn({0: (0, [0, "won", "lost"]), **ENDS}))
+    host.roster.adviser = Adviser("idler", lambda decisions: np.zeros(len(decisions), int))
+    game, me = against(host, role="first")
+    me.look()
+    me.send(action=1)
+    assert [point.share for point in host.review(game, 0).points] == [1]
+
+
+@pytest.mark.medium
+def test_bangs_chart_does_not_know_the_order_of_the_deck():
+    host = hosting(make_game("bang", players=4))
+    game, me = against(host, "scripted")
+    me.play_out(np.random.default_rng(0))
+    [(person, view)], engine = game.session.views.items(), host.roster.prepared.engine
+    old = table_of(state := game.session.steps[0].after)
+    codes = view.reshuffled(engine, engine.encode([state] * 2), np.random.default_rng(0))
+    tables, size = [old, *map(table_of, engine.decode(codes))], old.count[table.DECK]
+    assert len({t.deck.tobytes() for t in tables}) == len({t.luck for t in tables}) == 3
+    assert all({*t.deck[:size]} == {*old.deck[:size]} for t in tables)
+    assert all((t.place == old.place).all() for t in tables)
+    found = host.review(game, person)
+    assert "if scripted played" in found.title
+    assert len(found.points) > 10
+    assert 0 < found.points[0].share < 1
+
+
+def test_an_adviser_with_a_memory_is_shown_each_of_the_persons_moves_once(unsolved):
+    def counter(decisions):
+        memory, places = memory_for(counter, decisions, ())
+        memory[places] += 1
+        return np.where(memory[places] == 3, 1, 0)
+
+    counter.samples, counter.on_forced = True, counter
+    host = hosting(Drawn({0: (0, [1]), 1: (0, [2, "lost"]), 2: (0, ["lost", "won"]), **ENDS}))
+    host.roster.adviser = Adviser("counter", counter)
+    game, me = against(host, role="first")
+    for advised in "01":
+        me.look()
+        assert [[*me.get("/hints").json["hints"]] for _ in range(3)] == [[advised]] * 3
+        me.send(action=int(advised))
+    assert not host.review(game, 0).mistakes
+
+
+@pytest.mark.parametrize("is_open", [True, False])
+def test_a_hint_that_fails_neither_ends_the_game_nor_tells_a_secret(unsolved, is_open):
+    def broken(decisions):
+        raise InputError("failed at the ace")
+
+    host = hosting(Drawn({0: (0, ["won", "lost"]), **ENDS}, perfect_information=is_open))
+    host.roster.adviser = Adviser("coach", broken)
+    _, me = against(host, role="first")
+    me.look()
+    reply = me.get("/hints")
+    assert (reply.status_code, "the ace" in reply.text) == (422, is_open)
+    assert me.send(action=0)["status"] == "You win."
+
+
+def test_people_at_one_device_see_their_roles_and_each_gets_a_review(capsys):
+    host = hosting(Drawn({0: (0, ["lost", "won"]), **ENDS}, perfect_information=False))
+    game, me = seated(host, Entrant(HUMAN, "Ada", "first"), Entrant(HUMAN, "Bo"))
+    me.play_out(np.random.default_rng(0))
+    assert re.findall(r"<b>(\w+)</b><small>(\w*)", me.frames[0]["table"]) == [
+        ("Ada", "first"),
+        ("Bo", ""),
+    ]
+    assert re.findall(r"Review for (\w+)", me.get("/review").text) == ["Ada", "Bo"]
+    for _ in range(2):
+        me.client.post(f"{me.path}/again")
+    assert capsys.readouterr().err.count(game.next.screens[0].key) == 1
+
+
+@pytest.mark.medium
+def test_the_rungs_of_an_analysis_are_offered_but_no_code_that_it_names(tmp_path):
+    assert main(["analyse", "game=blackjack", "effort=0.01", f"out={tmp_path}"]) == 0
+    result = json.loads((file := tmp_path / "result.json").read_text())
+    rungs = [*result["depth"]["ladder"]]
+    result["depth"]["ladder"].append(rungs[0] | {"policy": "mine.py:play"})
+    file.write_text(json.dumps(result))
+    offered = Roster(prepare("blackjack"), [f"{tmp_path}@0.8"], hints=False).offered
+    assert all(offered[rung["policy"]].startswith(f"{rung['label']}, Elo ") for rung in rungs)
+    assert "mine.py:play" not in offered
+    other = Roster(prepare(make_game("blackjack", ranks=5)), [str(tmp_path)], hints=False)
+    assert not any("Elo" in label for label in other.offered.values())
 
 
 class Grid(Rules):

@@ -245,9 +245,11 @@ $("back").onclick = () => {
 };
 table.onclick = () => $("back").hidden || $("back").click();
 $("hint").onclick = async () => {
-  const reply = await (await fetch(`${location.pathname}/hints`)).json();
-  if (reply.turn !== report.turn) return;
-  advice = reply.hints;
+  const reply = await fetch(`${location.pathname}/hints`);
+  if (!reply.ok) return ($("note").textContent = await reply.text());
+  const { turn, hints } = await reply.json();
+  if (turn !== report.turn) return;
+  advice = hints;
   showControls();
 };
 $("pace").value = localStorage.pace ?? $("pace").value;

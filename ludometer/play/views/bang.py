@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from ludometer.engine import Engine
 from ludometer.envs.bang import actions, cards, table, text
 from ludometer.envs.bang.game import TEAM_OF, Bang
 from ludometer.envs.bang.kernels import table_of
@@ -14,6 +15,7 @@ from ludometer.envs.bang.seating import clockwise, distance
 from ludometer.envs.bang.table import DECK, DISCARDS, FRONT, HAND, OFFER, Table
 from ludometer.envs.bang.turn import card_put_back
 from ludometer.play.views.base import Clicks, Line, Scene, Step, View
+from ludometer.support.arrays import Codes
 
 _QUESTIONS = {
     table.ASK_PLAY: "Play a card, or end your turn",
@@ -83,6 +85,14 @@ class BangView(View):
             "seat": summary.seats[player],
             "character": summary.characters[player],
         }
+
+    def reshuffled(self, engine: Engine, codes: Codes, rng: np.random.Generator) -> Codes:
+        tables = [table_of(state) for state in engine.decode(codes)]
+        for t in tables:
+            t.luck = rng.integers(2**63)
+            # A card that Kit Carlson has put back stays on top.
+            rng.shuffle(t.deck[: int(t.count[DECK]) - int(t.top_is_known)])
+        return engine.encode([t.tobytes() for t in tables])
 
     def _seat(self, t: Table, me: int, seat: int) -> Scene:
         is_over, alive = t.phase == table.FINISHED, bool(t.alive[seat])

@@ -3,8 +3,12 @@
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
+from ludometer.engine import Engine
 from ludometer.envs.validation.contract import FAULTS, rules_error
 from ludometer.game import CHANCE, Game, State, describe, render
+from ludometer.support.arrays import Codes
 
 # What a view's template draws. It holds nothing that the viewer may not see.
 Scene = dict[str, Any]
@@ -24,6 +28,7 @@ class Plate(NamedTuple):
 
     label: str
     who: str
+    role: str = ""
 
 
 class Line(NamedTuple):
@@ -87,8 +92,15 @@ class View:
         """None leaves the table as it was."""
         if self.game.mover(state) == CHANCE:
             return None
-        mover = self.game.mover(state) if self.game.perfect_information else None
-        return {"text": self.text(state), "plates": self.plates, "active": mover}
+        if self.game.perfect_information:
+            return {
+                "text": self.text(state),
+                "plates": self.plates,
+                "active": self.game.mover(state),
+            }
+        plates = [own._replace(role="") for own in self.plates]
+        plates[self.player] = self.plates[self.player]
+        return {"text": self.text(state), "plates": plates, "active": None}
 
     def text(self, state: State) -> str:
         """The table, for a terminal."""
@@ -109,6 +121,10 @@ class View:
     def record(self, end: State, player: int) -> dict[str, Any]:
         """Columns of the log that the game fills in its own way."""
         return {}
+
+    def reshuffled(self, engine: Engine, codes: Codes, rng: np.random.Generator) -> Codes:
+        """The same positions with new luck to come, for a game whose states fix it in advance."""
+        return codes
 
     def _ask(self, rule: Callable[[Game, State, int], str], state: State, number: int) -> str:
         try:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ludometer.game import CHANCE
+from ludometer.game import CHANCE, OVER
 from ludometer.play.views.base import Clicks, Line, Scene, Step, View
 from ludometer.rules.compiler.program import Program
 from ludometer.rules.declarations import TURN, Declaration, Rules, label
@@ -59,7 +59,7 @@ class RulesView(View):
         self._labels = [plate.label for plate in self.plates]
         self._of_players = _choices_of_players(self.game.rules, self.game.program)
         self._rolls: list[str] = []
-        self._after_roll = False
+        self._after_roll, self._own_text = False, ""
         super().begin(start)
 
     def tell(self, step: Step) -> list[Line]:
@@ -87,18 +87,21 @@ class RulesView(View):
             if part.seen or part.declaration.is_pile:
                 things[part.owner].append(self._drawn(part))
         turn, mover = (int(rows_of([state])[0, TURN]) - 1) // 2, self.game.mover(state)
-        active = mover if self.game.perfect_information and mover != CHANCE else turn
+        is_open = mover == OVER or (self.game.perfect_information and mover != CHANCE)
+        active = mover if is_open else turn
         count = len(self.plates)
         seats = [
             {"seat": at, "plate": self.plates[at], "things": things[at], "active": at == active}
             for at in ((self.player + later) % count for later in range(count))
         ]
-        has_own_text = hasattr(self.game.rules, "render") and mover != CHANCE
+        # It stays as it is while chance moves, or a secret roll would show.
+        if hasattr(self.game.rules, "render") and mover != CHANCE:
+            self._own_text = self.text(state)
         return {
             "seats": seats,
             "shared": things[None],
             "rolls": [] if any(part.is_dice and part.size for part in parts) else self._rolls,
-            "text": self.text(state) if has_own_text else "",
+            "text": self._own_text,
         }
 
     def question(self, state: bytes) -> str:
