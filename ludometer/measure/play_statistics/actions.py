@@ -17,7 +17,7 @@ from ludometer.support.arrays import Bools, Ints
 _RARELY_RIGHT = 0.03
 # One action outclasses another if it looks as good at all but this share of the other's choices,
 # and better on average by this share of a value network's noise.
-_EXCEPTIONS, _FAIR_LEAD = 0.1, 0.4
+_EXCEPTIONS, _FAIR_LEAD = 0.1, 0.25
 # Actions that differ by less than this share of that noise are all alike, as in a decided game.
 _CLOSE_CALL = 0.2
 
