@@ -31,8 +31,8 @@ _UNIT = 5
 _NO_ROW = -1
 # How often each searched position is learnt from, at least, and how many inside a search are kept.
 _REUSE, _INNER_PER_ROOT = 2, 16
-# The fewest games to search together. Slow rules leave time to learn after each pair.
-_FEWEST_COMPILED, _FEWEST_LOOPED = 8, 2
+# The fewest games to search together. Slow rules leave time for several rounds after each pair.
+_FEWEST_COMPILED, _FEWEST_LOOPED, _ROUNDS_IF_LOOPED = 8, 2, 4
 
 
 class _Games(NamedTuple):
@@ -47,7 +47,9 @@ class _Games(NamedTuple):
         return type(self)(*map(np.concatenate, zip(self, others, strict=True)))
 
     def take(self, rows: slice) -> Self:
-        return self._make(column[rows] for column in self)
+        return type(self)(
+            self.codes[rows], self.last_movers[rows], self.values[rows], self.rows[rows]
+        )
 
 
 class SearchLearner(GradientLearner):
@@ -76,7 +78,7 @@ class SearchLearner(GradientLearner):
         self._owed = 0
 
     def learn(self, progress: float) -> dict[str, float]:
-        settings, rng, before = self._settings, self._seating.rng, self._roots.count
+        settings, before = self._settings, self._roots.count
         epsilon = anneal(settings.epsilon, settings.epsilon_final, progress)
         td_lambda = anneal(settings.td_lambda, settings.td_lambda_final, progress)
         self._owed += self.arena.steps
@@ -86,14 +88,20 @@ class SearchLearner(GradientLearner):
             self._owed -= self._search_and_play(epsilon, td_lambda)
 
         count = max(_REUSE * (self._roots.count - before), settings.batch_size // 2)
+        for _ in range(1 if self._engine.compiled else _ROUNDS_IF_LOOPED):
+            diagnostics = self._fit(count, self.lr_at(progress))
+        return diagnostics
+
+    def _fit(self, count: int, lr: float) -> dict[str, float]:
+        rng = self._seating.rng
         lessons = self._roots.sample(count, rng), self._inner.sample(count // 2, rng)
         seen, targets = upload(self.arena.device, *map(np.concatenate, zip(*lessons, strict=True)))
-        self._function.shrink(1 - (lr := self.lr_at(progress)) * settings.weight_decay)
+        self._function.shrink(1 - lr * self._settings.weight_decay)
 
         def loss_on(rows: torch.Tensor) -> torch.Tensor:
             return self._function.loss(seen[rows], targets[rows])
 
-        return self._descend(loss_on, len(seen), settings.batch_size, lr)
+        return self._descend(loss_on, len(seen), self._settings.batch_size, lr)
 
     def _search_and_play(self, epsilon: float, td_lambda: float) -> int:
         """Search the games that have waited longest, and move them on. Returns the steps."""

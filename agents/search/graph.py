@@ -5,7 +5,9 @@ random playouts (mcts.py). It holds one search for each root, and they grow in s
 engine and the network always get whole arrays.
 """
 
+import gc
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -37,6 +39,18 @@ class FixedPlay(NamedTuple):
 
     players: Bools
     policy: Policy
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """Rules in Python make states by the thousand, and garbage collection doubles their cost."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 class _Growing:
@@ -111,6 +125,7 @@ class Graph:
         leaves: Bools = (self.nodes["degree"][nodes] == 0) & (self.nodes["mover"][nodes] != OVER)
         return leaves
 
+    @_without_collection()
     def open(self, leaves: Ints) -> None:
         """Search one move further from these: through any chance, and then every legal move."""
         frontier, origins = leaves, np.arange(len(leaves))

@@ -23,6 +23,7 @@ from ludometer.envs.validation.contract import (
     rules_error,
     weigh,
 )
+from ludometer.envs.validation.mutation import can_change
 from ludometer.envs.validation.stalls import watch_for_stalls
 from ludometer.game import CHANCE, OVER, Game, State
 from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
@@ -42,6 +43,8 @@ class _Position:
     route: _Route = None
     # None until the rules have been asked.
     mover: int | None = None
+    # Whether `step` is known to be unable to change the state. Search takes many from each.
+    is_frozen: bool = False
 
     @property
     def moves(self) -> list[int]:
@@ -171,8 +174,13 @@ class LoopEngine(Engine):
             raise rules_error(error, state, position.moves) from error
 
     def _after(self, position: _Position, move: int) -> _Position:
+        game, state = self.game, position.state
         try:
-            return _Position(checked_step(self.game, position.state, move), (position.route, move))
+            position.is_frozen = position.is_frozen or not can_change(state)
+            after = (
+                game.step(state, move) if position.is_frozen else checked_step(game, state, move)
+            )
+            return _Position(after, (position.route, move))
         except FAULTS as error:
             raise rules_error(error, position.state, position.moves) from error
 
