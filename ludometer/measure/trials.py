@@ -38,7 +38,8 @@ class Trials(BaseModel):
     @property
     def shares(self) -> Floats:
         """The share of the edge that is closed: 0 for random play, and 1 for optimal play."""
-        return np.round(1 - np.array(self.regret) / self.edge, _DECIMALS)
+        shares: Floats = np.round(1 - np.array(self.regret) / self.edge, _DECIMALS)
+        return shares
 
 
 class Baseline(BaseModel):

@@ -107,8 +107,8 @@ class Drawings:
         legend = _legend_height([entry.entrant.label for entry in comparison.drawn], _PAPER_WIDTH)
         remark = _first_of(len(comparison.drawn), len(comparison.entries))
         steps = (
-            "TD and a central critic count every player's moves as steps, and other learners count "
-            "their own choices. Looking ahead costs time, and no steps."
+            "TD and a central critic count every player's moves as steps, search the choices that "
+            "it weighs, and other learners their own choices. Work with a model costs only time."
         )
         return [
             Drawing(f"Scores on {games}", 2.8, draw_scores, contents, remark, _PAPER_WIDTH),

@@ -65,7 +65,7 @@ def _names(titles: Sequence[str]) -> Iterator[str]:
 
 
 def as_latex(table: Section, label: str) -> str:
-    """A `table` environment, which needs the package booktabs."""
+    """A `table` that shrinks to fit the line. It needs the packages booktabs and graphicx."""
 
     def row(cells: Sequence[str]) -> str:
         return f"    {' & '.join(map(_escaped, cells))} \\\\"
@@ -75,13 +75,14 @@ def as_latex(table: Section, label: str) -> str:
         r"  \centering\small",
         rf"  \caption{{{_escaped(f'{table.title}. {table.remark}'.strip())}}}",
         rf"  \label{{tab:{label}}}",
+        r"  \resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
         rf"  \begin{{tabular}}{{l{'r' * (len(table.header) - 1)}}}",
         r"    \toprule",
         row(table.header),
         r"    \midrule",
         *map(row, table.rows),
         r"    \bottomrule",
-        r"  \end{tabular}",
+        r"  \end{tabular}}",
         r"\end{table}",
     ]
     return "\n".join(lines) + "\n"
