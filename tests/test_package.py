@@ -72,7 +72,6 @@ def test_the_wheel_has_every_source_and_config_file(checkout, wheel):
 
 @pytest.mark.slow
 def test_the_researchers_tutorial_runs_as_written_from_the_wheel(wheel, tmp_path):
-    pytest.importorskip("optuna")
     site, folder = tmp_path / "site", tmp_path / "empty"
     install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", "--target"]
     subprocess.run([*install, site, wheel], check=True, capture_output=True)
@@ -85,14 +84,13 @@ def test_the_researchers_tutorial_runs_as_written_from_the_wheel(wheel, tmp_path
     env = os.environ | {"PYTHONPATH": str(site), "PATH": os.pathsep.join(programs)}
     subprocess.run(["bash", "-ec", script], cwd=folder, env=env, check=True)
 
-    with (folder / "study/report.groups.csv").open(newline="") as file:
-        rows = [row for row in csv.DictReader(file) if row["figure"] == "exploitability"]
-    assert [row["runs"] for row in rows] == ["5"] * 6
-    assert all(float(row["low"]) < float(row["iqm"]) < float(row["high"]) for row in rows)
-    learners = {}
-    for row in rows:
-        learners[row["group"]] = learners.get(row["group"], 0) + float(row["iqm"])
-    (tuned,) = (name for name in learners if "entropy=" in name)
-    assert learners[tuned] < learners["Gradient"]
-    charts = re.findall(r"(?s)<svg.*?</svg>", (folder / "study/report.html").read_text("utf-8"))
-    assert sum("regret" in chart and "exploitability" in chart for chart in charts) == 2
+    paper = folder / "paper"
+    for name in re.findall(r"paper/([\w-]+\.\w+)", page):
+        assert (paper / name).stat().st_size
+    table = (paper / "learners-on-7-games.tex").read_text()
+    learners = {"Planner", *(f"{name} (stored)" for name in ("ppo", "dqn", "td", "search"))}
+    assert set(re.findall(r"(?m)^ +(.+) & 3 & ", table)) == learners
+    with (paper / "curves.csv").open(newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["band"] == "stratified bootstrap"]
+    first, *_, last = (float(row["value"]) for row in rows if row["group"] == "Planner")
+    assert last > first + 0.3
