@@ -18,7 +18,7 @@ from ludometer.storage.files import write_text
 from ludometer.storage.migrations import upgrade_result
 from ludometer.support.errors import InputError
 
-RESULT_FORMAT = 1
+RESULT_FORMAT = 2
 RESULT_FILE = "result.json"
 
 _RECORDED_PACKAGES = ("ludometer", "numpy", "scipy", "numba", "torch", "stable-baselines3")

@@ -12,7 +12,7 @@ def rate(capsys, folder, text, *flags):
 
 def test_json(capsys):
     result = run_command(capsys, "rate", BASEBALL, "--first-mover", "--json").json
-    assert (result["format"], result["command"], result["notes"]) == (1, "rate", [])
+    assert (result["format"], result["command"], result["notes"]) == (2, "rate", [])
     assert result["first_mover"]["value"] == pytest.approx(52.5, abs=0.05)
     assert result["ratings"]["Milwaukee"]["method"] == "fitted"
     assert result["records"]["Milwaukee"] == {"wins": 50, "draws": 0, "losses": 28}
