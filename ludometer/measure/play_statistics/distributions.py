@@ -15,7 +15,7 @@ from ludometer.support.arrays import Floats
 _MOST_BINS = 28
 _USUAL = (0.05, 0.95)
 _DECIMALS = 9
-_THE_REST = "(all others)"
+THE_REST = "(all others)"
 
 
 def share(happened: ArrayLike) -> Figure:
@@ -50,9 +50,17 @@ def summary(values: Sequence[float | str]) -> Distribution | Tally:
     counts = Counter(map(str, values))
     if len(counts) > _MOST_BINS:
         counts = Counter(dict(counts.most_common(_MOST_BINS - 1)))
-        counts[_THE_REST] += len(values) - counts.total()
+        counts[THE_REST] += len(values) - counts.total()
     shares = {text: win_rate(count, len(values)) for text, count in counts.most_common()}
     return Tally(len(values), shares)
+
+
+def unlisted(tally: Tally) -> Figure:
+    """The share of a value that a tally does not list. It may be among the rest."""
+    if THE_REST not in tally.shares:
+        return win_rate(0, tally.games)
+    rarest = min(tally.shares.values(), key=lambda share: share.value)
+    return Figure(rarest.value / 2, 0, rarest.high, "bounded")
 
 
 def _bins(samples: Floats) -> list[Bin]:

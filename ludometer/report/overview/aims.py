@@ -6,8 +6,8 @@ from math import inf, isnan
 from typing import NamedTuple
 
 from ludometer.figure import Figure
-from ludometer.measure.intervals import win_rate
 from ludometer.measure.play_statistics.analysis import Analysis
+from ludometer.measure.play_statistics.distributions import THE_REST, unlisted
 from ludometer.measure.play_statistics.wording import Writer, number, percent, score
 from ludometer.report.analysis.answers import levels
 from ludometer.support.errors import InputError, unknown
@@ -17,10 +17,14 @@ _OWN = "stats."
 
 
 class Family(NamedTuple):
-    """Figures that one name stands for. A lone figure's own name is empty."""
+    """Figures that one name stands for. A lone figure's own name is empty.
+
+    Those that are counted in a `unit` cannot be percentages.
+    """
 
     members: Mapping[str, Figure | None]
     write: Writer
+    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -51,22 +55,25 @@ class Aim:
         known = families(analysis, others)
         if self.name in known:
             return known[self.name]
-        for name, (members, write) in known.items():
-            if self.name.startswith(f"{name}."):
-                return Family(_named(members, self.name.removeprefix(f"{name}.")), write)
+        for name, family in known.items():
+            if (wanted := self.name.removeprefix(f"{name}.")) != self.name:
+                return family._replace(members=_named(family.members, wanted))
         return Family({}, number)
 
     def require_in(self, analyses: Sequence[Analysis]) -> None:
         """Refuse a name that none of these has a figure for, or a range in the wrong units."""
-        found = [self.select(analysis, analyses) for analysis in analyses]
-        if not any(any(family.members.values()) for family in found):
+        selected = (self.select(analysis, analyses) for analysis in analyses)
+        if not (found := [family for family in selected if any(family.members.values())]):
+            if self.name in families(analyses[0], ()):
+                raise InputError(f"--aim {self.typed!r} is on a figure that these runs lack.")
             raise unknown("aim", self.name, _names(analyses, self.name.partition(".")[0]))
         ends = [abs(end) for end in (self.low, self.high) if abs(end) < inf]
-        are_shares = all(family.write is percent for family in found if family.members)
-        if are_shares and max(ends, default=0) > 1:
+        if all(family.write in (percent, score) for family in found) and max(ends, default=0) > 1:
             raise InputError(
                 f"--aim {self.typed!r} is on a share, which is at most 1. Write 45% or 0.45."
             )
+        if all(family.unit for family in found) and "%" in self.typed.rpartition("=")[2]:
+            raise InputError(f"--aim {self.typed!r} is in {found[0].unit}. Leave out the %.")
 
 
 def _end(text: str, missing: float) -> float:
@@ -91,16 +98,18 @@ def families(analysis: Analysis, others: Sequence[Analysis]) -> dict[str, Family
     """All that may be aimed at."""
     play, depth, write = analysis.play, analysis.depth, analysis.write
     deals = {f"{d.event}: {d.outcome}": d.result for d in analysis.deals if not d.routine}
+    bans = {option.action: option.ban_cost for option in analysis.options}
+    unit = "points" * analysis.scale.in_points
     built_in = {
-        "seats": Family({seat.name: seat.best for seat in play.seats}, write),
+        "seats": Family({seat.name: seat.best for seat in play.seats}, write, unit),
         "draws": Family({"": play.draws}, percent),
-        "length": Family({"": analysis.game_length}, number),
-        "turns": Family({"": analysis.game_turns}, number),
-        "levels": Family({"": depth.levels if depth else None}, levels),
+        "length": Family({"": analysis.game_length}, number, "moves"),
+        "turns": Family({"": analysis.game_turns}, number, "turns"),
+        "levels": Family({"": depth.levels if depth else None}, levels, "levels"),
         "beginner": Family({"": depth.beginner if depth else None}, percent),
         "skill": Family(analysis.figures("skill"), score),
-        "ban_cost": Family({option.action: option.ban_cost for option in analysis.options}, write),
-        "deals": Family(deals, write),
+        "ban_cost": Family(bans, write, unit),
+        "deals": Family(deals, write, unit),
     }
     own = {name: Family({"": found.mean}, number) for name, found in play.numbers.items()}
     own |= {name: Family(text_shares(name, analysis, others), percent) for name in play.texts}
@@ -108,12 +117,12 @@ def families(analysis: Analysis, others: Sequence[Analysis]) -> dict[str, Family
 
 
 def text_shares(name: str, analysis: Analysis, others: Sequence[Analysis]) -> dict[str, Figure]:
-    """The shares of one of the game's own texts. A value that only `others` had has none here."""
+    """The shares of one of the game's own texts, with the values that only `others` list."""
     if not (tally := analysis.play.texts.get(name)):
         return {}
     tallies = (other.play.texts.get(name) for other in others)
-    texts = [text for seen in tallies if seen for text in seen.shares]
-    return dict.fromkeys(texts, win_rate(0, tally.games)) | tally.shares
+    texts = [text for seen in tallies if seen for text in seen.shares if text != THE_REST]
+    return dict.fromkeys(texts, unlisted(tally)) | tally.shares
 
 
 def _names(analyses: Sequence[Analysis], typed: str) -> list[str]:

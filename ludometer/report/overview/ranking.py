@@ -95,6 +95,9 @@ class Ranking:
     def answer(self) -> str:
         best, *rivals = (place for place in self.places if place.contends)
         name, said = best.variant.label, []
+        missing = (any(one.state == "missed" for one in own.outcomes) for own in self.places)
+        if len(self.places) > 1 and all(missing):
+            said.append("No setting meets every aim.")
         if rivals:
             others = listed([one.variant.label for one in rivals], _NAMED)
             said.append(f"{name} leads, but is too close to call against {others}.")

@@ -96,6 +96,19 @@ def test_a_text_that_never_came_up_has_a_share_of_nothing(store, tmp_path):
     assert ranked(tmp_path, "winner=25%..50%") == [("2", "best"), ("1", "")]
 
 
+def test_a_text_that_may_be_among_the_rest_is_not_taken_for_absent(store, tmp_path):
+    store(1, winners={"elves": 0.6, "orcs": 0.1, "(all others)": 0.3})
+    store(2, winners={"elves": 0.7, "trolls": 0.3})
+    (ranking,) = compile_report([tmp_path], aims=[Aim.parse("winner.trolls=..2%")]).rankings
+    assert [place.outcomes[0].state for place in ranking.places] == ["unsure", "missed"]
+
+
+def test_a_leader_that_misses_is_said_to_be_the_best_of_a_bad_lot(store, tmp_path):
+    store(1, length=30), store(2, length=20)
+    (ranking,) = compile_report([tmp_path], aims=[Aim.parse("length=..15")]).rankings
+    assert ranking.answer.startswith("No setting meets every aim. dragon_cost=2 is best.")
+
+
 def test_the_swept_card_is_in_its_chart_and_can_be_aimed_at(store, tmp_path):
     for cost, dragon in ((None, 0.12), (5, 0.11), (7, 0.1)):
         others = {f"card {n}": (cost or 0) / 20 for n in range(8)}
@@ -139,6 +152,9 @@ def test_a_default_that_is_a_number_takes_its_place(result, tmp_path):
         ("lenght=1..2", "Did you mean 'length'"),
         ("seats.green=0..1", "seats.red, seats.blue"),
         ("seats=45..55", "Write 45% or 0.45"),
+        ("skill=50..70", "Write 45% or 0.45"),
+        ("length=..40%", "is in moves"),
+        ("deals=40%..60%", "that these runs lack"),
     ],
 )
 def test_bad_aims(store, tmp_path, aim, message):
