@@ -1,4 +1,4 @@
-"""A small game with options and a deal, and any game with an option banned in its own rules."""
+"""Small games with options and a deal, and any game with an option banned in its own rules."""
 
 from ludometer import CHANCE, OVER
 from ludometer.measure.balance.study import solved_balance
@@ -69,6 +69,52 @@ class Stalls:
 
 def _moved(squares, player, steps):
     return tuple(own + steps * (seat == player) for seat, own in enumerate(squares))
+
+
+class Farm:
+    """Each in turn spends three rolls, with its income, on one card each. The most points wins.
+
+    A card is (price, income, points). A state is (cards bought, income, the first's lead, coins).
+    """
+
+    roles, num_actions, perfect_information = ("first", "second"), 4, True
+
+    def __init__(self, **cards):
+        usual = {"shed": (0, 0, 1), "inn": (3, 0, 3), "goose": (1, 3, 0), "palace": (5, 0, 8)}
+        self.names, self.cards = zip(*(usual | cards).items(), strict=True)
+
+    def start(self):
+        return 0, 0, 0, None
+
+    def mover(self, state):
+        return OVER if state[0] == 6 else CHANCE if state[3] is None else state[0] // 3
+
+    def chances(self, state):
+        return [(0, 0.5), (1, 0.3), (2, 0.19), (3, 0.01)]
+
+    def actions(self, state):
+        return [card for card, (price, _, _) in enumerate(self.cards) if price <= state[3]]
+
+    def step(self, state, move):
+        bought, income, lead, coins = state
+        if coins is None:
+            return bought, income, lead, income + (1, 2, 3, 5)[move]
+        _, more, points = self.cards[move]
+        return (
+            bought + 1,
+            (income + more) * (bought != 2),
+            lead + points * (-1) ** (bought > 2),
+            None,
+        )
+
+    def outcome(self, state):
+        return [(1 + (lead > 0) - (lead < 0)) / 2 for lead in (state[2], -state[2])]
+
+    def observe(self, state, player):
+        return [*state[:3], state[3] or 0]
+
+    def describe(self, state, move):
+        return f"roll {move}" if state[3] is None else self.names[move]
 
 
 class Without:

@@ -21,7 +21,7 @@ from ludometer.scale import ROUNDING, Scale
 from ludometer.support.text import quoted
 
 # With fewer options, one of them is often the only way to make progress.
-_FEWEST_OPTIONS = 4
+FEWEST_OPTIONS = 4
 # A dominant option's ban costs this much of an even share, and this many times any other's.
 _COSTLY, _TIMES = 0.5, 2
 # One that is half as costly is said in words, if it is this many times any other's.
@@ -41,7 +41,7 @@ def dominant_options(
     if not (play.contested or scale.in_points):
         even = min(even, play.seats[0].best.value) or even
     for own in choices.values():
-        if len(own) >= _FEWEST_OPTIONS:
+        if len(own) >= FEWEST_OPTIONS:
             ranked = sorted(own, key=lambda option: -option.ban_cost.value)
             ranked[:2] = sorted(ranked[:2], key=lambda one: -(one.alone or one.ban_cost).value)
             yield _dominance(ranked, play, scale, even)
@@ -66,17 +66,16 @@ def _dominance(ranked: list[Option], play: PlayStatistics, scale: Scale, even: f
         and dwarfs(costs[0].value, costs[1].value)
         and costs[0].low > max(cost.high for cost in costs[1:])
     )
-    name = quoted(top.option)
+    name, other = quoted(top.option), quoted(second.option)
     evidence = (
         f"{play.level.capitalize()}, a player who alone may not take {name} loses "
-        f"{loss(top.ban_cost, scale)}. The next costliest ban, of {quoted(second.option)}, loses "
-        f"{loss(second.ban_cost, scale)}."
+        f"{loss(top.ban_cost, scale)}. The costliest other ban, of {other}, loses "
+        f"{loss(second.ban_cost, scale)}.{tried_apart(top, second, scale)}"
     )
+    tilt = f"{name} matters most" * (costs[0].value > _STANDS_OUT * costs[1].value)
+    if costs[1].value > costly and not scale.in_points:
+        tilt = f"{name} and {other} both matter greatly"
     if (own := top.alone) and (rivals := second.alone):
-        evidence += (
-            f" With nobody allowed the other of the two, they lose {loss(own, scale)} and "
-            f"{loss(rivals, scale)}."
-        )
         may_be |= dwarfs(own.high, rivals.low)
         surely = surely or (
             min(costs[0].low, own.low) > max(costly, rivals.high, *(c.high for c in costs[2:]))
@@ -89,15 +88,26 @@ def _dominance(ranked: list[Option], play: PlayStatistics, scale: Scale, even: f
         f"Weaken {name}, make it dearer or rarer, or give players another way to win.",
         (top.action,),
     )
-    leans = costs[0].low > costly / 2 and (
-        bool(top.alone) or costs[0].value > _STANDS_OUT * costs[1].value
-    )
+    leans = bool(tilt) and costs[0].low > costly / 2
+    figures = (figure for one in ranked for figure in (one.ban_cost, one.alone) if figure)
+    is_exact = all(figure.low == figure.high for figure in figures)
     return Verdict(
         flaw,
-        True if surely else None if may_be else False,
+        True if surely else None if may_be and not is_exact else False,
         why_unknown=f"the ban costs of {quoted(top.choice)} are too uncertain to tell",
-        tilt=f"In {quoted(top.choice)}, {name} matters most. {evidence}" * leans,
+        tilt=f"In {quoted(top.choice)}, {tilt}. {evidence}" * leans,
         bracketed=bool(surely) or play.solved,
+    )
+
+
+def tried_apart(one: Option, other: Option, scale: Scale) -> str:
+    """A sentence to follow the ban costs of two options, if each was tried without the other."""
+    if not (one.alone and other.alone):
+        return ""
+    first, second = quoted(one.option), quoted(other.option)
+    return (
+        f" If nobody may take {second}, a ban on {first} costs {loss(one.alone, scale)}. If nobody "
+        f"may take {first}, a ban on {second} costs {loss(other.alone, scale)}."
     )
 
 

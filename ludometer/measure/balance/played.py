@@ -26,7 +26,7 @@ from ludometer.support.seeding import generator
 # Trains the players on, on an engine, for a share of a run's steps, from a seed.
 Adapt = Callable[[Engine, float, int], Policy]
 
-_RANDOM_GAMES = 100
+_RANDOM_GAMES, _CONTEST_GAMES = 100, 400
 _FEWEST_REPLAYS = 10
 # Without the only way to score all games are drawn, and keep under this much of their spread.
 _LEAST_CONTEST = 0.5
@@ -185,11 +185,17 @@ def cost_alone(players: Players, menu: Menu, games: int, option: int, other: int
         banned = np.full(len(decisions), other)
         return ask_without(players.policy, players.engine, menu, decisions, banned)
 
-    found = screen(replace(players, policy=without_other), menu, games, 2 * games)
-    if sqrt(games * found.results[0].variance) < _LEAST_CONTEST * players.spread:
-        return None
-    cost = _over_seats(found.losses[option])
-    return normal(cost.value, sqrt(cost.variance), "sampled")
+    restricted = replace(players, policy=without_other)
+    cost = _over_seats(screen(restricted, menu, games, 2 * games).losses[option])
+    return if_contested(restricted, normal(cost.value, sqrt(cost.variance), "sampled"))
+
+
+def if_contested(players: Players, cost: Figure) -> Figure | None:
+    """A ban's cost to these players, unless it is small and their games nearly all end alike."""
+    rng = generator(players.seed, "contest")
+    batch = Batch(players.engine, _CONTEST_GAMES, rng, players.longest)
+    deviation = play_batch(batch, players.policy, rng).outcomes[:, 0].std()
+    return cost if max(deviation, cost.value) >= _LEAST_CONTEST * players.spread else None
 
 
 def adapted_result(

@@ -27,7 +27,7 @@ class RestrictedGames:
     """The games in which one seat lacks one option. `oracle` is of a listed game."""
 
     def __init__(self, oracle: Oracle, listed: GraphEngine, menu: Menu) -> None:
-        self._oracle, self._listed, graph = oracle, listed, listed.graph
+        self.oracle, self._listed, self._menu, graph = oracle, listed, menu, listed.graph
         self._movers = graph.movers.repeat(graph.degrees)
         acting, nodes = self._movers >= 0, np.flatnonzero(graph.movers >= 0)
         rows = np.arange(len(nodes)).repeat(graph.degrees[nodes])
@@ -55,26 +55,36 @@ class RestrictedGames:
         """None if some restricted game has no solution, as when a player can then stall it."""
         with suppress(NoOracleError):
             seats = np.flatnonzero(self.offered[option]).tolist()
-            return _mean([self._cost_to(seat, option) for seat in seats])
+            return _mean([self._cost_to(seat, option) for seat in seats] or [exact(0)])
+        return None
+
+    def without(self, option: int) -> "RestrictedGames | None":
+        """Those of the game in which nobody may take an option. None if that has no solution."""
+        pruned = PrunedEngine(self._listed, self._options == option)
+        with suppress(NoOracleError):
+            if oracle := _solve(pruned):
+                return RestrictedGames(oracle, pruned, self._menu)
         return None
 
     def _cost_to(self, seat: int, option: int) -> Figure:
         pruned = PrunedEngine(self._listed, (self._options == option) & (self._movers == seat))
-        free, banned = self._oracle.ceiling(seat), _result(pruned, seat)
+        oracle = _solve(pruned)
+        free, banned = self.oracle.ceiling(seat), oracle.ceiling(seat) if oracle else exact(0)
         loss = free.value - banned.value
         if free.method == banned.method == "exact":
-            return exact(loss if abs(loss) > self._oracle.tolerance else 0)
+            return exact(loss if abs(loss) > self.oracle.tolerance else 0)
         is_range = "estimated" in (free.method, banned.method)
         low, high = free.low - banned.high, free.high - banned.low
         return Figure(loss, low, high, "estimated" if is_range else "bounded")
 
 
-def _result(engine: GraphEngine, seat: int) -> Figure:
-    if engine.graph.degrees.all():  # it never ends, which is a loss for all
-        return exact(0)
+def _solve(engine: GraphEngine) -> Oracle | None:
+    """None for a game that never ends, which is a loss for all."""
+    if engine.graph.degrees.all():
+        return None
     if engine.game.perfect_information:
-        return GraphOracle(engine).ceiling(seat)
-    return HiddenOracle(HistoryEngine(engine)).ceiling(seat)
+        return GraphOracle(engine)
+    return HiddenOracle(HistoryEngine(engine))
 
 
 def _mean(costs: list[Figure]) -> Figure:

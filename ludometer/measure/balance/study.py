@@ -1,8 +1,10 @@
 """The options and the deals of a game, exact where its oracle allows and otherwise from games."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import permutations, starmap
 from math import hypot, sqrt
 from typing import Any, NamedTuple
 
@@ -15,6 +17,7 @@ from ludometer.figure import Figure
 from ludometer.game import Game, player_of
 from ludometer.measure.balance.bans import Menu
 from ludometer.measure.balance.deals import Pilot, played_deals, solved_deals
+from ludometer.measure.balance.findings import FEWEST_OPTIONS
 from ludometer.measure.balance.played import (
     Adapt,
     Mean,
@@ -23,6 +26,7 @@ from ludometer.measure.balance.played import (
     adapted_result,
     ban_cost,
     cost_alone,
+    if_contested,
     screen,
 )
 from ludometer.measure.balance.solved import RestrictedGames
@@ -44,7 +48,7 @@ _SECONDS_TO_SOLVE, _SECONDS_WORTH_A_NOTICE = 60, 10
 _WATCHED, _REPLAYED, _DEALT, _AFTER_ADAPTING, _IF_SOLVED = 0.4, 0.8, 0.6, 1.6, 0.5
 # As shares of a run of training: for one seat's ban at the most, and for all.
 _ADAPTING_EACH, _ADAPTING_IN_ALL = 0.08, 0.7
-_MOST_BANS, _FEWEST_OPTIONS = 12, 2
+_MOST_BANS, _FEWEST_TRAINED = 12, 2
 # These are shares of the spread of outcomes. A ban that costs less is not trained for.
 _STANDS_OUT = 0.06
 # Two bans that each cost this much of an even share are too near a total loss to be compared.
@@ -62,7 +66,7 @@ class Balance(NamedTuple):
 
 def solved_balance(oracle: Oracle, play: PlayStatistics, effort: float, seed: int) -> Balance:
     """What is too large to solve again is measured in games, of players who do not adapt."""
-    game, menu = oracle.engine.game, Menu(play.actions, oracle.engine.game.num_actions)
+    game = oracle.engine.game
     pilot, games = Pilot.of(game), _games(oracle, play, effort) * _IF_SOLVED
     players = _players(oracle.engine, _WithinMasks(oracle), play, seed)
     deals = solved_deals(oracle, pilot) if _lists_deals(players) else []
@@ -70,10 +74,10 @@ def solved_balance(oracle: Oracle, play: PlayStatistics, effort: float, seed: in
         dealt = round(_DEALT * games)
         deals = played_deals(players, pilot, dealt, perfect=play.perfect)
     try:
-        costs = _solved_costs(oracle, _wary(players, play, pilot), menu, games, effort)
+        options = _solved_options(oracle, _wary(players, play, pilot), play, games, effort)
     except UnprovenError:  # a ban led to positions that an oracle which searches cannot afford
-        costs = [estimated(0, 0, 1)] * len(menu)
-    return Balance(_options(play, costs, scale_of(game), {}), deals)
+        options = _options(play, [estimated(0, 0, 1)] * len(play.actions), scale_of(game), {})
+    return Balance(options, deals)
 
 
 def estimated_balance(
@@ -102,8 +106,10 @@ def estimated_balance(
     players = replace(players, doubt=hypot(players.doubt, _shortfall(game, screening, optimal)))
     adapted = _adapt(players, adapt, menu, screening, games, pool)
     costs = [ban_cost(players, screening, one, adapted.get(one)) for one in range(len(menu))]
-    alone = _untangled(players, menu, play, costs, games, pool)
-    return Balance(_options(play, costs, scale_of(game), alone), deals)
+    pairs, each = _tangled(play, costs, scale_of(game)), round(_WATCHED * games)
+    tasks = [partial(_task, cost_alone, players, menu, each, *pair) for pair in pairs]
+    alone = pool.run_all("Trying two strong options apart", tasks, len(tasks)) if tasks else []
+    return Balance(_options(play, costs, scale_of(game), _in_pairs(pairs, alone)), deals)
 
 
 def _shortfall(game: Game, screening: Screening, optimal: Mapping[str, Figure | None]) -> float:
@@ -116,33 +122,51 @@ def _shortfall(game: Game, screening: Screening, optimal: Mapping[str, Figure | 
     return max(gaps)
 
 
-def _untangled(
-    players: Players,
-    menu: Menu,
-    play: PlayStatistics,
-    costs: list[Figure],
-    games: float,
-    pool: Pool,
-) -> dict[int, Figure]:
-    """A card may be vital only because another pays for it. So each is tried without the other."""
-    scale, ranked = scale_of(players.engine.game), np.argsort([-cost.value for cost in costs])
-    if scale.in_points or not play.contested or not costs:
-        return {}
-    choice = play.actions[ranked[0]].choice
-    pair = [int(one) for one in ranked if play.actions[one].choice == choice][:2]
-    if len(pair) < 2 or costs[pair[1]].value < _TANGLED * even_share(play, scale):
-        return {}
-    each = round(_WATCHED * games)
-    tasks = [partial(_task, cost_alone, players, menu, each, *own) for own in (pair, pair[::-1])]
-    first, second = pool.run_all("Trying two strong options apart", tasks, len(tasks))
-    return {pair[0]: first, pair[1]: second} if first and second else {}
+def _tangled(play: PlayStatistics, costs: list[Figure], scale: Scale) -> list[tuple[int, int]]:
+    """A card may be vital only because another pays for it, so each is to be tried without the
+    other. These are such pairs of options, both ways round.
+    """
+    if scale.in_points or not play.contested:
+        return []
+    choices: dict[str, list[int]] = defaultdict(list)
+    for option in sorted(range(len(costs)), key=lambda option: -costs[option].value):
+        choices[play.actions[option].choice].append(option)
+    return [
+        pair
+        for own in choices.values()
+        if len(own) >= FEWEST_OPTIONS and costs[own[1]].value >= _TANGLED * even_share(play, scale)
+        for pair in permutations(own[:2], 2)
+    ]
+
+
+def _in_pairs(pairs: list[tuple[int, int]], costs: Iterable[Figure | None]) -> dict[int, Figure]:
+    """The cost of each option alone, where the other of its pair has one too."""
+    found = {option: cost for (option, _), cost in zip(pairs, costs, strict=True) if cost}
+    return {option: found[option] for option, other in pairs if {option, other} <= found.keys()}
+
+
+def _solved_options(
+    oracle: Oracle, players: Players, play: PlayStatistics, games: float, effort: float
+) -> list[Option]:
+    menu, scale = Menu(play.actions, oracle.engine.game.num_actions), scale_of(oracle.engine.game)
+    seconds = _SECONDS_TO_SOLVE * max(effort, 1)
+    restricted = RestrictedGames.within(seconds, oracle, menu)
+    costs = _solved_costs(restricted, players, menu, games, seconds)
+
+    def alone(option: int, other: int) -> Figure | None:
+        if not restricted or restricted.seconds[[option, other]].sum() > seconds:
+            return cost_alone(players, menu, round(_WATCHED * games), option, other)
+        if not ((rest := restricted.without(other)) and (cost := rest.cost(option))):
+            return None
+        return if_contested(replace(players, engine=rest.oracle.engine, policy=rest.oracle), cost)
+
+    pairs = _tangled(play, costs, scale)
+    return _options(play, costs, scale, _in_pairs(pairs, starmap(alone, pairs)))
 
 
 def _solved_costs(
-    oracle: Oracle, players: Players, menu: Menu, games: float, effort: float
+    restricted: RestrictedGames | None, players: Players, menu: Menu, games: float, seconds: float
 ) -> list[Figure]:
-    seconds = _SECONDS_TO_SOLVE * max(effort, 1)
-    restricted = RestrictedGames.within(seconds, oracle, menu)
     screening, chosen = None, list(range(len(menu)))
     if not restricted or restricted.seconds.sum() > seconds:
         screening = _screen(players, menu, games)
@@ -175,7 +199,7 @@ def _adapt(
     bans: list[tuple[int, int]] = []
     for rank, option in enumerate(sorted(range(len(menu)), key=screening.promise, reverse=True)):
         more = [(seat, option) for seat in screening.losses[option]]
-        is_full = rank >= _FEWEST_OPTIONS and len(bans) + len(more) > _MOST_BANS
+        is_full = rank >= _FEWEST_TRAINED and len(bans) + len(more) > _MOST_BANS
         if is_full or screening.promise(option) <= _STANDS_OUT * players.spread:
             break
         bans += more

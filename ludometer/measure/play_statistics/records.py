@@ -95,7 +95,7 @@ class Option:
     It was on offer at `offered` of the choices watched, and `chosen` at that share of them.
     `ban_cost` is what a player loses who alone may not take it unless nothing else is legal: the
     mean over the seats that are offered it. If two bans of a choice each lose most of an
-    estimated game, `alone` is what this one costs once nobody may take the other option.
+    even share, `alone` is what this one costs once nobody may take the other option.
     """
 
     choice: str

@@ -11,7 +11,7 @@ from ludometer.measure.play_statistics.study import play_statistics
 from ludometer.scale import WINS, scale_of
 from support.games import Drawn, example, oracle_of, small_game
 from support.race import Blindfolded, Race
-from support.stalls import Stalls, solved
+from support.stalls import Farm, Stalls, solved
 
 
 def checked(game):
@@ -31,6 +31,18 @@ def test_a_sound_game_is_clear():
 def test_the_option_that_is_too_strong_is_named():
     finding = checked(Stalls(gallop=(8,)))[1]["dominant_option"]
     assert (finding.headline, finding.names) == ('"pick gallop" is too strong', ("pick gallop",))
+
+
+@pytest.mark.medium
+def test_of_two_vital_cards_the_one_that_pays_for_the_other_is_named():
+    assert checked(Farm())[1]["dominant_option"].names == ("goose",)
+
+
+@pytest.mark.medium
+def test_the_only_way_to_score_is_not_named_for_that():
+    check = checked(Farm(shed=(0, 0, 0), inn=(3, 0, 0)))[0]["dominant_option"]
+    assert check.state == "clear"
+    assert "both matter greatly" in check.tilt
 
 
 @pytest.mark.medium
@@ -142,3 +154,14 @@ def test_a_card_that_is_vital_only_beside_another_is_not_the_one_named(castle, n
         for name, (cost, alone) in costs.items()
     ]
     assert [one.names for one in check_for_flaws(duel(), WINS, True, options)[1]] == names
+
+
+def test_exact_costs_always_tell_and_two_vital_cards_are_both_mentioned():
+    costs = {"castle": (0.5, 0.02), "dragon": (0.48, 0.1), "hut": (0, None), "pass": (0, None)}
+    options = [
+        Option("buy", name, 1, None, exact(cost), name, alone and exact(alone))
+        for name, (cost, alone) in costs.items()
+    ]
+    check = check_for_flaws(duel(), WINS, True, options)[0][0]
+    assert check.state == "clear"
+    assert '"dragon" and "castle" both matter greatly' in check.tilt

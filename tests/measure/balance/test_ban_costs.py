@@ -11,7 +11,7 @@ from ludometer.policy import random_policy
 from ludometer.support.pool import Pool
 from support.games import Drawn, example, oracle_of, shootout
 from support.race import Blindfolded, BruteForce, Race
-from support.stalls import Stalls, Without, solved
+from support.stalls import Farm, Stalls, Without, solved
 
 
 def by_solving(game, name, seats):
@@ -52,6 +52,24 @@ def test_with_hidden_cards_the_restricted_game_gets_an_equilibrium_of_its_own():
     for option in options:
         chips = 4 * by_solving(game, option.option, (0, 1))
         assert option.ban_cost.value == pytest.approx(chips, abs=1e-7)
+
+
+@pytest.mark.medium
+def test_two_vital_options_are_each_solved_without_the_other():
+    game = Farm()
+    options = {one.option: one for one in solved(game)[2].options}
+    for name, other in (("goose", "palace"), ("palace", "goose")):
+        without = Without(Without(game, 0, other), 1, other)
+        assert options[name].alone.method == "exact"
+        assert options[name].alone.value == pytest.approx(by_solving(without, name, (0, 1)))
+    assert options["inn"].alone is None
+
+
+@pytest.mark.medium
+def test_two_vital_options_of_a_game_too_large_to_solve_again_are_screened_apart(monkeypatch):
+    monkeypatch.setattr("ludometer.measure.balance.solved._MOST_EDGES", 0)
+    options = {one.option: one for one in solved(Farm())[2].options}
+    assert options["goose"].alone.low > options["palace"].alone.high
 
 
 def test_the_mean_is_over_the_seats_that_are_offered_an_option():
