@@ -158,13 +158,16 @@ def _estimated(
     # A resumed run lists nothing, so an unbroken one must not play on a listing left by the solver.
     fresh = (PreparedGame(game) if job.prepared.listed_states else job.prepared).without_oracle()
     found = estimate(fresh, effort, seed, job.folder, job.prepared.proven, lower)
-    scale = scale_of(game)
-    optimal = {role: figures["optimal"] for role, figures in found.roles.items()}
-    play = play_statistics(found.values, found.watched, optimal, effort, seed)
+    play, scale = _watched(found, effort, seed), scale_of(game)
+    ladder = field(fresh, estimated_top(found.quick, found.best, found.search_steps), own)
+    depth = measure_depth(found.values.engine, play, ladder, effort, seed)
+    if depth.better:
+        forecast, found = found.optimal, found.beaten(contested=play.contested)
+        if found.optimal != forecast:  # every seat's result rests on it
+            play = _watched(found, effort, seed)
     roles = {role: in_own_units(figures, scale) for role, figures in found.roles.items()}
     if len(play.seats) == 1 and (random := roles[play.seats[0].role]["random"]):
         play = replace(play, seats=[replace(play.seats[0], random=random)])
-    ladder = field(fresh, estimated_top(found.quick, found.best, found.search_steps), own)
     optional = {
         "game_turns": _turns(found.values.engine, found.watched, play, seed),
         "capped_rate": play.capped if move_cap(game) else None,
@@ -180,9 +183,13 @@ def _estimated(
         "evidence": found.evidence,
         "play": play,
         **_estimated_balance(fresh, found, play, effort, seed)._asdict(),
-        "depth": measure_depth(found.values.engine, play, ladder, effort, seed),
+        "depth": depth,
         "sample_game": tell_a_game(found.values, found.watched, play, seed),
     }
+
+
+def _watched(found: "Estimate", effort: float, seed: int) -> PlayStatistics:
+    return play_statistics(found.values, found.watched, found.optimal, effort, seed)
 
 
 def _estimated_balance(
@@ -190,10 +197,9 @@ def _estimated_balance(
 ) -> Balance:
     from ludometer.agents.policies.threads import torch_threads  # imports torch
 
-    optimal = {role: figures["optimal"] for role, figures in found.roles.items()}
     with torch_threads(1), prepared.pool() as pool:
         return estimated_balance(
-            found.values, found.quick, found.adapt, optimal, play, effort, seed, pool
+            found.values, found.quick, found.adapt, found.optimal, play, effort, seed, pool
         )
 
 

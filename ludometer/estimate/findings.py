@@ -1,7 +1,7 @@
 """What an estimate finds, by either of its paths."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -24,6 +24,7 @@ _FORECAST = (
     "true state that checks them. Its record is on the calibration page."
 )
 _NOT_KNOWN = "Optimal play is not known, so only the ranges count. Each value is the best found."
+_BEATEN = "Another player beat the best play found, so nothing limits what better play may achieve."
 _SEVERAL_EQUILIBRIA = (
     "With three or more sides, or results that do not add up to a constant, a game need not have "
     "one value. The intervals are around the way of playing that was found."
@@ -50,6 +51,30 @@ class Estimate:
     settled: bool | None
     notes: list[str]
     evidence: dict[str, Any]
+
+    @property
+    def optimal(self) -> Figures:
+        """By role."""
+        return {role: figures["optimal"] for role, figures in self.roles.items()}
+
+    def beaten(self, *, contested: bool) -> "Estimate":
+        """The estimate once some player has beaten `best`, which its forecasts did not foresee."""
+        roles = {role: _left_open(figures, contested) for role, figures in self.roles.items()}
+        notes = [note for note in self.notes if note not in (_FORECAST, _NOT_KNOWN)]
+        return replace(self, roles=roles, settled=False, notes=[_NOT_KNOWN, _BEATEN, *notes])
+
+
+def _left_open(figures: Figures, contested: bool) -> Figures:
+    """What was sampled or proven stands. With no rival, so does the least that can be had."""
+    best_found, optimal, random = (figures[name] for name in ("best_found", "optimal", "random"))
+    assert best_found
+    assert optimal
+    assert random
+    if optimal.method == "estimated":
+        optimal = estimated(optimal.value, 0 if contested else optimal.low, 1)
+    if random.method == "estimated":
+        random = estimated(random.value, 0, 1)
+    return role_figures(best_found, optimal, random)
 
 
 def notes_on(settled: bool | None, why_open: str | None, kind: Kind) -> list[str]:

@@ -37,6 +37,8 @@ ELO_PER_LEVEL = ELO_PER_LOGIT * log(3)
 _SURE, _LONGEST_SERIES = 0.95, 10**7
 # A little under a half, or equals would be told apart by luck in one analysis of forty.
 _CLEARLY_WEAKER = 0.49
+# A little over a half, as several rungs each have a chance to get there by luck.
+_CLEARLY_BETTER = 0.52
 _PILOT_GAMES, _MOST_EFFORT = 16, 8
 _FEWEST_GAMES, _MOST_GAMES, _OVERSPEND = 40, 4000, 3.5
 # Over all the games of a match, at effort 1.
@@ -105,6 +107,12 @@ class Depth:
     @property
     def best(self) -> Rung:
         return next(rung for rung in self.ladder if rung.kind == "best")
+
+    @property
+    def better(self) -> list[Rung]:
+        """Those that clearly beat the best play, which then is not perfect."""
+        rated = ((rung, rung.against_best) for rung in self.ladder)
+        return [rung for rung, share in rated if share and share.low > _CLEARLY_BETTER]
 
 
 @dataclass(frozen=True)

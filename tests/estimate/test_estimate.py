@@ -8,6 +8,7 @@ from ludometer import CHANCE, OVER, analyse, evaluate, prepare
 from ludometer.agents.search.searcher import BestFirst
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.estimate import estimate
+from ludometer.estimate.findings import role_figures
 from ludometer.estimate.matches import Score
 from ludometer.estimate.perfect import investigation
 from ludometer.estimate.perfect.audit import Audit, audit
@@ -15,6 +16,7 @@ from ludometer.estimate.perfect.player import scores_in, self_play
 from ludometer.estimate.perfect.weighing import Evidence, Seat, Weighing
 from ludometer.estimate.recipe import Allowance
 from ludometer.estimate.runs import Run
+from ludometer.measure.intervals import estimated
 from ludometer.scale import WINS
 from ludometer.support.errors import InputError
 from ludometer.support.pool import Pool
@@ -78,6 +80,29 @@ def test_a_duel_worked_out_by_hand(tmp_path):
     assert holds(first["random"], 6 / 11)
     assert holds(first["skill"], 1 - (6 / 11) / (2 / 3))
     assert first["optimal"].high - first["optimal"].low < 0.3
+
+
+@pytest.mark.medium
+def test_a_forecast_is_withdrawn_if_a_players_own_strategy_beats_the_best(tmp_path, monkeypatch):
+    def misled(*arguments):
+        """A settled estimate whose best player only guesses."""
+        found, third = estimate(*arguments), estimated(1 / 3, 0.32, 0.35)
+        roles = {"player": role_figures(third, third, found.roles["player"]["random"])}
+        assert found.settled
+        return replace(found, roles=roles, best=found.quick)
+
+    def knowing(decisions):
+        return [state[0] % 3 if len(state) == 1 else 0 for state in decisions.states]
+
+    monkeypatch.setattr("ludometer.estimate.estimate.estimate", misled)
+    result = analyse(Call(), oracle=False, effort=EFFORT, players=[knowing], out=tmp_path)
+    assert result["settled"] is False
+    assert holds(result.roles["player"]["optimal"], 1)
+    assert holds(result["play"]["seats"][0]["best"], 1)
+    assert holds(result.roles["player"]["skill"], 2 / 3)
+    assert "clear" not in [check["state"] for check in result["checks"]]
+    assert "are a forecast" not in (page := (tmp_path / "report.html").read_text())
+    assert "beaten by" in page.partition('id="unsettled"')[2].partition("</p>")[0]
 
 
 @pytest.mark.medium

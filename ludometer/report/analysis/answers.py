@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from ludometer.figure import Figure
+from ludometer.measure.balance.findings import FEWEST_OPTIONS, tried_apart
 from ludometer.measure.depth import Rung
 from ludometer.measure.play_statistics.analysis import NOT_KNOWN, Analysis
 from ludometer.measure.play_statistics.findings import peers
@@ -17,8 +18,6 @@ from ludometer.support.text import listed, printable, quoted
 
 _HARDLY_EVER = 0.02
 _TIES = " A tie counts as part of a win."
-# A little over a half, as several rungs each have a chance to get there by luck.
-_CLEARLY_BETTER = 0.52
 _NAMED = 3
 _EFFORT_STEP = 4
 
@@ -55,9 +54,16 @@ def unsettled(analysis: Analysis) -> str:
     advice = f" Try effort={max(_EFFORT_STEP * effort, 1):g}." * may_help
     return (
         "Not settled: perfect play is not known, so only ranges are given for it."
-        f"{_training(analysis)} What is said of games holds for the best players found, and may "
-        f"not for better ones.{advice}"
+        f"{_training(analysis)}{_beaten(analysis)} What is said of games holds for the best "
+        f"players found, and may not for better ones.{advice}"
     )
+
+
+def _beaten(analysis: Analysis) -> str:
+    if analysis.play.solved or not (analysis.depth and analysis.depth.better):
+        return ""
+    better = listed([quoted(_short(rung)) for rung in analysis.depth.better])
+    return f" The best play found is beaten by {better}, so it is not perfect."
 
 
 def _training(analysis: Analysis) -> str:
@@ -231,12 +237,16 @@ def options(analysis: Analysis) -> str:
     top = next((one for one in ranked if one.action in at_fault(analysis, "dominant_option")), None)
     top = top or ranked[0]
     said = f"A player who may not take {quoted(top.option)} loses {cost(top.ban_cost, analysis)}."
-    for rival in [one for one in ranked if one.choice == top.choice and one is not top][:1]:
-        said += f" Without {quoted(rival.option)} it is {cost(rival.ban_cost, analysis)}."
+    rivals = [one for one in ranked if one.choice == top.choice and one is not top]
+    for rival in rivals[:1]:
+        said += f" A ban on {quoted(rival.option)} costs {cost(rival.ban_cost, analysis)}."
+        said += tried_apart(top, rival, analysis.scale)
     state = next((one.state for one in analysis.checks if one.kind == "dominant_option"), None)
     verdicts: dict[str | None, str] = {
         None: "Every choice has too few options for one to be called so. ",
-        "clear": "No option is too strong. ",
+        "clear": "No option is too strong. "
+        if len(rivals) + 1 >= FEWEST_OPTIONS
+        else f"No option is too strong, in choices of {FEWEST_OPTIONS} or more. ",
         "unknown": "That could not be told. ",
     }
     return verdicts.get(state, "") + said
@@ -260,7 +270,7 @@ def levels(value: float) -> str:
 def depth(analysis: Analysis) -> str:
     if not (found := analysis.depth):
         return ""
-    play, best = analysis.play, analysis.play.best
+    best = analysis.play.best
     said = [
         f"From random moves to {best} there are {'at least ' * found.at_least}"
         f"{phrase(found.levels, levels)} levels."
@@ -276,14 +286,7 @@ def depth(analysis: Analysis) -> str:
             said.append(
                 f"{quoted(_short(rung))} {against_best(analysis, phrase(rung.against_best))}."
             )
-    better = [
-        quoted(_short(rung))
-        for rung in found.ladder
-        if rung.against_best and rung.against_best.low > _CLEARLY_BETTER
-    ]
-    if better and not play.solved:
-        said.append(f"The best play found is beaten by {listed(better)}, so it is not perfect.")
-    return " ".join(said)
+    return " ".join(said) + _beaten(analysis)
 
 
 def _short(rung: Rung) -> str:
