@@ -106,7 +106,8 @@ def _fitted_worths(judged: Judged, kinds: Ints) -> dict[int, _Worth]:
             dead = True
         elif share(foremost[kind]).low > _RARELY_RIGHT:
             dead = False
-        found[kind] = _Worth(len(right), worth, better, dead)
+        # Which of two moves that nobody makes is the better, a network cannot be trusted to say.
+        found[kind] = _Worth(len(right), worth, None, dead)
     return found
 
 

@@ -36,6 +36,9 @@ EARLY, DECIDED = 0.3, 0.9
 _MISREAD = 0.1
 _MANY_DRAWS, _MANY_CAPPED = 0.25, 0.05
 _ACTIONS_NAMED = 5
+# Players are good enough to show what is never worth taking if the range of perfect play is this
+# share of the spread: 15 wins in 100.
+_NEARLY_KNOWN = 0.3
 
 _NOT_KNOWN_GOOD = "the players watched are not known to be good"
 _ONE_WAY = "only one way of playing was watched, and others may differ"
@@ -203,13 +206,8 @@ def _dead_actions(play: PlayStatistics) -> Verdict:
     several = len(dead) > 1
     names = listed([quoted(action.name) for action in dead], _ACTIONS_NAMED)
     verb = ("is", "are") if play.solved else ("looks", "look")
-    outdoes = (
-        " {} is never worse than {}, and sometimes better."
-        if play.solved
-        else " {} was nearly always on offer beside {}, and looked better."
-    )
     outdone = [
-        outdoes.format(quoted(one.better), quoted(one.name))
+        f" {quoted(one.better)} is never worse than {quoted(one.name)}, and sometimes better."
         for one in dead
         if one.better is not None
     ]
@@ -232,4 +230,6 @@ def _dead_actions(play: PlayStatistics) -> Verdict:
         f"Strengthen or remove {names}.",
         tuple(action.name for action in dead),
     )
-    return Verdict(flaw, True, tilt=f"{play.level.capitalize()}, {headline}.")
+    widest = max(seat.best.high - seat.best.low for seat in play.seats)
+    is_good = not play.solved and widest < _NEARLY_KNOWN * play.spread
+    return Verdict(flaw, True, tilt=f"{play.level.capitalize()}, {headline}.", bracketed=is_good)

@@ -53,6 +53,28 @@ def test_the_uneven_deal_is_named():
 
 
 @pytest.mark.medium
+def test_an_uneven_deal_is_named_among_three_whose_equilibria_differ():
+    def odds(chance):
+        return CHANCE, [("first wins", chance), ("kingmaker", 1 - chance)]
+
+    graph = {
+        "deal": (CHANCE, [("elf", 0.5), ("orc", 0.5)]),
+        "elf": (0, ["good odds", "kingmaker"]),
+        "orc": (0, ["poor odds", "kingmaker"]),
+        "good odds": odds(0.6),
+        "poor odds": odds(0.1),
+        "kingmaker": (0, ["second wins", "third wins"]),
+    }
+    roles = ["first", "second", "third"]
+    graph |= {f"{role} wins": (OVER, [one == role for one in roles]) for role in roles}
+    game = Drawn(graph, roles=roles, describe=lambda state, move: f"{state} {move}")
+    _, play, balance = solved(game)
+    findings = {one.kind: one for one in check_for_flaws(play, WINS, False, *balance)[1]}
+    assert "wins 60%" in findings["uneven_deal"].detail
+    assert findings["uneven_deal"].detail.endswith("Other ways to play well may differ.")
+
+
+@pytest.mark.medium
 def test_the_cards_of_a_short_game_are_no_uneven_deal():
     for game in (example("kuhn_poker.py:Kuhn"), small_game("blackjack")):
         assert "uneven_deal" not in checked(game)[0]
@@ -128,7 +150,7 @@ def test_an_estimate_clears_no_action_merely_for_looking_nearly_best(chance, dea
     ends = {"won": (OVER, [1]), "lost": (OVER, [0])}
     oracle = oracle_of(Drawn(graph | ends, roles=["buyer"]))
     statue = play_statistics(Blindfolded(oracle), oracle, {}, 0.1, seed=0).actions[1]
-    assert (statue.dead, statue.better) == (dead, "move 0" if dead else None)
+    assert (statue.dead, statue.better) == (dead, None)
 
 
 def test_an_estimate_spares_an_action_that_is_best_only_in_close_calls():

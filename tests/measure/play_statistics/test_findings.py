@@ -4,6 +4,7 @@ import pytest
 
 from ludometer import CHANCE, OVER, analyse
 from ludometer.figure import Figure
+from ludometer.measure.intervals import estimated
 from ludometer.measure.play_statistics.findings import check_for_flaws
 from ludometer.measure.play_statistics.study import play_statistics
 from ludometer.scale import scale_of
@@ -217,3 +218,12 @@ def test_the_same_is_found_without_the_oracle(kind, flaw, tmp_path):
     result = analyse(Race(**flaw), oracle=False, effort=0.05, out=tmp_path)
     expected = [kind] if kind and result["settled"] else []
     assert [finding["kind"] for finding in result["findings"]] == expected
+
+
+@pytest.mark.parametrize(("width", "state"), [(0.1, "found"), (0.3, "unknown")])
+def test_an_unsettled_estimate_finds_a_dead_action_only_with_good_players(width, state):
+    oracle = oracle_of(game := Race(**FLAWED["dead_action"]))
+    play = play_statistics(oracle, oracle, {}, 0.01, seed=0)
+    seats = [replace(seat, best=estimated(0.5, 0.5, 0.5 + width)) for seat in play.seats]
+    checks, _ = check_for_flaws(replace(play, solved=False, seats=seats), scale_of(game), False)
+    assert {check.kind: check.state for check in checks}["dead_action"] == state
