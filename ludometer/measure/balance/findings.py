@@ -142,7 +142,7 @@ def uneven_deals(play: PlayStatistics, scale: Scale, deals: Sequence[Deal]) -> I
     flaw = Finding(
         "uneven_deal",
         f"The deal is uneven: {high} is far better than {low}",
-        evidence,
+        evidence + " Other ways to play well may differ." * (play.solved and not play.perfect),
         f"Bring {high} and {low} closer, or let players choose or bid for them.",
         tuple(event for event, (own, _) in gaps.items() if exceeds(own, own, gap)),
     )
@@ -152,7 +152,7 @@ def uneven_deals(play: PlayStatistics, scale: Scale, deals: Sequence[Deal]) -> I
         present,
         why_unknown="the results of the deals are too uncertain to tell",
         tilt=f"The deal tilts the game. {evidence}" * (least > TILT * gap),
-        bracketed=bool(present) and not play.solved,
+        bracketed=bool(present),
     )
 
 
