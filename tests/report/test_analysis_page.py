@@ -83,6 +83,13 @@ def test_options_are_grouped_by_choice_and_those_at_fault_are_in_view(hostile):
     assert sum(len(chart.bars) for chart in (*shown, *more)) == len(options)
 
 
+def test_a_ban_cost_that_is_a_range_is_not_taken_for_a_share_of_games_lost(hostile):
+    option = Option("buy", "card", 1, None, Figure(0.45, 0.42, 0.5, "estimated"), "buy: card")
+    analysis = read_analysis(hostile).model_copy(update={"options": [option], "settled": False})
+    said = answers(analysis)["options"][1]
+    assert said.endswith('may not take "card" loses 42 to 50 wins in 100.')
+
+
 def test_an_unsettled_estimate_says_so_first_and_what_to_try(hostile, tmp_path, capsys):
     result = json.loads((hostile / "result.json").read_text()) | {"settled": False}
     result["play"]["solved"], result["config"]["effort"] = False, 2

@@ -16,7 +16,7 @@ from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.figure import Z95, Figure, normal
 from ludometer.game import may_need_mixing
-from ludometer.interests import kind_of
+from ludometer.interests import has_constant_sum, kind_of
 from ludometer.measure.balance.bans import BannedEngine, Menu, ask_without, obeying
 from ludometer.measure.matches import play_batch
 from ludometer.policy import Decisions, Policy, codes_in, has_choice, random_policy
@@ -78,6 +78,8 @@ class Screening:
     exposures: Floats
     # Fewer options can never help in a duel or a team, though they may elsewhere.
     never_helps: bool
+    # The most that seats can lose on average, if all are offered an option.
+    stake: float = 1
 
     def cost(self, option: int) -> float:
         return _over_seats(self.losses[option]).value
@@ -117,9 +119,9 @@ def screen(players: Players, menu: Menu, games: int, replays: int) -> Screening:
         losses[option][seat] = _loss(before[own], after[own[:count]], games, players.spread)
     use = np.bincount(uses.options, minlength=len(menu)) / games / offered.sum(axis=1).clip(min=1)
     exposures = use * _EXPOSURE * players.spread * may_need_mixing(players.engine.game)
-    return Screening(
-        list(map(Mean.of, outcomes.T)), losses, exposures, kind_of(outcomes) != "other"
-    )
+    kind = kind_of(outcomes)
+    stake = float(outcomes.mean()) if kind != "team" and has_constant_sum(outcomes) else 1
+    return Screening(list(map(Mean.of, outcomes.T)), losses, exposures, kind != "other", stake)
 
 
 def _watch(
@@ -224,7 +226,8 @@ def ban_cost(
         hypot(Z95 * sqrt(cost.variance), doubt, unfinished, share * cost.value) for share in shares
     )
     ends = [cost.value, cost.value - below, max(cost.value, 0) + hypot(above, exposure)]
-    value, low, high = np.clip(ends, 0 if screening.never_helps else -1, 1).tolist()
+    most = screening.stake if len(screening.losses[option]) == len(screening.results) else 1
+    value, low, high = np.clip(ends, 0 if screening.never_helps else -1, most).tolist()
     return Figure(value, low, high, "estimated")
 
 

@@ -54,12 +54,12 @@ def phrase(figure: Figure, write: Writer = percent) -> str:
     return f"{write(figure.value)} [{limits}]" if limits else write(figure.value)
 
 
-def loss(figure: Figure, scale: Scale) -> str:
+def loss(figure: Figure, scale: Scale, say: Callable[[Figure, Writer], str] = phrase) -> str:
     """`12 [9 to 15] wins in 100`, or points."""
     if scale.in_points:
-        said = phrase(figure, number)
+        said = say(figure, number)
         return f"{said} point{'s' * (said != '1')}"
-    return f"{phrase(figure, _wins_in_100)} wins in 100"
+    return f"{say(figure, _wins_in_100)} wins in 100"
 
 
 def _wins_in_100(share: float) -> str:

@@ -330,11 +330,8 @@ def moves(analysis: Analysis) -> str:
 
 
 def cost(figure: Figure, analysis: Analysis) -> str:
-    if analysis.knows(figure):
-        return loss(figure, analysis.scale)
-    if (said := analysis.say(figure, analysis.write)) == NOT_KNOWN:
-        return "an amount that is not known"
-    return f"{said} {'points' if analysis.scale.in_points else 'of games'}"
+    said = loss(figure, analysis.scale, analysis.say)
+    return "an amount that is not known" if said.startswith(NOT_KNOWN) else said
 
 
 def openness(analysis: Analysis) -> str:

@@ -70,6 +70,7 @@ def test_two_vital_options_of_a_game_too_large_to_solve_again_are_screened_apart
     monkeypatch.setattr("ludometer.measure.balance.solved._MOST_EDGES", 0)
     options = {one.option: one for one in solved(Farm())[2].options}
     assert options["goose"].alone.low > options["palace"].alone.high
+    assert options["palace"].ban_cost.high == 0.5  # all the wins that a seat has on average
 
 
 def test_the_mean_is_over_the_seats_that_are_offered_an_option():
