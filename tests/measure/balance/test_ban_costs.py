@@ -171,3 +171,15 @@ def test_a_weak_network_beside_a_good_estimate_rules_out_no_cost():
         Blindfolded(oracle), weak, lambda *_: weak, optimal, play, 0.01, 0, Pool(size=1)
     )
     assert holds(found.options[1].ban_cost, exact.options[1].ban_cost)
+
+
+@pytest.mark.medium
+def test_an_estimate_tries_two_vital_options_apart():
+    oracle, play, _ = solved(Farm())
+    quick, optimal = study._WithinMasks(oracle), {"first": oracle.ceiling(0)}
+    found = study.estimated_balance(
+        Blindfolded(oracle), quick, lambda *_: quick, optimal, play, 0.1, 0, Pool(size=1)
+    )
+    alone = {one.option: one.alone for one in found.options if one.alone}
+    assert alone.keys() == {"goose", "palace"}
+    assert alone["goose"].low > alone["palace"].high
