@@ -36,6 +36,7 @@ ATOMS = (type(None), bool, int, float, complex, str, bytes, range, type(...))
 # These change as they are used, and hold no rules.
 _RESTLESS = (Iterator, random.Random, np.random.Generator, np.random.RandomState, logging.Logger)
 _LOOKUPS = frozenset(("globals", "eval"))
+_PACKAGE_FOLDERS = frozenset(("site-packages", "dist-packages"))
 
 
 class Parts(NamedTuple):
@@ -52,9 +53,12 @@ def is_library(module: str, file: str | None) -> bool:
     """Whether a module is Python's, ours or an installed one. A notebook has no file."""
     if file is None:
         return module.partition(".")[0] in sys.stdlib_module_names
+    path = Path(file).resolve()
     homes = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
-    installed = any(Path(file).resolve().is_relative_to(Path(home).resolve()) for home in homes)
-    return installed or module.partition(".")[0] == "ludometer"
+    installed = any(path.is_relative_to(Path(home).resolve()) for home in homes)
+    # A cluster's modules, or a `.pth` file, lend the packages of another Python.
+    lent = not _PACKAGE_FOLDERS.isdisjoint(path.parts)
+    return installed or lent or module.partition(".")[0] == "ludometer"
 
 
 class Reader:

@@ -8,6 +8,7 @@ from textwrap import dedent, indent
 import pytest
 
 from ludometer import make_game, prepare
+from ludometer.support.fingerprint.digest import fingerprint
 
 pytestmark = pytest.mark.medium
 
@@ -346,3 +347,21 @@ def test_two_games_in_one_process_each_get_their_own_neighbours(tmp_path):
     replace(tmp_path / "b/stats_of_cards.py", "0.25", "0.5")
     games = [make_game("custom", path=path) for path in paths * 2]
     assert [game.outcome((9, 9, 9, 9)) for game in games] == [[0.25], [0.5]] * 2
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_followed"), [("site-packages", False), ("dist-packages", False), ("lib", True)]
+)
+def test_packages_of_another_python_are_libraries(folder, is_followed, tmp_path):
+    def digest(value):
+        scope = {"__name__": "lent", "__file__": str(tmp_path / folder / "lent.py")}
+        exec(f"def helper(): return {value}", scope)
+        helper = scope["helper"]
+
+        class Learner:
+            def learn(self):
+                return helper()
+
+        return fingerprint(Learner, ["learn"])
+
+    assert (digest(1) != digest(2)) == is_followed
