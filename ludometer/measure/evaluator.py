@@ -28,6 +28,8 @@ from ludometer.support.arrays import Floats
 # Below this, too few errors may have been seen for the adjusted mean to be normal.
 _FEWEST_GAMES_TO_ADJUST = 100
 _GAMES_TO_VET = 1000
+# A policy's game length needs few long games, each of which has a slow player in every seat.
+_MOVES_FOR_LENGTH, _FEWEST_FOR_LENGTH = 100_000, 500
 # A chance of endless play that is more than rounding.
 _UNENDING = 1e-9
 # A policy that tosses one coin for a whole batch often gives the same answer twice.
@@ -66,6 +68,8 @@ class Evaluator:
         self._erratic: list[Policy] = []
         self.saw_endless_play = False
         self._games = games
+        # The mean length of the games last played.
+        self._length = 1.0
         self._rng = rng
 
     def _vet(self, lineup: Lineup) -> None:
@@ -153,7 +157,9 @@ class Evaluator:
         optimal = oracle is not None and all(policy is oracle for policy in lineup)
         if oracle and optimal and (length := oracle.game_length()) is not None:
             return exact(length)
-        lengths = self._play(lineup).lengths
+        enough = max(int(_MOVES_FOR_LENGTH / self._length), _FEWEST_FOR_LENGTH)
+        games = self._games if optimal or self.saw_endless_play else min(self._games, enough)
+        lengths = self._play(lineup, games=games).lengths
         return mean(lengths.astype(np.float64), "sampled")
 
     def game_turns(self, lineup: Lineup, length: Figure) -> Figure | None:
@@ -169,8 +175,9 @@ class Evaluator:
         capped = self._play(lineup).capped
         return win_rate(int(capped.sum()), self._games)
 
-    def _play(self, lineup: Lineup, adjuster: Oracle | None = None) -> Playouts:
-        played = play(self.prepared, lineup, self._games, self._rng, adjuster)
+    def _play(self, lineup: Lineup, adjuster: Oracle | None = None, games: int = 0) -> Playouts:
+        played = play(self.prepared, lineup, games or self._games, self._rng, adjuster)
+        self._length = max(float(played.lengths.mean()), 1)
         self.saw_endless_play |= bool(played.capped.any()) and not move_cap(self.game)
         return played
 

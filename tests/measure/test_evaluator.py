@@ -68,3 +68,21 @@ def test_training_samples_a_random_network_in_its_curve_and_its_result(tmp_path)
     assert agent.method != "exact"
     for value in (agent.value, points[0]["agent"], points[-1]["agent"]):
         assert value == pytest.approx(0.5, abs=0.05)
+
+
+@pytest.mark.medium
+@pytest.mark.parametrize(("moves", "expected"), [(2, 2000), (100, 1000), (250, 500)])
+def test_the_length_of_long_games_takes_fewer_of_them(moves, expected):
+    line = {move: (0, [move + 1, move + 1]) for move in range(moves)} | {moves: (OVER, [1])}
+    game, asked = prepare(Drawn(line, roles=("solo",))), []
+
+    def policy(decisions):
+        asked.append(len(decisions))
+        return np.zeros(len(decisions), int)
+
+    policy.samples = True
+    evaluator = Evaluator(game, 2000, np.random.default_rng(0))
+    evaluator.rate([policy], 0)
+    asked.clear()
+    assert evaluator.game_length([policy]).value == moves
+    assert sum(asked) == expected * moves
