@@ -238,6 +238,9 @@ def _with_rows(act: Act) -> Act:
         signature(act).bind("inputs", "masks")
     except TypeError:
         return act
+    # Any other optional argument, such as an `epsilon`, keeps its default.
+    if "rows" in list(signature(act).parameters)[2:]:
+        return lambda seen, masks, rows: act(seen, masks, rows=rows)
     return lambda seen, masks, _: act(seen, masks)
 
 

@@ -40,6 +40,8 @@ class States:
         if isinstance(rows, slice):
             return np.arange(*rows.indices(len(self)))
         given = _array(rows).reshape(-1)
+        if given.size and given.dtype.kind not in "iub":
+            raise IndexError(f"states are indexed by whole numbers or booleans, not {given.dtype}")
         return np.arange(len(self))[given] if given.dtype == np.bool_ else given.astype(np.int64)
 
 

@@ -70,6 +70,11 @@ def test_a_third_argument_with_a_default_is_left_alone():
     assert (played.actions == 2).all()
 
 
+def test_an_optional_argument_called_rows_is_given_them():
+    played = arena_of(Pledges()).play(lambda inputs, masks, epsilon=0, rows=None: rows.games % 3)
+    assert torch.equal(played.actions, played.rows.games % 3)
+
+
 def test_each_game_draws_one_of_the_chosen_opponents_by_its_weight():
     played = arena_of(Pledges(), steps=4000).play(
         always(1), [always(0), always(1), always(2)], [1, 0, 3]

@@ -73,6 +73,9 @@ def test_states_index_as_whole_rows():
         assert model.movers(states[rows]).tolist() == [0]
     states[1:] = model.start(2)
     assert model.movers(states).tolist() == [0, 0, 0]
+    assert len(states[[]]) == 0
+    with pytest.raises(IndexError, match="float32"):
+        states[torch.tensor([1.0, 0.0, 1.0])]
 
 
 def test_a_game_that_has_run_out_of_moves_is_over():
