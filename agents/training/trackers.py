@@ -15,7 +15,7 @@ from typing import Any, Literal, Protocol
 
 from ludometer.storage.documents import read_document, to_json
 from ludometer.storage.files import write_text
-from ludometer.storage.runs import PLACEMENT_KEYS, flatten
+from ludometer.storage.runs import CHECKPOINT_FILE, PLACEMENT_KEYS, flatten
 from ludometer.support.errors import InputError
 from ludometer.support.terminal import notify
 
@@ -117,7 +117,8 @@ class Tracker:
         held: dict[str, Any] = {}
         with suppress(InputError):
             held = read_document(self._file, TRACKER_FORMAT)
-        held = held if held.get("settings") == digest else {}
+        # One that resumes is the same run, even if a later release has added a setting.
+        held = held if held.get("settings") == digest or (run / CHECKPOINT_FILE).exists() else {}
         try:
             self._service = _SERVICES[name](run.absolute(), settings, held.get("id"))
         except Exception as error:
