@@ -75,7 +75,7 @@ class Model:
     def movers(self, states: States) -> Tensor:
         """For each state: a player's index, `ludometer.CHANCE` or `ludometer.OVER`."""
         movers = self._engine.movers(states._codes).astype(np.int64)
-        if move_cap(self._engine.game):  # a listed game that has run out of moves offers none
+        if move_cap(self._engine.game):  # a game that has run out of moves offers none
             movers[(movers >= 0) & ~self._engine.masks(states._codes).any(axis=1)] = OVER
         return self._tensor(movers)
 

@@ -1,7 +1,7 @@
 """The engine for any game: a plain loop over its rules."""
 
 from bisect import bisect
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from itertools import accumulate, chain
@@ -25,7 +25,7 @@ from ludometer.envs.validation.contract import (
 )
 from ludometer.envs.validation.mutation import can_change
 from ludometer.envs.validation.stalls import watch_for_stalls
-from ludometer.game import CHANCE, OVER, Game, State
+from ludometer.game import CHANCE, OVER, Game, State, move_cap
 from ludometer.support.arrays import Bools, Codes, Floats, Ints, Observations, Snapshot
 
 Answer = TypeVar("Answer")
@@ -41,6 +41,8 @@ class _Position:
 
     state: State
     route: _Route = None
+    # The moves that players have made. It is counted only in a game with `max_moves`.
+    played: int = 0
     # None until the rules have been asked.
     mover: int | None = None
     # Whether `step` is known to be unable to change the state. Search takes many from each.
@@ -56,14 +58,14 @@ class _Position:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # A long route is nested too deeply to pickle or copy as it is.
-        return _position_after, (self.state, self.moves)
+        return _position_after, (self.state, self.moves, self.played)
 
 
-def _position_after(state: State, moves: Sequence[int]) -> _Position:
+def _position_after(state: State, moves: Sequence[int], played: int) -> _Position:
     route: _Route = None
     for move in moves:
         route = route, move
-    return _Position(state, route)
+    return _Position(state, route, played)
 
 
 class _Odds(NamedTuple):
@@ -104,6 +106,7 @@ class LoopEngine(Engine):
 
     def __init__(self, game: Game) -> None:
         super().__init__(game)
+        self._cap = move_cap(game)
         watch_for_stalls()
 
     def encode(self, states: Sequence[State]) -> Codes:
@@ -111,6 +114,9 @@ class LoopEngine(Engine):
 
     def decode(self, codes: Codes) -> list[State]:
         return [position.state for position in codes]
+
+    def keys(self, codes: Codes) -> Sequence[Hashable]:
+        return [(own.state, own.played) for own in codes] if self._cap else self.decode(codes)
 
     def adopt(self, source: Engine, codes: Codes) -> Codes:
         """With their routes, which tell how many of `max_moves` are left."""
@@ -164,7 +170,7 @@ class LoopEngine(Engine):
         return position.mover
 
     def _legal_actions(self, position: _Position) -> Sequence[int]:
-        if (mover := self._mover(position)) in (CHANCE, OVER):
+        if (mover := self._mover(position)) in (CHANCE, OVER) or position.played == self._cap:
             return ()
         game, state = self.game, position.state
         try:
@@ -180,7 +186,8 @@ class LoopEngine(Engine):
             after = (
                 game.step(state, move) if position.is_frozen else checked_step(game, state, move)
             )
-            return _Position(after, (position.route, move))
+            played = position.played + bool(self._cap and self._mover(position) != CHANCE)
+            return _Position(after, (position.route, move), played)
         except FAULTS as error:
             raise rules_error(error, position.state, position.moves) from error
 
@@ -193,7 +200,7 @@ class LoopEngine(Engine):
                 state = checked_step(game, state, move := draw_chance(game, state, rng))
                 route = route, move
                 if (mover := game.mover(state)) != CHANCE:
-                    return _Position(state, route, mover)
+                    return _Position(state, route, position.played, mover)
             raise BreachError(f"mover() has given CHANCE {LONGEST_GAME:,} times in a row")
         except FAULTS as error:
             raise rules_error(error, state, _Position(state, route).moves) from error
