@@ -163,6 +163,19 @@ class Identity:
         """How a result names its game."""
         return {"game": {"name": self.name, "settings": self.settings}}
 
+    @property
+    def rules(self) -> tuple[str, dict[str, Any]]:
+        """What a stored player must share with a game. A user's file may lie anywhere."""
+        settings = dict(self.settings)
+        settings.pop("first_player", None)  # this only names the seats
+        settings.pop("merge", None)  # this only numbers the states
+        settings.pop("returns", None)  # this only scores the game
+        settings.pop("layout_version", None)  # the identity has it too
+        settings.pop("rules_version", None)  # a network can play under any that has its layout
+        if "path" in settings:
+            settings["path"] = str(settings["path"]).rpartition(":")[2]
+        return self.name, settings
+
     def __str__(self) -> str:
         settings = ", ".join(f"{key}={value}" for key, value in self.settings.items())
         return f"{self.name} ({settings})" if settings else self.name

@@ -190,7 +190,7 @@ def _learners_network(
 
 
 def _require_same_rules(path: Path, saved: Identity, wanted: Identity) -> None:
-    if _rules_of(saved) != _rules_of(wanted):
+    if saved.rules != wanted.rules:
         raise InputError(
             f"{path} was trained for {saved}, not for {wanted}. Give that game and its settings."
         )
@@ -219,16 +219,3 @@ def _seats(saved: Identity, prepared: PreparedGame) -> tuple[str, ...]:
     """Each player's role as the file names it, so that a network keeps the seat that it learnt."""
     alike = saved.settings.get("first_player") == prepared.identity.settings.get("first_player")
     return prepared.game.roles if alike else prepared.game.roles[::-1]
-
-
-def _rules_of(identity: Identity) -> tuple[str, dict[str, Any]]:
-    """A user's game is the same wherever its file lies, so only its class's name counts."""
-    settings = dict(identity.settings)
-    settings.pop("first_player", None)  # this only names the seats
-    settings.pop("merge", None)  # this only numbers the states
-    settings.pop("returns", None)  # this only scores the game
-    settings.pop("layout_version", None)  # the identity has it too
-    settings.pop("rules_version", None)  # a network can play under any that has its layout
-    if "path" in settings:
-        settings["path"] = str(settings["path"]).rpartition(":")[2]
-    return identity.name, settings

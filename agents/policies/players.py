@@ -16,6 +16,7 @@ from ludometer.agents.policies.openspiel import OpenSpielPolicy, is_openspiel_po
 from ludometer.agents.pretrained import shipped_policy
 from ludometer.agents.search.mcts import MCTS
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
+from ludometer.envs.registry import Identity
 from ludometer.game import role_names
 from ludometer.policy import (
     Decisions,
@@ -30,6 +31,7 @@ from ludometer.policy import (
 )
 from ludometer.storage.array_files import arrays_digest
 from ludometer.storage.documents import RESULT_FILE, read_result
+from ludometer.storage.migrations import former_rules_digest
 from ludometer.storage.runs import POLICY_FILES
 from ludometer.support.errors import InputError, unknown
 from ludometer.support.fingerprint.digest import short_digest
@@ -157,8 +159,12 @@ def _solved(request: _Request) -> Policy | None:
         return None
     if (result := read_result(folder)).get("command") != "analyse" or "evidence" in result:
         return None
-    if result["game"]["name"] != identity.name:
-        raise InputError(f"{folder} is an analysis of {result['game']['name']}, not of {identity}.")
+    solved = Identity(result["game"]["name"], result["game"]["settings"])
+    if solved.rules != identity.rules:
+        raise InputError(f"{folder} is an analysis of {solved}, not of {identity}.")
+    version = result["config"]["game"].get("rules_version", identity.rules_version)
+    if version != identity.rules_version and version != former_rules_digest(request.prepared.game):
+        raise InputError(f"{folder} is an analysis of other rules. `oracle` plays these perfectly.")
     request.prepared.allow_proof(result["config"]["effort"])
     return request.prepared.require_oracle()
 
