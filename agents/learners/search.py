@@ -18,7 +18,7 @@ from ludometer.agents.learners.settings import SearchSettings
 from ludometer.agents.policies.devices import upload
 from ludometer.agents.policies.evaluation_function import EvaluationFunction
 from ludometer.agents.policies.network import ActionSelection, view
-from ludometer.agents.search.graph import WIDEST, FixedPlay, Graph, roots_at_once
+from ludometer.agents.search.graph import LONGEST_WALK, FixedPlay, Graph, roots_at_once
 from ludometer.agents.search.networks import best_first
 from ludometer.agents.search.traits import traits_of
 from ludometer.game import CHANCE, OVER
@@ -59,6 +59,7 @@ class SearchLearner(GradientLearner):
 
     def __init__(self, arena: Arena, settings: SearchSettings) -> None:
         self._seating, self._settings = arena.seating, settings
+        arena.seating.patience = LONGEST_WALK  # or a player who goes in circles holds up each deal
         self._engine = engine = arena.seating.engine
         self._traits = traits = traits_of(engine)
         self._players, in_points = len(engine.game.roles), scale_of(engine.game).in_points
@@ -106,7 +107,7 @@ class SearchLearner(GradientLearner):
     def _search_and_play(self, epsilon: float, td_lambda: float) -> int:
         """Search the games that have waited longest, and move them on. Returns the steps."""
         games, rng, settings = self._next_games(), self._seating.rng, self._settings
-        widest = WIDEST if self._traits.merges else settings.draws
+        widest = self._searcher.widest if self._traits.merges else settings.draws
         graph = self._searcher.search(games.codes, widest=widest, rng=rng, fixed=self._fixed)
         nodes, roots = graph.nodes, graph.roots
         nodes["last_mover"][roots] = games.last_movers

@@ -1,7 +1,7 @@
 """Searching with a trained network."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -50,12 +50,13 @@ class NetworkValues:
 
 def best_first(engine: Engine, networks: Sequence[nn.Module], nodes: int) -> BestFirst:
     """`networks` has each player's."""
-    return BestFirst(engine, NetworkValues(engine, networks), nodes, traits_of(engine).merges)
+    traits, values = traits_of(engine), NetworkValues(engine, networks)
+    return BestFirst(engine, values, nodes, traits.merges, widest=traits.widest)
 
 
 def at_a_glance(engine: Engine, networks: Sequence[nn.Module]) -> BestFirst:
     """The bare networks as a searcher, which values each move and no more."""
-    return BestFirst(engine, NetworkValues(engine, networks), nodes=0, merges=False)
+    return replace(best_first(engine, networks, nodes=0), merges=False)
 
 
 def with_search(game: Game, trained: Policy, nodes: int) -> Policy:

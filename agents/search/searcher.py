@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from ludometer.agents.search.graph import Graph, LeafValues, best_of, in_chunks
+from ludometer.agents.search.graph import WIDEST, Graph, LeafValues, best_of, in_chunks
 from ludometer.engine import Engine
 from ludometer.game import CHANCE
 from ludometer.policy import Decisions, codes_in, require_perfect_information
@@ -82,13 +82,16 @@ class Lookahead(Searcher):
 class BestFirst(Searcher):
     """Opens the leaves that good play most likely reaches, until it has valued `nodes` positions.
 
-    In a game that `merges`, it first searches on for as long as lines run together.
+    In a game that `merges`, it first searches on for as long as lines run together. `widest` is the
+    graph's.
     """
 
     nodes: int
     merges: bool
+    widest: int = field(default=WIDEST, kw_only=True)
 
     def search(self, roots: Codes, **options: Any) -> Graph:
+        options.setdefault("widest", self.widest)
         graph = Graph(self.engine, roots, **options)
         graph.open(graph.roots)
         if self.merges:
@@ -145,11 +148,11 @@ def follow_merges(graph: Graph) -> bool:
     return False
 
 
-def merges(engine: Engine, positions: Codes) -> bool:
+def merges(engine: Engine, positions: Codes, widest: int) -> bool:
     """Whether following merges from these positions ends soon, and sees much for few leaves."""
     edges = leaves = 0
     for row in range(len(positions)):
-        graph = Graph(engine, positions[row : row + 1])
+        graph = Graph(engine, positions[row : row + 1], widest=widest)
         graph.open(graph.roots)
         before = len(graph.edges)
         if not follow_merges(graph):

@@ -30,7 +30,9 @@ Records = NDArray[Any]
 
 TIE_TOLERANCE = 1e-10
 # Where states repeat, values are swept until they change by less than this.
-_CONVERGED, _MOST_SWEEPS = 1e-12, 200
+_CONVERGED = 1e-12
+# A long shot that is retried needs many sweeps, so a small graph may have more, up to these edges.
+_SWEEPS, _SWEPT_EDGES = 200, 2**18
 
 kernel = compiler("ludometer.agents.search.sweeps")
 
@@ -111,13 +113,25 @@ def back_up(nodes: Records, edges: Records, values: Floats, roots: int) -> Ints:
             if not followed[child] and nodes[child]["degree"]:
                 path[length], followed[child] = child, 1
                 length += 1
-        # Play that never ends is worth nothing, and leaves nothing to search.
-        for node in order[begin : count if has_cycle else begin]:
-            values[node], nodes[node]["is_finished"] = 0, True
-        for _ in range(_MOST_SWEEPS if has_cycle else 1):
-            if _sweep(nodes, edges, values, order[begin:count]) < _CONVERGED:
-                break
+        if has_cycle:
+            _converge(nodes, edges, values, order[begin:count])
+        else:
+            _sweep(nodes, edges, values, order[begin:count])
     return order[:count]
+
+
+@kernel
+def _converge(nodes: Records, edges: Records, values: Floats, order: Ints) -> None:
+    """Play that never ends is worth nothing, and leaves nothing to search."""
+    size = 0
+    for node in order:
+        values[node], nodes[node]["is_finished"] = 0, True
+        size += nodes[node]["degree"]
+    for _ in range(max(_SWEEPS, _SWEPT_EDGES // size)):
+        if _sweep(nodes, edges, values, order) < _CONVERGED:
+            return
+    for node in order:
+        nodes[node]["is_finished"] = False
 
 
 @kernel

@@ -1,6 +1,7 @@
 """A learner's view of a batch: its own choices, and its result at the end."""
 
 from collections.abc import Callable, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from ludometer.batch import Batch, require_legal
 from ludometer.engine import Engine
 from ludometer.envs.adapters.rendering import rendering
 from ludometer.game import OVER
-from ludometer.playout import following, play_out
+from ludometer.playout import following, turns
 from ludometer.policy import Policy, has_choice
 from ludometer.support.arrays import Bools, Floats, Ints, Observations, Snapshot, nest, part
 
@@ -51,6 +52,8 @@ class Seating:
         self.dealer = dealer
         self._redeals = redeals
         self.pay = pay
+        # A learner that can begin from anyone's move may limit the moves that it waits for its own.
+        self.patience: int | None = None
         self.seats: Ints = np.full(size, players[0])
         self.seed(np.random.default_rng())
 
@@ -120,7 +123,9 @@ class Seating:
         self._fresh[:] = False
 
     def _play_others(self, rows: Ints) -> None:
-        play_out(self.batch, following(self.opponents, self.batch, self.rng), rows, self._waiting)
+        decide = following(self.opponents, self.batch, self.rng)
+        for _ in islice(turns(self.batch, decide, rows, self._waiting), self.patience):
+            pass
 
     def _waiting(self, rows: Ints) -> Bools:
         own: Bools = self.batch.movers[rows] == self.seats[rows]

@@ -22,6 +22,7 @@ from ludometer.engine import Engine
 from ludometer.envs.engines.graph import GraphEngine
 from ludometer.envs.engines.limits import OPTIONAL_STATE_LIMIT, QUICK_STATE_LIMIT, UnprovenError
 from ludometer.envs.prepared import AnyGame, PreparedGame, prepare
+from ludometer.estimate.journal import is_begun
 from ludometer.figure import Figure
 from ludometer.game import move_cap
 from ludometer.glossary import in_own_units
@@ -43,7 +44,7 @@ from ludometer.result import Result
 from ludometer.scale import scale_of
 from ludometer.storage.documents import RESULT_FILE, read_result
 from ludometer.storage.files import remove_own
-from ludometer.storage.runs import CHECKPOINT_FILE, POLICY_FILES
+from ludometer.storage.runs import POLICY_FILES
 from ludometer.support.errors import NoOracleError
 from ludometer.support.resources import one_blas_thread
 from ludometer.support.seeding import generator
@@ -109,8 +110,8 @@ def run_analysis(job: Job[AnalyseSettings]) -> None:
     else:
         _rehearse(job.prepared)
         own = own_entrants(job.prepared, job.entrants())
-        # Only an estimate leaves a checkpoint, so solving has been tried.
-        solving = job.settings.oracle and not (folder / CHECKPOINT_FILE).exists()
+        # Solving comes before an estimate, and is tried again only with more effort.
+        solving = job.settings.oracle and not is_begun(folder, job.settings.effort)
         body = (solving and _try_solving(job, own)) or _estimated(job, own, spent)
         body["defaults"] = _defaults(job.prepared)
         scale = scale_of(job.prepared.game)

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 
 from ludometer.storage.array_files import read_arrays, write_arrays
 from ludometer.storage.files import set_aside
-from ludometer.storage.runs import CHECKPOINT_FILE
+from ludometer.storage.runs import CHECKPOINT_FILE, POLICY_FILES
 from ludometer.support.terminal import notify
 
 JOURNAL_FORMAT = 4
@@ -23,6 +23,23 @@ class Earlier(NamedTuple):
     networks: Path
 
 
+def is_begun(folder: Path, effort: float) -> bool:
+    """Whether an estimate at this effort was interrupted in the folder."""
+    held = _held_in(folder)
+    return held is not None and held["effort"] == effort
+
+
+def _held_in(folder: Path) -> dict[str, Any] | None:
+    """An interrupted estimate's journal. That of an earlier release is set aside."""
+    if not (file := folder / CHECKPOINT_FILE).exists():
+        return None
+    if (held := read_arrays(file, JOURNAL_FORMAT)[0])["format"] == JOURNAL_FORMAT:
+        return held
+    notify(f"An earlier release began the estimate in {folder}, so it starts again.")
+    set_aside(file)
+    return None
+
+
 class Journal:
     """It is the folder's checkpoint, so a run with other settings is refused there.
 
@@ -34,16 +51,13 @@ class Journal:
         self.folder, self._file, self._effort = folder, folder / CHECKPOINT_FILE, effort
         self._entries: dict[str, Any] = {}
         self.networks = self._networks_at(effort)
-        held = read_arrays(self._file, JOURNAL_FORMAT)[0] if self._file.exists() else None
-        if held and held["format"] < JOURNAL_FORMAT:
-            notify(f"An earlier release began the estimate in {folder}, so it starts again.")
-            set_aside(self._file)
-            held = lower = None
+        held = _held_in(folder)
         if held and held["effort"] == effort:
             notify(f"Resuming from the checkpoint in {folder}.")
             self._entries = held["entries"]
-        elif held:
-            lower = held["effort"]
+        elif held:  # it was interrupted, perhaps before its runs had finished
+            ended = self._networks_at(held["effort"]).glob(f"[AB]/{POLICY_FILES[None]}")
+            lower = held["effort"] if any(ended) else held["entries"]["lower effort"]
         elif not lower and self.networks.parent.exists():
             set_aside(self.networks.parent)
         lower = self.once("lower effort", float, lambda: lower or 0.0)

@@ -6,6 +6,8 @@ import pytest
 
 from ludometer import CHANCE, OVER, analyse, evaluate, prepare
 from ludometer.agents.search.searcher import BestFirst
+from ludometer.batch import Batch
+from ludometer.envs.engines.loop import LoopEngine
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.estimate import estimate
 from ludometer.estimate.findings import role_figures
@@ -20,7 +22,7 @@ from ludometer.measure.intervals import estimated
 from ludometer.scale import WINS
 from ludometer.support.errors import InputError
 from ludometer.support.pool import Pool
-from support.games import DUEL_ENDS, Drawn, shootout
+from support.games import DUEL_ENDS, Drawn, coin_toss, shootout
 from support.heist import Heist
 from support.search import pig
 
@@ -134,6 +136,31 @@ def test_the_folder_is_the_best_player_and_more_effort_carries_on(tmp_path, monk
 def test_the_folder_of_a_solved_game_is_its_oracle(tmp_path):
     analyse(shootout(), effort=0.01, out=tmp_path)
     assert evaluate(shootout(), tmp_path).roles["first"]["regret"].value == pytest.approx(0)
+    for other in (pig(10), Call(), coin_toss()):
+        with pytest.raises(InputError, match="is an analysis of"):
+            evaluate(other, tmp_path, opponents="random")
+
+
+@pytest.mark.medium
+@pytest.mark.usefixtures("_barely_trained")
+def test_more_effort_after_an_interruption_solves_again_and_keeps_finished_runs(
+    tmp_path, monkeypatch
+):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    game, tried, trained, train = shootout(), [], [], Run.train
+    monkeypatch.setattr("ludometer.api.analyse._try_solving", lambda *_: tried.append(True))
+    analyse(game, effort=0.002, out=tmp_path)
+    monkeypatch.setattr(Run, "train", interrupt)
+    for _ in range(2):
+        with pytest.raises(KeyboardInterrupt):
+            analyse(game, effort=0.003, out=tmp_path)
+    assert len(tried) == 2
+    monkeypatch.setattr(Run, "train", lambda run, *rest: trained.append(run) or train(run, *rest))
+    analyse(game, effort=0.004, out=tmp_path)
+    assert len(tried) == 3
+    assert [run.parent for run in trained] == sorted(tmp_path.glob("networks/effort=0.002/*"))
 
 
 @pytest.mark.medium
@@ -181,6 +208,90 @@ def test_an_interrupted_estimate_carries_on_to_the_same_figures(tmp_path, monkey
     assert trained == {file: file.stat().st_mtime_ns for file in trained}
 
 
+def lock(length, opened, jammed):
+    """The first player must take the first of four actions so many times in a row."""
+    return {at: (0, [at + 1 if at + 1 < length else opened, *[jammed] * 3]) for at in range(length)}
+
+
+class Safe:
+    """The first player wins by dialling the 20 bits of a face-up number, which `observe` omits."""
+
+    roles, num_actions, perfect_information = ("first", "second"), 2, True
+
+    def start(self):
+        return 0
+
+    def mover(self, state):
+        return {0: CHANCE, 1: OVER, -1: OVER}.get(state, 0)
+
+    def draw(self, state, rng):
+        return int(rng.integers(2**20))
+
+    def actions(self, state):
+        return (0, 1)
+
+    def step(self, state, move):
+        if not state:
+            return 2**20 + move
+        # After a wrong bit it is negative, and goes on to the end all the same.
+        return abs(state) // 2 * (1 if state > 0 and move == state % 2 else -1)
+
+    def outcome(self, state):
+        return [state == 1, state != 1]
+
+    def observe(self, state, player):
+        return [0]
+
+
+@pytest.fixture
+def _barely_trained(monkeypatch):
+    """So that search does all the work."""
+    read = investigation.read_config
+    quick = {"fewest_envs": 512, "run": {"count": 2048, "seconds": 1}, "match_share": 1}
+    quick |= {"audit_share": 1, "random_share": 1, "games": 400, "fewest_games": 1}
+    monkeypatch.setattr(investigation, "read_config", lambda name: read(name) | quick)
+
+
+@pytest.mark.medium
+@pytest.mark.usefixtures("_barely_trained")
+def test_rivals_who_both_lose_at_random_are_no_team(tmp_path):
+    toss = (CHANCE, [("first wins", 0.8), ("second wins", 0.2)])
+    game = Drawn(lock(6, "toss", "jammed") | {"toss": toss, "jammed": (OVER, (0, 0))} | DUEL_ENDS)
+    found = estimate(unsolved(game), 1, 0, tmp_path)
+    assert found.evidence["kind"] == "other"
+    assert holds(found.roles["first"]["optimal"], 0.8)
+
+
+@pytest.mark.medium
+@pytest.mark.usefixtures("_barely_trained")
+def test_a_random_player_meets_the_search_that_was_audited(tmp_path, monkeypatch):
+    monkeypatch.setattr(investigation._Study, "affordable_nodes", lambda _: 128)
+    found = estimate(unsolved(Safe()), 1, 0, tmp_path)
+    assert holds(found.roles["first"]["optimal"], 1)
+    assert holds(found.roles["second"]["random"], 0)
+    assert found.roles["second"]["random"].high < 0.1
+
+
+@pytest.mark.medium
+@pytest.mark.usefixtures("_barely_trained")
+def test_every_seat_of_a_shared_role_is_audited(tmp_path):
+    """Only the second seat ever chooses."""
+    tree = {"start": (1, ["first wins", "toss"]), "toss": coin_toss().graph["toss"]}
+    found = estimate(unsolved(Drawn(tree | DUEL_ENDS, roles=("one", "one"))), 1, 0, tmp_path)
+    assert found.evidence["roles"]["one"]["audit"]["audited"] > 0
+
+
+@pytest.mark.medium
+@pytest.mark.usefixtures("_barely_trained")
+def test_an_estimate_whose_games_are_often_stopped_does_not_settle(tmp_path):
+    """To keep trying is a sure win, but takes far longer than any random game."""
+    tree = {"start": (0, ["safe", "try"]), "try": (CHANCE, [("won", 0.004), ("start", 0.996)])}
+    game = Drawn(tree | {"safe": (OVER, [0.8]), "won": (OVER, [1])}, roles=("player",))
+    found = estimate(unsolved(game), 1, 0, tmp_path)
+    assert holds(found.roles["player"]["optimal"], 1)
+    assert found.settled is None
+
+
 def noisy(oracle, size, seed=0):
     errors = np.random.default_rng(seed).normal(0, size, len(oracle.engine.graph.states))
     return lambda codes, _: oracle.values(codes) + errors[codes, None] * [1, -1]
@@ -215,6 +326,57 @@ def test_an_audit_that_sees_every_end_measures_the_true_regret():
     found = audit(player, [hopeful] * 2, 0, 10**5, 1000, np.random.default_rng(0))
     assert (found.finished, found.disagreement, found.surprise) == (1, 0, 0)
     assert found.search_gain == pytest.approx(0.1, abs=0.015)
+
+
+@pytest.mark.medium
+@pytest.mark.usefixtures("_barely_trained")
+def test_a_player_who_goes_in_circles_does_not_hold_up_training(tmp_path, monkeypatch):
+    """A blind network takes the first action for ever, and the second player never gets to move."""
+    step = Batch.step
+
+    def counted(batch, rows, actions):
+        step(batch, rows, actions)
+        assert batch.lengths.max() < 10_000
+
+    monkeypatch.setattr(Batch, "step", counted)
+    game = Drawn({"start": (0, ["start", "first wins"]), **DUEL_ENDS}, observe=lambda *_: [0])
+    assert holds(estimate(unsolved(game), 1, 0, tmp_path).roles["first"]["optimal"], 1)
+
+
+class Corridor:
+    """Any 16 choices lead to a draw. Only the last few can be searched to the end."""
+
+    roles, num_actions, perfect_information = ("player",), 2, True
+
+    def start(self):
+        return 1
+
+    def mover(self, state):
+        return OVER if state >= 2**16 else 0
+
+    def actions(self, state):
+        return (0, 1)
+
+    def step(self, state, move):
+        return 2 * state + move
+
+    def outcome(self, state):
+        return [0.5]
+
+    def observe(self, state, player):
+        return [0]
+
+
+def test_an_audit_that_met_only_endgames_has_not_seen_every_end(monkeypatch):
+    def halves(codes, _):
+        return np.full((len(codes), 1), 0.5)
+
+    engine = LoopEngine(Corridor())
+    codes, is_first = engine.encode([2**15] * 99 + [1]), np.arange(100) == 99
+    met = codes, np.zeros(100, int), is_first, 1
+    monkeypatch.setattr("ludometer.estimate.perfect.audit._choices", lambda *_: met)
+    player = BestFirst(engine, halves, 0, merges=False)
+    assert audit(player, [halves] * 2, 0, 1, 100, np.random.default_rng(0)).finished < 1
 
 
 SEAT = Seat(

@@ -1,7 +1,7 @@
 """What the best player may still be losing, by three measures of a sample of its choices."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from math import sqrt
 
 import numpy as np
@@ -46,6 +46,12 @@ class Audit:
         """The usual size of one surprise."""
         return sqrt(self.surprise / self.choices) if self.choices else 0
 
+    @classmethod
+    def worst(cls, audits: Sequence["Audit"]) -> "Audit":
+        """Of the seats that share a role, which need not face the same choices."""
+        most = cls(*map(max, zip(*map(astuple, audits), strict=True)))
+        return replace(most, finished=min(own.finished for own in audits))
+
 
 def audit(
     searcher: BestFirst,
@@ -69,7 +75,9 @@ def audit(
     opening_gain = openings[:, 0].mean() * is_first.sum() / games
     gain, disagreement, surprise, _ = (choices * judged.mean(axis=0)).tolist()
     gain = max(gain, float(opening_gain))
-    return Audit(gain, disagreement, surprise, choices, len(judged), 1 - float(judged[:, 3].mean()))
+    # A small sample may have only endgames, but the first choices lead to all the rest.
+    finished = 1 - float(judged[:, 3].mean() or np.append(judged[:, 3], openings[:, 3]).mean())
+    return Audit(gain, disagreement, surprise, choices, len(judged), finished)
 
 
 def _choices(

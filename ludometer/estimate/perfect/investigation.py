@@ -6,6 +6,7 @@ from math import ceil
 from pathlib import Path
 from typing import Any, TypeVar
 
+import numpy as np
 from torch import nn
 
 from ludometer.agents.policies.evaluation_function import EvaluationFunction
@@ -39,6 +40,8 @@ from ludometer.estimate.perfect.weighing import Evidence, Seat, Weighing
 from ludometer.estimate.recipe import Recipe
 from ludometer.estimate.runs import independent_runs, seated, train_all, train_on, weights_in
 from ludometer.game import player_of, role_names
+from ludometer.interests import Kind, kind_of
+from ludometer.measure.matches import Playouts
 from ludometer.policy import Decisions, random_policy, substitute
 from ludometer.scale import scale_of
 from ludometer.storage.runs import POLICY_FILES
@@ -88,6 +91,8 @@ class Match:
 
     scores: list[Score]
     games: int
+    stopped: float
+    kind: Kind
     steps_a_search: float
     steps_a_move: float
 
@@ -146,41 +151,50 @@ def _budget(prepared: PreparedGame, settings: PerfectSettings, effort: float) ->
 def _gather(study: "_Study", journal: Journal, pool: Pool) -> tuple[Evidence, Match]:
     game = study.prepared.game
     seats = {role: player_of(game, role) for role in role_names(game)}
-    nodes = journal.once("nodes", int, study.affordable_nodes)
+    players, nodes = len(game.roles), journal.once("nodes", int, study.affordable_nodes)
 
     def play_and_audit() -> tuple[Match, list[Audit]]:
         parts = [partial(study.self_play, nodes, part) for part in range(_PARTS)]
-        audits = [partial(study.audit, nodes, seat, len(seats)) for seat in seats.values()]
+        audits = [partial(study.audit, nodes, seat, players) for seat in range(players)]
         tasks: list[Task[Any]] = [*parts, *audits]
         done = pool.run_all("Step 2 of 3, games and their audit", tasks, len(tasks))
         return _match(done[:_PARTS], study), done[_PARTS:]
 
     match, audits = journal.once("audit", tuple[Match, list[Audit]], play_and_audit)
     # Optimal play is uniform over ties, where a network has a favourite.
-    ties = [0.0, max(own.value_error for own in audits)] if len(game.roles) > 1 else [0.0]
-    hosts = nodes if match.steps_a_move <= _FEW_STEPS else 0
+    ties = [0.0, max(own.value_error for own in audits)] if players > 1 else [0.0]
+    # An audit that saw every end says nothing of the bare network, which then cannot stand in.
+    dearness = max(match.steps_a_move / _FEW_STEPS, 1)
+    searches = dearness == 1 or all(own.finished == 1 for own in audits)
+    hosts, shares = (nodes, dearness) if searches else (0, 1)
     tasks = [
-        partial(study.floor, hosts, tie, seat, len(seats) * len(ties))
+        partial(study.floor, hosts, tie, seat, shares * len(seats) * len(ties))
         for seat in seats.values()
         for tie in ties
     ]
     work = partial(pool.run_all, "Step 3 of 3, random play", tasks, len(tasks))
     floors = iter(journal.once("floors", list[Score], work))
-    roles = {
-        role: Seat(match.scores[seat], own, [next(floors) for _ in ties])
-        for (role, seat), own in zip(seats.items(), audits, strict=True)
-    }
-    traits = traits_of(study.prepared.engine)
-    return Evidence(traits.kind, len(game.roles), traits.has_luck, nodes, match.games, roles), match
+    roles = {}
+    for role, seat in seats.items():
+        own = Audit.worst([audits[other] for other in range(players) if game.roles[other] == role])
+        roles[role] = Seat(match.scores[seat], own, [next(floors) for _ in ties])
+    has_luck = traits_of(study.prepared.engine).has_luck
+    return Evidence(match.kind, players, has_luck, nodes, match.games, roles, match.stopped), match
 
 
 def _match(parts: list[Games], study: "_Study") -> Match:
     steps = sum(part.meter.steps for part in parts)
+    played, scale = Playouts.join([part.played for part in parts]), scale_of(study.prepared.game)
+    # Good play may reach endings that random play never does.
+    traits = traits_of(study.prepared.engine)
+    endings = np.concatenate([traits.outcomes, played.outcomes[~played.capped]])
     return Match(
-        scores_in(parts, scale_of(study.prepared.game)),
-        games=sum(len(part.played) for part in parts),
+        scores_in(parts, scale),
+        games=len(played),
+        stopped=float(played.stopped.mean()),
+        kind="other" if traits.kind == "other" else kind_of(endings, scale.rounding),
         steps_a_search=steps / max(sum(part.meter.searches for part in parts), 1),
-        steps_a_move=steps / max(sum(int(part.played.lengths.sum()) for part in parts), 1),
+        steps_a_move=steps / max(int(played.lengths.sum()), 1),
     )
 
 
@@ -226,8 +240,11 @@ class _Study:
         advance(1)
         return found
 
-    def floor(self, nodes: int, tie: float, seat: int, matches: int, advance: Advance) -> Score:
-        """A random player's score among hosts with so many nodes, to whom so small a gap ties."""
+    def floor(self, nodes: int, tie: float, seat: int, shares: float, advance: Advance) -> Score:
+        """A random player's score among hosts with so many nodes, to whom so small a gap ties.
+
+        It has one of so many `shares` of the moves.
+        """
         host = self.searcher(nodes)
 
         def play(decisions: Decisions) -> Floats:
@@ -236,7 +253,7 @@ class _Study:
         more = _RANDOM_GAMES if len(self.prepared.game.roles) == 1 else 1
         moves = (more if host.engine.compiled else 1) * self.settings.random_share * self.steps
         sampling = Sampling(
-            host.engine, self.seed, "random", more * self._games, moves / matches, self._longest
+            host.engine, self.seed, "random", more * self._games, moves / shares, self._longest
         )
         scores = sampling.scores(substitute(self._seated(play), seat, random_policy))
         advance(1)

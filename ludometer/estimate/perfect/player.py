@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ludometer.agents.search.graph import LONGEST_WALK, WIDEST, Graph, in_chunks
+from ludometer.agents.search.graph import LONGEST_WALK, Graph, in_chunks
 from ludometer.agents.search.searcher import BestFirst
 from ludometer.batch import Batch
 from ludometer.engine import Engine
@@ -38,7 +38,8 @@ class Metered(BestFirst):
 
     @classmethod
     def like(cls, searcher: BestFirst, nodes: int, meter: Meter | None = None) -> "Metered":
-        return cls(searcher.engine, searcher.value, nodes, searcher.merges, meter or Meter())
+        engine, value, widest = searcher.engine, searcher.value, searcher.widest
+        return cls(engine, value, nodes, searcher.merges, meter or Meter(), widest=widest)
 
     def search(self, roots: Codes, **options: Any) -> Graph:
         graph = super().search(roots, **options)
@@ -118,7 +119,7 @@ class _JudgedBatch(Batch):
 
     def _settle(self, rows: Ints, codes: Codes) -> None:
         pending, codes = np.flatnonzero(self._engine.movers(codes) == CHANCE), codes.copy()
-        widest = WIDEST if self._judge.merges else _DRAWS
+        widest = self._judge.widest if self._judge.merges else _DRAWS
 
         def search(chunk: slice) -> Graph:
             return self._judge.search(codes[pending[chunk]], widest=widest, rng=self._rng)

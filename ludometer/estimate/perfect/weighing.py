@@ -33,7 +33,10 @@ class Seat:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`nodes` is how far the best player searches. `has_luck` is whether any game met chance."""
+    """`nodes` is how far the best player searches. `has_luck` is whether any game met chance.
+
+    `stopped` is the share of that player's games that were stopped as endless.
+    """
 
     kind: Kind
     players: int
@@ -41,6 +44,7 @@ class Evidence:
     nodes: int
     games: int
     roles: dict[str, Seat]
+    stopped: float = 0
 
 
 class Weighing:
@@ -72,6 +76,8 @@ class Weighing:
             return None
         if max(map(self._gap, self._seats)) > SETTLED_WITHIN * self.spread:
             return False
+        if self._evidence.stopped > SETTLED_WITHIN * self.spread:
+            return None
         # A result too rare to have been sampled may outweigh all that were, as a jackpot does.
         return all(s.level.high - s.level.low <= self.spread for s in self._seats.values()) or None
 
@@ -104,7 +110,7 @@ class Weighing:
         level, above = self._seats[role].level, self._gap(role)
         if self._evidence.kind == "team":
             return estimated(level.value, level.low, level.high + above)
-        # Where both seats of a duel have one role, the first seat's evidence stands for both.
+        # Where both seats of a duel have one role, the worse audit stands for both.
         below = self._gap(next((other for other in self._seats if other != role), role))
         return estimated(level.value, level.low - below, level.high + above)
 

@@ -1,4 +1,5 @@
 import zlib
+from copy import deepcopy
 from functools import cache
 
 import numpy as np
@@ -7,13 +8,14 @@ import pytest
 from ludometer import CHANCE, OVER, evaluate, make_game, prepare
 from ludometer.agents.search import graph
 from ludometer.agents.search.graph import FixedPlay
+from ludometer.agents.search.networks import at_a_glance
 from ludometer.agents.search.searcher import BestFirst, Lookahead
 from ludometer.agents.search.traits import traits_of
 from ludometer.envs.engines.loop import LoopEngine
 from ludometer.policy import decisions_at, random_policy
 from support.games import Drawn, engine_of, shootout
 from support.running import ROOT
-from support.search import DrawnLottery, Race, at, choices, pig
+from support.search import DrawnLottery, Lottery, Race, at, choices, pig
 
 UR = make_game("ur", pieces=2)
 
@@ -147,6 +149,56 @@ def test_merging_lines_are_searched_to_the_end_of_a_turn():
 
     found = BestFirst(engine, pips_in_chance, 0, merges=True).values(engine.start(1))
     assert 375 * found.item() == pytest.approx(70 / 3)
+
+
+@pytest.mark.parametrize(("chance", "is_known"), [(0.004, True), (1e-7, False)])
+def test_a_long_shot_that_may_be_retried_for_ever_is_a_sure_win(chance, is_known):
+    tree = {
+        "start": (0, ["safe", "try"]),
+        "try": (CHANCE, [("won", chance), ("start", 1 - chance)]),
+    }
+    engine = LoopEngine(Drawn(tree | {"safe": (OVER, [0.8]), "won": (OVER, [1])}, roles=("one",)))
+    found = BestFirst(engine, arbitrary_values(engine), 100, merges=False).search(engine.start(1))
+    assert found.nodes["is_finished"][0] == is_known
+    assert not is_known or found.values[0, 0] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("cap", range(1, 6))
+def test_it_sees_max_moves_coming_in_a_game_that_is_not_listed(cap):
+    """With the moves that are left, and not those of a game that has just begun."""
+    game = prepare(shootout(max_moves=cap))
+    engine = LoopEngine(game.game)
+    decisions = deepcopy(choices(engine, 30))
+    found = BestFirst(engine, arbitrary_values(engine), 1000, merges=False).action_values(decisions)
+    assert found == pytest.approx(game.oracle.action_values(decisions))
+
+
+class Auction(Lottery):
+    """Name one of 1,024 prices, twice, with a throw of 1,000 sides between."""
+
+    num_actions = 1024
+
+    def start(self):
+        return ()
+
+    def mover(self, state):
+        return (0, CHANCE, 0, OVER)[len(state)]
+
+    def actions(self, state):
+        return range(self.num_actions)
+
+    def step(self, state, move):
+        return (*state, move)
+
+    def outcome(self, state):
+        return [state[0] / self.num_actions]
+
+
+@pytest.mark.medium
+def test_wide_chance_is_drawn_where_many_moves_follow_it():
+    engine = LoopEngine(Auction(1, 1000))
+    searcher = at_a_glance(engine, [])  # every line ends, so no network is asked
+    assert len(searcher.search(engine.encode([(0,)])).edges) < 100_000  # and not a million
 
 
 def test_drawn_chance_gives_a_position_one_answer_in_any_company():
