@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 from scipy.stats import mannwhitneyu, trim_mean
@@ -27,11 +29,13 @@ RLIABLE = {
 
 
 def ours():
-    return {
-        "mean": interquartile_mean(OURS),
-        "profile": performance_profile(OURS, THRESHOLDS),
-        "improvement": probability_of_improvement(OURS, THEIRS),
-    }
+    """Without the correction for few seeds, which rliable lacks."""
+    with patch("ludometer.measure.across_games._widening", return_value=1):
+        return {
+            "mean": interquartile_mean(OURS),
+            "profile": performance_profile(OURS, THRESHOLDS),
+            "improvement": probability_of_improvement(OURS, THEIRS),
+        }
 
 
 def assert_agree(found, peers):
@@ -65,13 +69,13 @@ def test_each_step_of_a_curve_is_summed_up_by_itself():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("seeds", "least", "most"), [(3, 0.8, 0.9), (10, 0.9, 0.96)])
-def test_how_often_an_interval_holds_the_truth(seeds, least, most):
+@pytest.mark.parametrize("seeds", [2, 3, 10])
+def test_how_often_an_interval_holds_the_truth(seeds):
     """The games' scores are symmetric about 0.5, which is therefore their interquartile mean."""
     noise = np.random.default_rng(0).normal(0, 0.15, (500, seeds, 7))
     _, lows, highs = np.array([*map(interquartile_mean, np.linspace(0.2, 0.8, 7) + noise)]).T
     covered = np.mean((lows <= 0.5) & (highs >= 0.5))
-    assert least < covered < most
+    assert 0.92 < covered < 0.99
 
 
 @pytest.mark.slow

@@ -53,7 +53,9 @@ def _scores_table(comparison: Comparison) -> Section:
             _with_interval(entry.score, entry),
             "" if entry is subject else _improvement(subject, entry),
             f"{entry.steps[-1]:,.0f}",
-            "-" if entry.cpu_seconds is None else f"{entry.cpu_seconds[-1]:.1f}",
+            "-"
+            if entry.cpu_seconds is None
+            else f"{entry.cpu_seconds[-1]:.{1 + (entry.cpu_seconds[-1] < 1)}f}",
         ]
         for entry in comparison.entries
     ]
@@ -70,7 +72,7 @@ def _scores_table(comparison: Comparison) -> Section:
 def _caveats(comparison: Comparison) -> Iterator[str]:
     entrants = [entry.entrant for entry in comparison.entries]
     if any(1 < entry.seeds < FEWEST_SEEDS for entry in comparison.entries):
-        yield f"With under {FEWEST_SEEDS} seeds, such intervals are too narrow."
+        yield f"Under {FEWEST_SEEDS} seeds may all miss a rare failure, and no interval shows that."
     budgets = {game: [own.trials[game].steps[-1] for own in entrants] for game in comparison.games}
     if unequal := [game for game, own in budgets.items() if max(own) > _SAME_BUDGET * min(own)]:
         yield f"The learners' budgets of steps are not equal in {listed(unequal)}."
