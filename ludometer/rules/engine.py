@@ -40,6 +40,8 @@ class RulesEngine(Engine):
     def masks(self, codes: Codes) -> Bools:
         masks = np.zeros((len(codes), self.game.num_actions), np.bool_)
         machine.fill_masks(self.game.machine, np.ascontiguousarray(codes), masks)
+        if counter := self.game.machine.counter:
+            masks[codes[:, counter] >= self.game.machine.max_moves] = False
         return masks
 
     def step(self, codes: Codes, actions: Ints) -> Codes:

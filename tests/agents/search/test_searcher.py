@@ -13,6 +13,7 @@ from ludometer.agents.search.searcher import BestFirst, Lookahead
 from ludometer.agents.search.traits import traits_of
 from ludometer.envs.engines.loop import LoopEngine
 from ludometer.policy import decisions_at, random_policy
+from ludometer.rules import Rules, slot
 from support.games import Drawn, engine_of, shootout
 from support.running import ROOT
 from support.search import DrawnLottery, Lottery, Race, at, choices, pig
@@ -199,6 +200,29 @@ def test_wide_chance_is_drawn_where_many_moves_follow_it():
     engine = LoopEngine(Auction(1, 1000))
     searcher = at_a_glance(engine, [])  # every line ends, so no network is asked
     assert len(searcher.search(engine.encode([(0,)])).edges) < 100_000  # and not a million
+
+
+class Ascent(Rules):
+    """Three sure steps win, and so does a leap, one time in three. There is time for two moves."""
+
+    def __init__(self):
+        super().__init__(players=1, max_moves=2)
+        self.height = slot(range(4))
+
+    def play(self):
+        while self.height < 3:
+            if self.choose(0, "next", ["step", "leap"]) == "step":
+                self.height += 1
+            elif self.roll(3) == 3:
+                self.height = 3
+        return [1]
+
+
+@pytest.mark.medium
+def test_it_sees_max_moves_coming_in_compiled_rules():
+    engine = prepare(Ascent()).engine
+    searcher = BestFirst(engine, arbitrary_values(engine), 100, merges=False)
+    assert searcher.values(engine.start(1))[0, 0] == pytest.approx(1 - (2 / 3) ** 2)
 
 
 def test_drawn_chance_gives_a_position_one_answer_in_any_company():
