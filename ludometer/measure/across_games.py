@@ -29,7 +29,8 @@ def interquartile_mean(scores: Floats) -> Floats:
         return means
 
     runs = scores.reshape(total, *scores.shape[2:])
-    return _with_interval(np.apply_along_axis(of_resamples, 0, runs), _widening(scores))
+    means = _with_interval(np.apply_along_axis(of_resamples, 0, runs), _widening(scores))
+    return means.clip(max=max(scores.max(), 1))  # which is optimal play
 
 
 def performance_profile(scores: Floats, thresholds: Floats) -> Floats:

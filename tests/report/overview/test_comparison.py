@@ -136,8 +136,9 @@ def test_export_writes_each_chart_table_and_curve(tmp_path, capsys):
     assert b"/Type3" not in figure
     assert "td (stored)" in (paper / "scores-on-1-game.svg").read_text()
     table = (paper / "learners-on-1-game.tex").read_text()
-    assert r"ppo & 2 & 0.40 {[}0.20, 0.60{]} &  & 1,000 & 2.0 \\" in table
-    assert re.search(r"ppo +2 +0.40 \[0.20, 0.60\]", outcome.out)
+    # Two seeds of one game say little: the bootstrap's ± 0.2 grows by √2 × 12.71 / 1.96.
+    assert r"ppo & 2 & 0.40 {[}$-$1.43, 1.00{]} &  & 1,000 & 2.0 \\" in table
+    assert re.search(r"ppo +2 +0.40 \[.1.43, 1.00\]", outcome.out)
 
     with (paper / "curves.csv").open(newline="") as file:
         rows = [r for r in csv.DictReader(file) if (r["group"], r["step"]) == ("ppo", "1000")]
