@@ -35,6 +35,7 @@ def gpu(monkeypatch):
     monkeypatch.setitem(new_stage.__globals__, "cpu_share", lambda: 1)
     with stand_in_gpu() as stand_in:
         yield stand_in
+        monkeypatch.undo()  # or it would put the stand-in's members back after this has gone
 
 
 def trained(case, device, **changes):

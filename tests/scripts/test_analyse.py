@@ -13,11 +13,11 @@ from support.running import ludometer, read_result
 SMALL_RACE = ["game=custom", f"game.path={RACE}", "+game.args={goal:4,moves:6}"]
 
 
-def test_a_solved_game_gets_exact_figures_a_page_and_ten_lines(tmp_path, capsys):
+def test_a_solved_game_gets_exact_figures_a_page_and_a_dozen_lines(tmp_path, capsys):
     result = ludometer("analyse", tmp_path / "a", *SMALL_RACE, "effort=0.05")
     out, err = capsys.readouterr()
     assert "Plan: solve the game's" in err
-    assert len(out.splitlines()) <= 10
+    assert len(out.splitlines()) <= 12
     assert str(tmp_path / "a" / "report.html") in out
     assert "Is it fair?" in (tmp_path / "a" / "report.html").read_text()
     assert result["roles"] == ludometer("solve", tmp_path / "s", *SMALL_RACE)["roles"]

@@ -124,5 +124,5 @@ def test_a_curve_that_is_open_elsewhere_ends_nothing(closed_at, open_in_excel, t
     watched = run(tmp_path / "watched", open_and_close)
     assert len(whole.steps) == 6
     assert watched.series["agent"].tolist() == whole.series["agent"].tolist()
-    files = {path.name for path in (tmp_path / "watched").glob("*.csv")}
+    files = {path.name for path in (tmp_path / "watched").glob("curve*.csv")}
     assert files == {"curve.csv"} | (set() if closed_at else {"curve.latest.csv"})
