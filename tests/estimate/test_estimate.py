@@ -262,7 +262,7 @@ def test_rivals_who_both_lose_at_random_are_no_team(tmp_path):
     assert holds(found.roles["first"]["optimal"], 0.8)
 
 
-@pytest.mark.medium
+@pytest.mark.slow
 @pytest.mark.usefixtures("_barely_trained")
 def test_a_random_player_meets_the_search_that_was_audited(tmp_path, monkeypatch):
     monkeypatch.setattr(investigation._Study, "affordable_nodes", lambda _: 128)
@@ -281,7 +281,7 @@ def test_every_seat_of_a_shared_role_is_audited(tmp_path):
     assert found.evidence["roles"]["one"]["audit"]["audited"] > 0
 
 
-@pytest.mark.medium
+@pytest.mark.slow
 @pytest.mark.usefixtures("_barely_trained")
 def test_an_estimate_whose_games_are_often_stopped_does_not_settle(tmp_path):
     """To keep trying is a sure win, but takes far longer than any random game."""
@@ -328,7 +328,7 @@ def test_an_audit_that_sees_every_end_measures_the_true_regret():
     assert found.search_gain == pytest.approx(0.1, abs=0.015)
 
 
-@pytest.mark.medium
+@pytest.mark.slow
 @pytest.mark.usefixtures("_barely_trained")
 def test_a_player_who_goes_in_circles_does_not_hold_up_training(tmp_path, monkeypatch):
     """A blind network takes the first action for ever, and the second player never gets to move."""

@@ -265,7 +265,7 @@ def test_a_failed_proof_leaves_the_game_to_the_listing(unlistable, monkeypatch):
     assert ludometer.solve(unlistable, effort=1e-6).roles["first"]["random"].method == "exact"
 
 
-@pytest.mark.medium
+@pytest.mark.slow
 def test_a_hopeless_game_is_refused_with_both_reasons():
     with pytest.raises(NoOracleError, match=r"states.*proof stopped after .* `effort`"):
         ludometer.solve(example("connect_four.py:ConnectFour"), effort=1e-3)

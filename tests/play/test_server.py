@@ -480,8 +480,8 @@ def test_the_rungs_of_an_analysis_are_offered_but_no_code_that_it_names(tmp_path
     offered = Roster(prepare("blackjack"), [f"{tmp_path}@0.8"], hints=False).offered
     assert all(offered[rung["policy"]].startswith(f"{rung['label']}, Elo ") for rung in rungs)
     assert "mine.py:play" not in offered
-    other = Roster(prepare(make_game("blackjack", ranks=5)), [str(tmp_path)], hints=False)
-    assert not any("Elo" in label for label in other.offered.values())
+    with pytest.raises(InputError, match="is an analysis of"):
+        Roster(prepare(make_game("blackjack", ranks=5)), [str(tmp_path)], hints=False)
 
 
 class Grid(Rules):

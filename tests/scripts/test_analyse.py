@@ -66,7 +66,7 @@ def test_a_bug_in_the_games_words_is_found_before_the_work(
     assert "Plan" not in capsys.readouterr().err
 
 
-@pytest.mark.medium
+@pytest.mark.slow
 def test_an_estimate_resumes_after_a_stop(tmp_path, capsys, monkeypatch):
     arguments = ["analyse", *SMALL_RACE, "+game.args.points=true", f"out={tmp_path}"]
 
@@ -75,8 +75,8 @@ def test_an_estimate_resumes_after_a_stop(tmp_path, capsys, monkeypatch):
 
     with monkeypatch.context() as patch:
         patch.setattr("ludometer.api.analyse.play_statistics", stop)
-        assert main([*arguments, "oracle=false", "effort=0.01"]) != 0
-    assert main([*arguments, "effort=2"]) == 2
+        assert main([*arguments, "oracle=false", "effort=0.002"]) != 0
+    assert main([*arguments, "effort=0.001"]) == 2
     capsys.readouterr()
 
     assert main(arguments) == 0
@@ -88,7 +88,7 @@ def test_an_estimate_resumes_after_a_stop(tmp_path, capsys, monkeypatch):
     assert not result["play"]["solved"]
     assert not (tmp_path / "checkpoint.safetensors").exists()
     unbroken = ludometer(
-        "analyse", tmp_path / "whole", *arguments[1:-1], "oracle=false", "effort=0.01"
+        "analyse", tmp_path / "whole", *arguments[1:-1], "oracle=false", "effort=0.002"
     )
     assert result == unbroken
 

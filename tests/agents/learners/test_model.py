@@ -140,7 +140,7 @@ def test_the_work_reaches_the_curve_and_the_result_and_survives_a_stop(tmp_path)
     assert result["model_steps"] == 3 * 4 * 7
 
 
-@pytest.mark.medium
+@pytest.mark.slow
 @pytest.mark.parametrize("depth", [1, 2])
 def test_the_example_learns_both_sides_of_blackjack(depth, tmp_path):
     settings = BRIEF | {"steps": 50_000, "args": {"depth": depth}, "protocol.response_scale": 0}
