@@ -98,9 +98,11 @@ def estimated_balance(
     doubt = np.clip(error, _LEAST_DOUBT * players.spread, _MOST_DOUBT * players.spread)
     players = _wary(replace(players, doubt=float(doubt)), play, pilot)
     dealt = round(_DEALT * games) * _lists_deals(players)
+    # A ban's cost is a difference, so errors cancel. A deal's result is as unsure as `optimal`.
+    unsure = players if play.hidden else replace(players, doubt=max(players.doubt, error))
     tasks: list[Task[Any]] = [
         partial(_task, _screen, players, menu, games),
-        partial(_task, partial(played_deals, perfect=False), players, pilot, dealt),
+        partial(_task, partial(played_deals, perfect=False), unsure, pilot, dealt),
     ]
     screening, deals = pool.run_all("Screening options and deals", tasks, len(tasks))
     players = replace(players, doubt=hypot(players.doubt, _shortfall(game, screening, optimal)))
