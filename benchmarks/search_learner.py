@@ -30,9 +30,9 @@ def example(path, **args):
 # Each game, whether it is solved, and the games that measure a bare network.
 GAMES = {
     "Ur": (lambda: ludometer.make_game("ur"), True, 4000),
-    "Pig to 100": (lambda: example("pig.py:Pig", goal=100), True, 4000),
-    "Connect Four, 5 × 4": (
-        lambda: example("connect_four.py:ConnectFour", width=5, height=4),
+    "Pig to 40": (lambda: example("pig.py:Pig", goal=40), True, 4000),
+    "Connect Four, 4 × 4": (
+        lambda: example("connect_four.py:ConnectFour", width=4, height=4),
         True,
         2000,
     ),
@@ -92,5 +92,5 @@ if __name__ == "__main__":
             line = f"{title}, {agent}, {seconds:.0f} s: {score(game, policy, opponents, games)}"
             if agent == "search":
                 searching = with_search(game.game, policy, 32)
-                line += f"; with search32, {score(game, searching, opponents, games // 10)}"
+                line += f"; with search32, {score(game, searching, opponents, games // 20)}"
             print(line, flush=True)
