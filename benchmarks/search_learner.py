@@ -19,6 +19,9 @@ from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
 from ludometer.api.job import parse_settings
 from ludometer.conf import default_config
+from ludometer.measure.evaluator import Evaluator
+from ludometer.policy import substitute
+from ludometer.scale import scale_of
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
 
@@ -68,8 +71,11 @@ def train(game, agent, seconds, seed):
 
 
 def score(game, policy, opponents, games):
-    roles = ludometer.evaluate(game, policy, opponents=opponents, games=games).roles.values()
-    figures = [own["agent"] for own in roles]
+    """Not by `evaluate`, which would also wait for a weak player's games against itself."""
+    evaluator, seats = Evaluator(game, games, np.random.default_rng(0)), len(game.game.roles)
+    lineups = (substitute([opponents] * seats, seat, policy) for seat in range(seats))
+    rates = (evaluator.rate(lineup, seat).figure for seat, lineup in enumerate(lineups))
+    figures = [scale_of(game.game).figure(rate, "level") for rate in rates]
     error = np.sqrt(sum((own.high - own.low) ** 2 for own in figures)) / 2 / len(figures)
     return f"{np.mean([own.value for own in figures]):.4g} ± {error:.2g}"
 
@@ -85,7 +91,7 @@ if __name__ == "__main__":
         if not title.startswith(tuple(options.games)):
             continue
         game = ludometer.prepare(make())
-        game, opponents = (game, "oracle") if is_solved else (game.without_oracle(), None)
+        game, opponents = (game, game.oracle) if is_solved else (game.without_oracle(), None)
         for agent in options.agents:
             policy, seconds = train(game, agent, options.seconds, seed=11)
             opponents = opponents or policy
