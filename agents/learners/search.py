@@ -33,6 +33,8 @@ _NO_ROW = -1
 _REUSE, _INNER_PER_ROOT = 2, 16
 # The fewest games to search together. Slow rules leave time for several rounds after each pair.
 _FEWEST_COMPILED, _FEWEST_LOOPED, _ROUNDS_IF_LOOPED = 8, 2, 4
+# Nobody can lead a lone player astray, so after this share of a stage it needs no random starts.
+_EXPLORING_ALONE = 0.25
 
 
 class _Games(NamedTuple):
@@ -86,7 +88,7 @@ class SearchLearner(GradientLearner):
         if self._owed <= 0:  # one search may take several iterations' steps
             return {}
         while self._owed > 0:
-            self._owed -= self._search_and_play(epsilon, td_lambda)
+            self._owed -= self._search_and_play(self._next_games(progress), epsilon, td_lambda)
 
         count = max(_REUSE * (self._roots.count - before), settings.batch_size // 2)
         for _ in range(1 if self._engine.compiled else _ROUNDS_IF_LOOPED):
@@ -104,9 +106,9 @@ class SearchLearner(GradientLearner):
 
         return self._descend(loss_on, len(seen), self._settings.batch_size, lr)
 
-    def _search_and_play(self, epsilon: float, td_lambda: float) -> int:
-        """Search the games that have waited longest, and move them on. Returns the steps."""
-        games, rng, settings = self._next_games(), self._seating.rng, self._settings
+    def _search_and_play(self, games: _Games, epsilon: float, td_lambda: float) -> int:
+        """Search these games, and move them on. Returns the steps."""
+        rng, settings = self._seating.rng, self._settings
         widest = self._searcher.widest if self._traits.merges else settings.draws
         graph = self._searcher.search(games.codes, widest=widest, rng=rng, fixed=self._fixed)
         nodes, roots = graph.nodes, graph.roots
@@ -130,12 +132,15 @@ class SearchLearner(GradientLearner):
         self._at_once = min(roots_at_once(graph), max(wanted, fewest), settings.envs)
         return steps
 
-    def _next_games(self) -> _Games:
+    def _next_games(self, progress: float) -> _Games:
+        """Those that have waited longest."""
         seating, count = self._seating, self._at_once
         if (missing := count - len(self._games.rows)) > 0:
             seating.reset(rows := seating.rows[:missing])
-            dealt = self._dealt(positions(seating.batch.decisions(rows))[1])
-            self._games = self._games.followed_by(dealt)
+            codes = positions(seating.batch.decisions(rows))[1]
+            if self._players == 1 and progress > _EXPLORING_ALONE:
+                codes = self._engine.start(missing)
+            self._games = self._games.followed_by(self._dealt(codes))
         games, self._games = self._games.take(slice(count)), self._games.take(slice(count, None))
         return games
 

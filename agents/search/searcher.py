@@ -19,8 +19,8 @@ _GROWTH = 1 / 8
 _FEWEST_PROBES = 128
 # Following merges stops at this many edges for a root. A turn of Yahtzee has 23,000.
 _MOST_MERGED_EDGES = 2**17
-# It pays if it adds this many edges for each leaf that it leaves to the network.
-_EDGES_PER_LEAF = 16
+# It pays if it weighs this many moves for each leaf that it leaves to the network.
+_MOVES_PER_LEAF = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,12 +125,18 @@ def follow_merges(graph: Graph) -> bool:
     """Open every leaf whose chance leads where another's does. Returns whether that came to an end.
 
     In Yahtzee, whatever dice are kept lead to the same 252 throws, and each filled box to a score
-    sheet of its own. So this searches to the end of the turn, with no word of what a turn is.
+    sheet of its own. So this searches to the end of the turn, with no word of what a turn is. A
+    move that is made in several parts is followed to its last.
     """
     rng, seen = np.random.default_rng(0), 0
     sources = keys = np.empty(0, np.int64)
-    while len(graph.edges) <= _MOST_MERGED_EDGES * len(graph.roots):
+    while (room := _MOST_MERGED_EDGES * len(graph.roots) - len(graph.edges)) >= 0:
         new = (leaves := graph.leaves())[leaves >= seen]
+        if len(again := new[graph.nodes["mover"][new] == graph.nodes["last_mover"][new]]):
+            if _MOVES_PER_LEAF * len(again) > room:
+                break
+            graph.open(again)
+            continue
         new, seen = new[graph.nodes["mover"][new] == CHANCE], len(graph.nodes)
         searches = graph.nodes["search"][new]
         probed = new.repeat(-(-_FEWEST_PROBES // np.bincount(searches)[searches]))
@@ -150,13 +156,13 @@ def follow_merges(graph: Graph) -> bool:
 
 def merges(engine: Engine, positions: Codes, widest: int) -> bool:
     """Whether following merges from these positions ends soon, and sees much for few leaves."""
-    edges = leaves = 0
+    moves = leaves = 0
     for row in range(len(positions)):
         graph = Graph(engine, positions[row : row + 1], widest=widest)
         graph.open(graph.roots)
-        before = len(graph.edges)
         if not follow_merges(graph):
             return False
-        edges, leaves = edges + len(graph.edges) - before, leaves + len(graph.leaves())
+        moves += int(graph.nodes["degree"][graph.nodes["mover"] != CHANCE].sum())
+        leaves += len(graph.leaves())
     # With no leaves it has searched the whole game, which is too much to do at every move.
-    return 0 < _EDGES_PER_LEAF * leaves <= edges
+    return 0 < _MOVES_PER_LEAF * leaves <= moves

@@ -1,6 +1,8 @@
 """What a few random games show of a game, and search makes use of."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from math import log2
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -20,20 +22,31 @@ from ludometer.support.arrays import Floats, Ints
 _GAMES, _POSITIONS = 128, 12
 # Opening a leaf lists chance, and then every move. Less chance is listed if that would pass this.
 _MOST_OPENED = 2**18
+# Less chance than this many tosses of a coin only picks one of a few games that have no luck.
+_FEWEST_TOSSES = 4
+# Seats are alike if the actions that they are offered overlap by this share.
+_OVERLAP = 0.8
 
 
 @dataclass(frozen=True, eq=False)
 class Traits:
-    """`mean` and `deviation` are of all players' `outcomes` together, from 0 to 1."""
+    """`outcomes` are games × players, from 0 to 1, of the games that ended."""
 
     outcomes: Floats
     kind: Kind
-    mean: float
-    deviation: float
     longest: int
     has_luck: bool
+    seats_are_alike: bool
     widest: int
     merges: bool
+
+    @cached_property
+    def mean(self) -> float:
+        return float(self.outcomes.mean()) if len(self.outcomes) else 0.5
+
+    @property
+    def deviation(self) -> float:
+        return float(self.outcomes.std()) if len(self.outcomes) else 0.5
 
 
 _known = WeakKeyDictionary[Engine, Traits]()
@@ -48,15 +61,17 @@ def traits_of(engine: Engine) -> Traits:
 
 def _find(engine: Engine) -> Traits:
     rng, met = np.random.default_rng(0), [engine.start(0)]
-    has_luck = bool(engine.movers(engine.start(1))[0] == CHANCE)
     batch, most_moves = Batch(engine, _GAMES, rng, move_limit(engine.game)), 1
+    tosses = log2(len(np.unique(engine.numbers(engine.settle(engine.start(_GAMES), rng)))))
+    offered = np.zeros((len(engine.game.roles), engine.game.num_actions))
 
     def decide(rows: Ints) -> Ints:
-        nonlocal has_luck, most_moves
+        nonlocal tosses, most_moves
         decisions = batch.decisions(rows)
         codes, actions = positions(decisions)[1], choose(random_policy, decisions, rng)
         met.append(codes[:_POSITIONS])
-        has_luck = has_luck or CHANCE in engine.movers(engine.step(codes, actions))
+        tosses += (engine.movers(engine.step(codes, actions)) == CHANCE).sum() / _GAMES
+        np.add.at(offered, decisions.players, decisions.masks)
         most_moves = max(most_moves, int(decisions.masks.sum(axis=1).max()))
         return actions
 
@@ -64,9 +79,10 @@ def _find(engine: Engine) -> Traits:
     outcomes = batch.scaled_outcomes(np.flatnonzero(~batch.capped))
     longest = int(batch.lengths[~batch.capped].max(initial=1))
     widest = min(max(_MOST_OPENED // most_moves, DRAWS), WIDEST)
+    has_luck = bool(tosses >= _FEWEST_TOSSES)
+    alike = bool((offered / offered.sum(1, keepdims=True).clip(1)).min(0).sum() >= _OVERLAP)
     if not len(outcomes):
-        return Traits(outcomes, "other", 0.5, 0.5, longest, has_luck, widest, merges=False)
+        return Traits(outcomes, "other", longest, has_luck, alike, widest, merges=False)
     kind = kind_of(outcomes, scale_of(engine.game).rounding)
     merging = merges(engine, rng.permutation(np.concatenate(met))[:_POSITIONS], widest)
-    mean, deviation = float(outcomes.mean()), float(outcomes.std())
-    return Traits(outcomes, kind, mean, deviation, longest, has_luck, widest, merging)
+    return Traits(outcomes, kind, longest, has_luck, alike, widest, merging)

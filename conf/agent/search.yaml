@@ -7,7 +7,7 @@ optimizer: soap  # or adam, which costs less a step and fits far less closely
 weight_decay: 0.6  # of the layers, in each round, times the rate
 batch_size: 512
 nodes: 0  # of best-first search for each target, beyond one move and the lines that merge
-draws: 48  # chance with more outcomes than this is drawn
+draws: 8  # chance with more outcomes than this is drawn
 td_lambda: 0.75  # moves linearly to td_lambda_final
 td_lambda_final: 0.1
 epsilon: 0.1  # moves linearly to epsilon_final

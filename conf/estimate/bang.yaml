@@ -16,5 +16,6 @@ agent:
   entropy: 0.008
   entropy_final: 0.002
   greedy: true
+among_allies: {}
 
 fewest_iterations: 100  # its optimiser is slow on small iterations

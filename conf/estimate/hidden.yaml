@@ -17,6 +17,9 @@ agent:
   entropy: 0.003
   entropy_final: 0.0015
   greedy: false
+# Laid over that for the second run, where there are allies. Plain PPO drifts into the conventions
+# that they need, which a magnet holds it back from.
+among_allies: {magnet: null, gae_lambda: 0.9, entropy: 0.01, entropy_final: 0.002}
 random_starts: 0.0  # they would teach wrong beliefs
 fewest_iterations: 400  # a short stage takes fewer games at a time, so that it learns this often
 fewest_envs: 32

@@ -1,14 +1,16 @@
 """How an estimate's runs are trained, and for how long."""
 
 import time
+from dataclasses import replace
 from math import ceil, floor, log2, sqrt
 from typing import Any
 
-from ludometer.agents.training.plan import plan
+from ludometer.agents.training.plan import Stage, plan
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
 from ludometer.conf import read_config
 from ludometer.engine import Engine
+from ludometer.game import Game
 from ludometer.policy import Policy
 from ludometer.support.settings import Settings, Share
 
@@ -39,7 +41,13 @@ class Recipe(Settings):
     later_lr_scale: float
     run: Allowance
 
-    def training(self, steps: float, seed: int) -> TrainSettings:
+    def self_play(
+        self, game: Game, steps: float, seed: int, *, carries_on: bool = False
+    ) -> tuple[TrainSettings, Stage]:
+        training, lr_scale = self._training(steps, seed), self.later_lr_scale if carries_on else 1
+        return training, replace(plan(game, training)[0], lr_scale=lr_scale)
+
+    def _training(self, steps: float, seed: int) -> TrainSettings:
         """For a stage of this length. Smaller iterations are noisier, and get a lower rate."""
         agent, usual = read_config(f"agent/{self.agent['name']}") | self.agent, read_config("train")
         wanted = int(steps / self.fewest_iterations / agent["n_steps"])
@@ -57,8 +65,8 @@ class Recipe(Settings):
 
     def trial(self, engine: Engine, effort: float) -> tuple[float, Policy]:
         """The CPU seconds of a step, and a player that is as slow as a trained one."""
-        training = self.model_copy(update={"random_starts": 0}).training(self.run.count, seed=0)
-        run = StageRun(engine, training, plan(engine.game, training)[0], {})
+        recipe = self.model_copy(update={"random_starts": 0})
+        run = StageRun(engine, *recipe.self_play(engine.game, self.run.count, seed=0), {})
         run.iterate()  # loads the kernels, and learns how many games to deal
         started, seconds = time.process_time(), _TRIAL_SECONDS * min(sqrt(effort), 1)
         run.iterate()

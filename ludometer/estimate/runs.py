@@ -1,7 +1,7 @@
 """The training runs of an estimate, as plain data that any process can turn into networks."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +10,7 @@ from ludometer.agents.policies.network import NetworkPolicy
 from ludometer.agents.policies.players import as_policy
 from ludometer.agents.policies.threads import torch_threads
 from ludometer.agents.training.checkpoints import Checkpoint
-from ludometer.agents.training.plan import Stage, plan
+from ludometer.agents.training.plan import Stage
 from ludometer.agents.training.settings import TrainSettings
 from ludometer.agents.training.stage import StageRun
 from ludometer.engine import Engine
@@ -23,10 +23,13 @@ from ludometer.storage.runs import POLICY_FILES
 from ludometer.support.arrays import Snapshot
 from ludometer.support.pool import Advance, Pool
 from ludometer.support.seeding import generator
+from ludometer.support.terminal import notify
+from ludometer.support.text import counted
 
 # The file of a network, or the name of a built-in player.
 Player = Path | str
 RANDOM = "random"
+RUNS = ("A", "B")
 
 
 @dataclass(frozen=True)
@@ -68,23 +71,30 @@ def self_play_run(
 ) -> Run:
     """`seed` is the estimate's. The run's own also depends on its folder's name and its length."""
     own_seed = int(generator(seed, folder.name, int(steps)).integers(2**62))
-    training = recipe.training(steps, own_seed)
-    stage = replace(plan(game, training)[0], lr_scale=recipe.later_lr_scale if parent else 1)
-    return Run(folder, training, stage, parent)
+    return Run(folder, *recipe.self_play(game, steps, own_seed, carries_on=bool(parent)), parent)
 
 
 def independent_runs(
-    prepared: PreparedGame, recipe: Recipe, steps: int, effort: float, seed: int, journal: Journal
+    game: Game, recipes: Mapping[str, Recipe], steps: int, effort: float, seed: int, journal: Journal
 ) -> dict[str, Run]:
-    """Two, by name. Each carries on from that of a lower effort, if it is there."""
+    """One for each of `RUNS`. Each carries on from that of a lower effort, if it is there."""
     runs, earlier = {}, journal.earlier
-    for name in ("A", "B"):
+    for name in RUNS:
         parent, share = None, 1.0
         if earlier and (earlier.networks / name / POLICY_FILES[None]).exists():
             parent, share = earlier.networks / name, 1 - earlier.effort / effort
         folder = journal.networks / name
-        runs[name] = self_play_run(prepared.game, recipe, folder, share * steps, seed, parent)
+        runs[name] = self_play_run(game, recipes[name], folder, share * steps, seed, parent)
     return runs
+
+
+def announce(plan: str, cpu_seconds: float, pool: Pool) -> None:
+    cores = min(pool.size, len(RUNS))
+    minutes = max(round(cpu_seconds / cores / 60), 1)
+    notify(
+        f"Plan: {plan}.",
+        f"That should take about {counted(minutes, 'minute')} on {counted(cores, 'core')}.",
+    )
 
 
 def train_all(
@@ -116,8 +126,7 @@ def train_on(
     settings: Recipe, weights: Snapshot, steps: int, engine: Engine, share: float, seed: int
 ) -> NetworkPolicy:
     """More self-play from these weights, for a share of a run's `steps`. Nothing is saved."""
-    training = settings.training(share * steps, seed)
-    stage = replace(plan(engine.game, training)[0], lr_scale=settings.later_lr_scale)
+    training, stage = settings.self_play(engine.game, share * steps, seed, carries_on=True)
     with torch_threads(1):
         run = StageRun(engine, training, stage, {}, start=weights)
         while run.done < stage.iterations:

@@ -126,7 +126,7 @@ def _slot(keys: Keys, table: NDArray[np.int32], key: Keys, slot: int) -> int:
 
 
 @intrinsic  # type: ignore[untyped-decorator]
-def _prefetch(context: Any, array: Any, index: Any) -> Any:
+def prefetch(context: Any, array: Any, index: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, given: Any) -> None:
         data, number = context.make_array(array)(context, builder, given[0]).data, ir.IntType(32)
         kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, number, number, number])
@@ -146,8 +146,8 @@ def number(
         nodes[at] = _home(given[at], table)
     for at in range(len(given)):
         if at + 2 * _AHEAD < len(given):
-            _prefetch(table, np.int64(nodes[at + 2 * _AHEAD]))
-            _prefetch(keys, np.int64(table[nodes[at + _AHEAD]] - 1) * keys.shape[1])
+            prefetch(table, np.int64(nodes[at + 2 * _AHEAD]))
+            prefetch(keys, np.int64(table[nodes[at + _AHEAD]] - 1) * keys.shape[1])
         slot = _slot(keys, table, given[at], nodes[at] + 0)
         if not table[slot]:
             for word in range(keys.shape[1]):
@@ -162,7 +162,7 @@ def number(
 def refill(keys: Keys, table: NDArray[np.int32]) -> None:
     for node in range(len(keys)):
         if node + _AHEAD < len(keys):
-            _prefetch(table, _home(keys[node + _AHEAD], table))
+            prefetch(table, _home(keys[node + _AHEAD], table))
         slot = _home(keys[node], table)
         while table[slot]:
             slot = slot + 1 if slot + 1 < len(table) else 0

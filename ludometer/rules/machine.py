@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from ludometer.envs.engines.compiled import compiler
 from ludometer.game import CHANCE, OVER
-from ludometer.rules.compiler.code import EVENT_COUNT, EVENT_WIDTH, EVENTS, LARGEST
+from ludometer.rules.compiler.code import BITS, EVENT_COUNT, EVENT_WIDTH, EVENTS, LARGEST
 from ludometer.rules.declarations import MOVER, SITE
 from ludometer.support.arrays import Bools, Floats, Ints
 
@@ -22,7 +22,6 @@ Rows = NDArray[np.int32]
 # Faults that are not the program's own.
 ILLEGAL, ENDLESS_CHANCE = -1, -2
 LONGEST_CHANCE = 100_000
-BITS = 32
 
 # What a player recalls, where something is hidden: a digest of all that it has seen, one of the
 # table as it last saw it, its latest events, and then a tally of each private event.

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from itertools import islice
 from math import ceil
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,20 +13,24 @@ from ludometer.conf import read_config
 from ludometer.engine import Engine
 from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.hidden.search import SearchSettings
+from ludometer.estimate.hidden.sides import find_sides
 from ludometer.estimate.hidden.values import ValueSettings
 from ludometer.estimate.recipe import Allowance, Recipe
 from ludometer.measure.matches import play_batch
 from ludometer.playout import following, turns
 from ludometer.policy import Policy, random_policy
+from ludometer.scale import scale_of
 from ludometer.support.settings import Share
 
 # A search learns as it goes, so its move takes about this many times as long as a match's.
 _COST_OF_SEARCH = 1.5
+_GAMES_FOR_SIDES = 256
 
 
 class HiddenSettings(Recipe):
     """conf/estimate/hidden.yaml says what each one means."""
 
+    among_allies: dict[str, Any]
     searches: Allowance
     matches: Allowance
     games: int
@@ -40,6 +44,14 @@ class HiddenSettings(Recipe):
     def of(cls, prepared: PreparedGame) -> Self:
         own = prepared.registration.estimate or "hidden"
         return cls(**read_config("estimate/hidden") | read_config(f"estimate/{own}"))
+
+    def of_second_run(self, engine: Engine) -> Self:
+        """It has another learner if random games show allies."""
+        rng = np.random.default_rng(0)
+        batch = Batch(engine, _GAMES_FOR_SIDES, rng, move_limit(engine.game))
+        outcomes = play_batch(batch, random_policy, rng).outcomes
+        has_allies = max(map(len, find_sides(outcomes, scale_of(engine.game).rounding).of)) > 1
+        return self.model_copy(update={"agent": self.agent | self.among_allies}) if has_allies else self
 
 
 @dataclass(frozen=True)

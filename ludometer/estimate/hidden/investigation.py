@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
 from functools import cached_property, partial
 from itertools import permutations
-from pathlib import Path
 
 import numpy as np
 
@@ -21,8 +20,10 @@ from ludometer.estimate.journal import Journal
 from ludometer.estimate.matches import Sampling, Score
 from ludometer.estimate.runs import (
     RANDOM,
+    RUNS,
     Player,
     Run,
+    announce,
     independent_runs,
     seated,
     self_play_run,
@@ -38,12 +39,9 @@ from ludometer.storage.runs import POLICY_FILES
 from ludometer.support.arrays import Floats
 from ludometer.support.pool import Advance, Pool
 from ludometer.support.seeding import generator
-from ludometer.support.terminal import notify
-from ludometer.support.text import counted
 
 Seating = tuple[Player, ...]
 
-_RUNS = ("A", "B")
 # The cross-play that picks the champion gets this share of the games and of the moves.
 _SCREENING = 0.15
 # Random play alone is cheap, and may have this many times the games.
@@ -56,14 +54,14 @@ def investigate(
     """Estimate each role's figures, carrying on from whatever the journal holds."""
     settings = HiddenSettings.of(prepared)
     budget = journal.once("budget", Budget, partial(make_budget, prepared, settings, effort))
-    cores = min(pool.size, len(_RUNS))
-    minutes = max(round(budget.cpu_seconds / cores / 60), 1)
-    notify(
-        f"Plan: train two runs of {budget.steps:,} steps, try to beat the better by training and "
-        "by search, and measure them all in fresh games.",
-        f"That should take about {counted(minutes, 'minute')} on {counted(cores, 'core')}.",
+    announce(
+        f"train two runs of {budget.steps:,} steps, try to beat the better by training and by "
+        "search, and measure them all in fresh games",
+        budget.cpu_seconds,
+        pool,
     )
-    evidence, champion = _Investigation(prepared, settings, budget, seed, journal, pool).gather()
+    recipes = dict(zip(RUNS, (settings, settings.of_second_run(prepared.engine)), strict=True))
+    evidence, champion = _Investigation(prepared, recipes, budget, seed, journal, pool).gather()
     with atomic_path(journal.folder / POLICY_FILES[None]) as copy:
         shutil.copyfile(champion.player, copy)
     (best,), rng = seated(prepared, [champion.player]), generator(seed, "values")
@@ -77,7 +75,7 @@ def investigate(
         quick=best,
         watched=best,
         search_steps=0,
-        adapt=partial(train_on, settings, weights_in(champion.folder), budget.steps),
+        adapt=partial(train_on, recipes[evidence.champion], weights_in(champion.folder), budget.steps),
         values=values,
         settled=weighing.settled,
         notes=notes_on(weighing.settled, weighing.why_open, evidence.kind),
@@ -89,17 +87,18 @@ class _Investigation:
     def __init__(
         self,
         prepared: PreparedGame,
-        settings: HiddenSettings,
+        recipes: Mapping[str, HiddenSettings],
         budget: Budget,
         seed: int,
         journal: Journal,
         pool: Pool,
     ) -> None:
-        self._prepared, self._settings, self._budget = prepared, settings, budget
+        self._prepared, self._recipes, self._budget = prepared, recipes, budget
+        self._settings = recipes[RUNS[0]]
         self._seed, self._journal, self._pool = seed, journal, pool
         self._everyone = tuple(range(len(prepared.game.roles)))
         self._runs = independent_runs(
-            prepared, settings, budget.steps, budget.effort, seed, journal
+            prepared.game, recipes, budget.steps, budget.effort, seed, journal
         )
 
     def gather(self) -> tuple[Evidence, Run]:
@@ -141,21 +140,22 @@ class _Investigation:
 
     def _hardened(self, champion: Run) -> Run:
         """Self-play that sometimes meets a random player tends to the equilibrium hardest on it."""
-        run = self._run("hardened", self._settings.hardening_share, champion.folder)
+        run = self._run("hardened", self._settings.hardening_share, champion)
         return replace(run, random_share=self._settings.random_share)
 
     def _response(self, champion: Run, side: Side) -> Run:
         """Allies train together, as they may gain what neither can alone."""
         share = self._settings.response_share / len(self._studied_sides)
-        run = self._run("_".join(map(str, ("response", *side))), share, champion.folder)
+        run = self._run("_".join(map(str, ("response", *side))), share, champion)
         role = self._prepared.game.roles[side[0]]
         frozen = {seat: champion.player for seat in self._everyone if seat not in side}
         stage = replace(run.stage, kind="response", role=role, players=side)
         return replace(run, stage=stage, frozen=frozen)
 
-    def _run(self, name: str, share: float, parent: Path | None) -> Run:
+    def _run(self, name: str, share: float, parent: Run) -> Run:
         folder, steps = self._journal.networks / name, share * self._budget.steps
-        return self_play_run(self._prepared.game, self._settings, folder, steps, self._seed, parent)
+        recipe = self._recipes[parent.folder.name]
+        return self_play_run(self._prepared.game, recipe, folder, steps, self._seed, parent.folder)
 
     def _train(self, title: str, runs: Iterable[Run]) -> None:
         train_all(title, runs, self._prepared, self._journal, self._pool)
@@ -163,7 +163,7 @@ class _Investigation:
     @cached_property
     def _outcomes(self) -> Floats:
         """Of random play, a run's, and a mix: either alone may only ever draw."""
-        (run,), seats = seated(self._prepared, [self._runs[_RUNS[0]].player]), len(self._everyone)
+        (run,), seats = seated(self._prepared, [self._runs[RUNS[0]].player]), len(self._everyone)
         random, sampling = [random_policy] * seats, self._sampling("sides", 0, 1)
         played = [sampling.play(one) for one in (random, [run] * seats, substitute(random, 0, run))]
         ended = np.vstack([games.outcomes[~games.capped] for games in played])
@@ -189,7 +189,7 @@ class _Investigation:
         """The run that scores more as a guest of the other, one side at a time."""
         seatings = {
             (guest, side): self._among(self._runs[host].player, self._runs[guest].player, side)
-            for host, guest in permutations(_RUNS)
+            for host, guest in permutations(RUNS)
             for side in self._studied_sides
         }
         distinct = dict.fromkeys(seatings.values())
@@ -199,7 +199,7 @@ class _Investigation:
         def strength(name: str) -> float:
             return sum(scores[seatings[name, s]][s[0]].value for s in self._studied_sides)
 
-        return max(_RUNS, key=strength)
+        return max(RUNS, key=strength)
 
     def _search(self, champion: Player, sampling: Sampling) -> Mapping[Side, list[Searched]]:
         sides, settings = self._studied_sides, self._settings.search

@@ -3,7 +3,6 @@
 from dataclasses import asdict, dataclass
 from functools import partial
 from math import ceil
-from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -38,7 +37,7 @@ from ludometer.estimate.perfect.player import (
 )
 from ludometer.estimate.perfect.weighing import Evidence, Seat, Weighing
 from ludometer.estimate.recipe import Recipe
-from ludometer.estimate.runs import independent_runs, seated, train_all, train_on, weights_in
+from ludometer.estimate.runs import RUNS, announce, independent_runs, seated, train_all, train_on, weights_in
 from ludometer.game import player_of, role_names
 from ludometer.interests import Kind, kind_of
 from ludometer.measure.matches import Playouts
@@ -49,8 +48,6 @@ from ludometer.support.arrays import Floats
 from ludometer.support.pool import Advance, Pool, Task
 from ludometer.support.seeding import generator
 from ludometer.support.settings import Share
-from ludometer.support.terminal import notify
-from ludometer.support.text import counted
 
 Seated = TypeVar("Seated")
 
@@ -103,16 +100,18 @@ def investigate(
     """Estimate each role's figures, carrying on from whatever the journal holds."""
     settings, game = PerfectSettings(**read_config("estimate/perfect")), prepared.game
     budget = journal.once("budget", Budget, partial(_budget, prepared, settings, effort))
-    cores = min(pool.size, _PARTS)
-    minutes = max(round(budget.cpu_seconds / cores / 60), 1)
-    notify(
-        f"Plan: train two networks by search for {budget.steps:,} steps each, play by their mean, "
-        "and audit that play by deeper search.",
-        f"That should take about {counted(minutes, 'minute')} on {counted(cores, 'core')}.",
+    announce(
+        f"train two networks by search for {budget.steps:,} steps each, play by their mean, and "
+        "audit that play by deeper search",
+        budget.cpu_seconds,
+        pool,
     )
-    runs = [*independent_runs(prepared, settings, budget.steps, effort, seed, journal).values()]
+    recipes = dict.fromkeys(RUNS, settings)
+    runs = [*independent_runs(game, recipes, budget.steps, effort, seed, journal).values()]
     train_all("Step 1 of 3, two runs", runs, prepared, journal, pool)
-    study = _Study(prepared, settings, [run.player for run in runs], budget.steps, effort, seed)
+    trained = seated(prepared, [run.player for run in runs])
+    networks = [afterstate_networks(game, own)[0] for own in trained]
+    study = _Study(prepared, settings, networks, budget.steps, effort, seed)
     evidence, match = _gather(study, journal, pool)
 
     quick = NetworkPolicy(game, study.network(), "afterstate")
@@ -137,7 +136,7 @@ def investigate(
         values=SearchedValues(searcher if is_watched else study.searcher(0)),
         settled=weighing.settled,
         notes=notes + [_WITHOUT_SEARCH] * (not is_watched),
-        evidence={"steps": budget.steps} | asdict(evidence),
+        evidence=asdict(evidence),
     )
 
 
@@ -178,8 +177,9 @@ def _gather(study: "_Study", journal: Journal, pool: Pool) -> tuple[Evidence, Ma
     for role, seat in seats.items():
         own = Audit.worst([audits[other] for other in range(players) if game.roles[other] == role])
         roles[role] = Seat(match.scores[seat], own, [next(floors) for _ in ties])
-    has_luck = traits_of(study.prepared.engine).has_luck
-    return Evidence(match.kind, players, has_luck, nodes, match.games, roles, match.stopped), match
+    traits = traits_of(study.prepared.engine)
+    flags, sizes = (traits.has_luck, traits.seats_are_alike), (study.steps, nodes, match.games)
+    return Evidence(match.kind, players, *flags, *sizes, roles, match.stopped), match
 
 
 def _match(parts: list[Games], study: "_Study") -> Match:
@@ -200,18 +200,18 @@ def _match(parts: list[Games], study: "_Study") -> Match:
 
 @dataclass(frozen=True)
 class _Study:
-    """The measurements of the networks in `files`. Any process can make one."""
+    """The measurements of the runs' `networks`. Any process can make one."""
 
     prepared: PreparedGame
     settings: PerfectSettings
-    files: list[Path]
+    networks: list[nn.Module]
     steps: int
     effort: float
     seed: int
 
     def network(self) -> nn.Module:
         """The mean of the runs' networks, which errs less than either."""
-        return EvaluationFunction.mean_of(self._networks())
+        return EvaluationFunction.mean_of(self.networks)
 
     def searcher(self, nodes: int) -> BestFirst:
         """With no nodes it is the bare network, as `RUN:search0` is."""
@@ -234,7 +234,7 @@ class _Study:
 
     def audit(self, nodes: int, seat: int, audits: int, advance: Advance) -> Audit:
         engine, steps = self.prepared.engine, self.settings.audit_share * self.steps / audits
-        networks = [best_first(engine, self._seated(own), nodes).value for own in self._networks()]
+        networks = [best_first(engine, self._seated(own), nodes).value for own in self.networks]
         rng = generator(self.seed, "audit", seat)
         found = audit(self.searcher(nodes), networks, seat, steps, self._longest, rng)
         advance(1)
@@ -266,10 +266,6 @@ class _Study:
     @property
     def _longest(self) -> int:
         return move_limit(self.prepared.game, traits_of(self.prepared.engine).longest)
-
-    def _networks(self) -> list[nn.Module]:
-        game = self.prepared.game
-        return [afterstate_networks(game, own)[0] for own in seated(self.prepared, self.files)]
 
     def _seated(self, one: Seated) -> list[Seated]:
         return [one] * len(self.prepared.game.roles)

@@ -18,8 +18,10 @@ from ludometer.scale import ROUNDING
 
 # Regret is forecast to be at most this many times what the audit measured.
 REGRET_FACTOR = 2.0
-# The share of a seat's regret that may move a duel's value. Each side's errors undo the other's.
-DUEL_SHARE = 0.5
+# Runs of fewer steps give flat values, which understate every loss. The factor rises in proportion.
+FEWEST_STEPS = 200_000
+# In a duel of like seats, one side's errors undo this share of the other's.
+UNDONE = 0.8
 
 
 @dataclass(frozen=True)
@@ -33,14 +35,16 @@ class Seat:
 
 @dataclass(frozen=True)
 class Evidence:
-    """`nodes` is how far the best player searches. `has_luck` is whether any game met chance.
+    """`steps` are a run's, and `nodes` is how far the best player searches.
 
-    `stopped` is the share of that player's games that were stopped as endless.
+    `stopped` is the share of its games that were stopped as endless. `Traits` has the two flags.
     """
 
     kind: Kind
     players: int
     has_luck: bool
+    seats_are_alike: bool
+    steps: int
     nodes: int
     games: int
     roles: dict[str, Seat]
@@ -87,14 +91,25 @@ class Weighing:
 
     def regret(self, role: str) -> float:
         """The most that the role is forecast to gain by playing perfectly."""
-        return 1 if self.why_open else REGRET_FACTOR * self.measured(role)
+        if self.why_open:
+            return 1
+        is_exact = self._seats[role].audit.finished == 1
+        haste = 1 if is_exact else max(FEWEST_STEPS / self._evidence.steps, 1)
+        return REGRET_FACTOR * haste * self.measured(role)
 
     def _gap(self, role: str) -> float:
         """How far above the role's level its optimal value may be."""
         if self._evidence.kind == "duel" and not self.why_open:
-            return DUEL_SHARE * self.regret(role)
+            own, rivals = self.regret(role), self.regret(self._rival(role))
+            # The audits of like seats differ by about this factor, and so say nothing by that.
+            shared = min(own, REGRET_FACTOR * rivals) * self._evidence.seats_are_alike
+            return own - UNDONE * shared
         # Whoever plays better moves every result, and allies move it the same way.
         return sum(map(self.regret, self._seats)) * self._evidence.players / len(self._seats)
+
+    def _rival(self, role: str) -> str:
+        """Where both seats of a duel have one role, the worse audit stands for both."""
+        return next((other for other in self._seats if other != role), role)
 
     def _figures(self, role: str) -> Figures:
         level = self._seats[role].level
@@ -110,8 +125,7 @@ class Weighing:
         level, above = self._seats[role].level, self._gap(role)
         if self._evidence.kind == "team":
             return estimated(level.value, level.low, level.high + above)
-        # Where both seats of a duel have one role, the worse audit stands for both.
-        below = self._gap(next((other for other in self._seats if other != role), role))
+        below = self._gap(self._rival(role))
         return estimated(level.value, level.low - below, level.high + above)
 
     def _random(self, role: str) -> Figure:

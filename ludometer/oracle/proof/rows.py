@@ -13,7 +13,7 @@ from ludometer.oracle.proof import search
 from ludometer.oracle.proof.search import BUG, DEPTH, LUCK, SLOTS, STEPS, TOO_DEEP, TRAITS, Line
 from ludometer.rules.declarations import HEADER, MOVER
 from ludometer.rules.game import RulesGame, scratch
-from ludometer.rules.keys import Keys, Packer, Packing, _prefetch, pack
+from ludometer.rules.keys import Keys, Packer, Packing, prefetch, pack
 from ludometer.rules.machine import Machine, Rows, advance, mixed, move_range, outcome, weight
 from ludometer.rules.sizing import is_capped
 from ludometer.scale import scale_of
@@ -133,8 +133,8 @@ def _admit(tree: _Rows, line: Line, slot: int) -> int:
         return _UNCOVERED
     line.sign[slot], line.low[slot], line.high[slot] = line.signs[row[MOVER]], 0.0, 1.0
     home = tree.homes[slot] = _home(tree.table, key)
-    _prefetch(tree.table, home * tree.table.shape[1])
-    _prefetch(tree.table, (home + 2) * tree.table.shape[1] - 1)
+    prefetch(tree.table, home * tree.table.shape[1])
+    prefetch(tree.table, (home + 2) * tree.table.shape[1] - 1)
     return 0
 
 

@@ -11,6 +11,8 @@ from typing import NamedTuple
 from ludometer.rules.compiler.types import Type
 from ludometer.rules.declarations import MOST_COLUMNS
 
+# A row's menu has a bit for each option, with this many in a column.
+BITS = 32
 LARGEST = 2**50
 TAG_SHIFT = 48
 OBJECT, LIST, TUPLE = (tag << TAG_SHIFT for tag in (0x7FF9, 0x7FFA, 0x7FFB))

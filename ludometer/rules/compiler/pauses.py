@@ -11,6 +11,7 @@ from ludometer.game import CHANCE, OVER
 from ludometer.rules.compiler import library, operations, piles
 from ludometer.rules.compiler.arithmetic import bounded, calculate, less, number
 from ludometer.rules.compiler.code import (
+    BITS,
     EVENT_COUNT,
     EVENT_WIDTH,
     EVENTS,
@@ -32,7 +33,6 @@ Verb = Literal["chooses", "rolls", "draws", "is shown"]
 MOST_OPTIONS = 8192
 # A die or a number that is shown must lie this near 0, where nothing else bounds it.
 _FARTHEST = 256
-BITS = 32
 
 
 class Topic(NamedTuple):

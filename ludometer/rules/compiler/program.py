@@ -9,6 +9,7 @@ from typing import NamedTuple, cast
 
 from ludometer.rules.compiler import frames
 from ludometer.rules.compiler.code import (
+    BITS,
     EVENT_COUNT,
     HEAP,
     TOP,
@@ -18,7 +19,7 @@ from ludometer.rules.compiler.code import (
 )
 from ludometer.rules.compiler.flow import Const, Line, Memory, Word
 from ludometer.rules.compiler.frames import Column
-from ludometer.rules.compiler.pauses import BITS, Topic
+from ludometer.rules.compiler.pauses import Topic
 from ludometer.rules.compiler.piles import most_of_each
 from ludometer.rules.compiler.sources import definition_of, file_of, quoted
 from ludometer.rules.compiler.syntax import Walk
