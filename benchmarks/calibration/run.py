@@ -39,7 +39,7 @@ def table(trials: Trials) -> str:
     header = ["Game", "`optimal` held", "No answer", "Median width", "Median error", "`skill` held"]
     header += ["Settled", "Settled, and missed", "CPU seconds"]
     rows = [header, ["---"] * len(header)]
-    for game, own in (trials | {"**All**": [*chain(*trials.values())]}).items():
+    for game, own in (trials | _totals(trials)).items():
         checks = checks_of(own, "optimal")
         answers = [check for check in checks if check.answers]
         settled = [each for each in own if each.settled]
@@ -57,6 +57,16 @@ def table(trials: Trials) -> str:
             ]
         )
     return "".join(f"| {' | '.join(row)} |\n" for row in rows)
+
+
+def _totals(trials: Trials) -> Trials:
+    """A proof is the same for every seed, so the estimates are also counted apart."""
+    groups: Trials = {"**Nothing hidden, with luck**": [], "**Something hidden**": []}
+    for entry in SUITE:
+        if entry.name in trials and not entry.without_luck:
+            groups[[*groups][not entry.make().perfect_information]] += trials[entry.name]
+    groups["**All**"] = [*chain(*trials.values())]
+    return {name: own for name, own in groups.items() if own}
 
 
 def _tally(flags: list[bool]) -> str:

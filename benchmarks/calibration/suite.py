@@ -22,14 +22,14 @@ Make = Callable[[], Game]
 
 @dataclass(frozen=True)
 class Entry:
-    """`truth` takes up to a minute to work out. A game that `is_proven` has no luck."""
+    """`truth` takes up to a minute to work out. A game `without_luck` is for a proof."""
 
     name: str
     half: Half
     make: Make
     truth: Callable[[], Truth]
     source: str
-    is_proven: bool = False
+    without_luck: bool = False
 
 
 def file(path: Path, **args: object) -> Make:
@@ -70,7 +70,7 @@ def duel(first: float) -> Truth:
 
 
 def proven(name: str, make: Make, source: str, first: float) -> Entry:
-    return replace(known(name, "reported", make, source, duel(first)), is_proven=True)
+    return replace(known(name, "reported", make, source, duel(first)), without_luck=True)
 
 
 def connect_four(width: int, height: int, first: float) -> Entry:
@@ -95,23 +95,30 @@ SUITE = [
     listed("Blackjack, two players", "design", partial(make_game, "blackjack2")),
     listed("Pig to 100", "design", file(EXAMPLES / "pig.py", goal=100)),
     listed("Ur, four pieces", "design", partial(make_game, "ur", pieces=4)),
+    listed(
+        "Can't Stop, three faces",
+        "design",
+        file(EXAMPLES / "cant_stop.py", sides=3, lengths=[1, 2, 3, 2, 1]),
+    ),
     listed("Shut the Box", "design", partial(make_game, "suite", id="shut_the_box")),
     listed("2048 on 2 × 3, to 64", "design", file(GAMES / "tiles.py")),
     listed("Greed, three players", "design", file(GAMES / "greed.py")),
     listed("Connect Four, 4 × 4", "design", file(EXAMPLES / "connect_four.py", width=4, height=4)),
     known("Yahtzee", "design", file(EXAMPLES / "yahtzee.py"), "Verhoeff", YAHTZEE),
     known("Yahtzee, as a Game", "design", file(PLAIN / "yahtzee.py"), "Verhoeff", YAHTZEE),
+    with_solver("Worms", "design", GAMES / "worms.py"),
     connect_four(5, 5, 0.5),
     connect_four(6, 4, 0),
     proven("Kalah, three seeds", file(GAMES / "kalah.py"), "Irving and others", 1),
     known("Ur, seven pieces", "reported", file(EXAMPLES / "ur.py"), "our solver for Ur", UR),
-    with_solver("Worms", "reported", GAMES / "worms.py"),
     with_solver("Threes", "reported", GAMES / "threes.py"),
     with_solver("Moon", "reported", GAMES / "moon.py"),
+    with_solver("Siege", "reported", GAMES / "siege.py"),
     # Something hidden.
     listed("Leduc poker", "design", file(EXAMPLES / "leduc_poker.py")),
     listed("Liar's Dice, four faces", "design", file(EXAMPLES / "liars_dice.py", faces=4)),
     known("Tiny Hanabi, two allies", "design", openspiel("tiny_hanabi"), "our oracle", HANABI),
+    with_solver("Convoy, two allies and a guard", "design", GAMES / "convoy.py"),
     known("Phantom tic-tac-toe", "reported", openspiel("phantom_ttt"), RUDOLPH, PHANTOM),
     known(
         "Liar's Dice, two five-sided dice",
@@ -120,5 +127,5 @@ SUITE = [
         RUDOLPH,
         TWO_DICE,
     ),
-    with_solver("Convoy, two allies and a guard", "reported", GAMES / "convoy.py"),
+    known("Liar's Dice, in pairs", "reported", file(GAMES / "partners.py"), RUDOLPH, TWO_DICE),
 ]

@@ -11,11 +11,14 @@ from pathlib import Path
 from suite import Entry
 
 from ludometer import Figure, prepare, solve
+from ludometer.envs.prepared import PreparedGame
 from ludometer.estimate.estimate import estimate
+from ludometer.estimate.findings import within_proof
 from ludometer.glossary import in_own_units
 from ludometer.result import Result
 from ludometer.scale import scale_of
 from ludometer.storage.files import write_text
+from ludometer.support.errors import NoOracleError
 
 # All that an estimate or a proof depends on, beyond the rules of a game.
 _SOURCES = (
@@ -83,12 +86,22 @@ def _answer(entry: Entry, effort: float, seed: int, folder: Path) -> dict:
     """As `analyse` finds it, less the attempt to list the game and all that describes its play."""
     prepared = prepare(entry.make())
     scale = scale_of(prepared.game)
-    if entry.is_proven:
-        return {**solve(prepared, effort=effort, seed=seed), "settled": True}
+    if entry.without_luck:
+        return _proof(prepared, effort, seed)
     found = estimate(prepared.without_oracle(), effort, seed, folder)
     roles = {role: in_own_units(figures, scale) for role, figures in found.roles.items()}
     own = {"roles": roles, "settled": found.settled, "evidence": found.evidence}
     return own | {"outcome_bounds": [*scale]}
+
+
+def _proof(prepared: PreparedGame, effort: float, seed: int) -> dict:
+    """Without luck an estimate leaves the range open, so a proof that fails has only its bounds."""
+    try:
+        return {**solve(prepared, effort=effort, seed=seed), "settled": True}
+    except NoOracleError:
+        bounds = dict.fromkeys(prepared.game.roles, (0, 1)) | (prepared.proven or {})
+        roles = {role: {"optimal": within_proof(None, *own)} for role, own in bounds.items()}
+        return {"roles": roles, "settled": None, "outcome_bounds": [0, 1]}
 
 
 def _checks(found: Result, role: str, truth: dict[str, float]) -> list[Check]:

@@ -75,7 +75,12 @@ def self_play_run(
 
 
 def independent_runs(
-    game: Game, recipes: Mapping[str, Recipe], steps: int, effort: float, seed: int, journal: Journal
+    game: Game,
+    recipes: Mapping[str, Recipe],
+    steps: int,
+    effort: float,
+    seed: int,
+    journal: Journal,
 ) -> dict[str, Run]:
     """One for each of `RUNS`. Each carries on from that of a lower effort, if it is there."""
     runs, earlier = {}, journal.earlier

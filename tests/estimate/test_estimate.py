@@ -385,15 +385,15 @@ SEAT = Seat(
     [Score(0.02, 0.018, 0.022, 0.14), Score(0.024, 0.022, 0.026, 0.15)],
 )
 OTHER = replace(SEAT, level=Score(0.48, 0.476, 0.484, 0.5))
-DUEL = Evidence("duel", 2, True, 32, 2000, {"first": SEAT, "second": OTHER})
+DUEL = Evidence("duel", 2, True, True, 10**7, 32, 2000, {"first": SEAT, "second": OTHER})
 
 
 def test_the_worked_example_of_the_docs():
     weighing = Weighing(DUEL, {})
     first = weighing.roles["first"]
-    assert (first["optimal"].low, first["optimal"].high) == pytest.approx((0.504, 0.536))
+    assert (first["optimal"].low, first["optimal"].high) == pytest.approx((0.5112, 0.5288))
     assert (first["random"].low, first["random"].high) == pytest.approx((0.016, 0.028), abs=1e-4)
-    assert (first["skill"].low, first["skill"].high) == pytest.approx((0.944, 0.970), abs=1e-3)
+    assert (first["skill"].low, first["skill"].high) == pytest.approx((0.945, 0.970), abs=1e-3)
     assert weighing.settled
 
 
@@ -414,6 +414,22 @@ def test_the_range_is_left_open_where_nothing_limits_it(changes, reason):
     )
 
 
+def reach_above_the_level(evidence):
+    return Weighing(evidence, {}).roles["first"]["optimal"].high - SEAT.level.high
+
+
+def test_errors_undo_each_other_only_between_like_seats_that_both_err():
+    flawless = replace(OTHER, audit=Audit(0, 0, 0, choices=50, audited=900, finished=0.1))
+    lopsided = replace(DUEL, roles={"first": SEAT, "second": flawless})
+    assert reach_above_the_level(replace(DUEL, seats_are_alike=False)) == pytest.approx(0.024)
+    assert reach_above_the_level(lopsided) == pytest.approx(0.024)
+
+
+def test_a_hasty_run_gets_a_wider_range():
+    hasty = reach_above_the_level(replace(DUEL, steps=50_000))
+    assert hasty == pytest.approx(4 * reach_above_the_level(DUEL))
+
+
 def test_a_proof_closes_an_open_range():
     optimal = Weighing(replace(DUEL, has_luck=False), {"first": (0.5, 1)}).roles["first"]["optimal"]
     assert (optimal.low, optimal.high, optimal.method) == (0.5, 1, "bounded")
@@ -421,6 +437,6 @@ def test_a_proof_closes_an_open_range():
 
 def test_a_network_that_is_often_surprised_does_not_settle():
     blind = replace(SEAT, audit=replace(SEAT.audit, surprise=0.25))
-    weighing = Weighing(Evidence("team", 1, True, 1, 2000, {"player": blind}), {})
+    weighing = Weighing(Evidence("team", 1, True, True, 10**7, 1, 2000, {"player": blind}), {})
     assert weighing.settled is False
     assert weighing.roles["player"]["optimal"].high == 1

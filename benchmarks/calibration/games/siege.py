@@ -16,26 +16,27 @@ import numpy as np
 from ludometer.rules import Rules, pile, slot
 
 FACES = range(1, 7)
-DICE, BURNT, MENDED, STORES, ASSAULTS, WALL = 9, 2, 10, 3, 10, 150
+BURNT, MENDED = 2, 10
 
 
 class Siege(Rules):
-    def __init__(self):
+    def __init__(self, dice=9, assaults=10, stores=3, wall=150):
         super().__init__(roles=("attacker", "defender"))
-        self.thrown, self.stores = pile(FACES), pile({"oil": STORES, "mortar": STORES})
-        self.damage = slot(range(WALL + 1))
+        self.dice, self.assaults, self.wall = dice, assaults, wall
+        self.thrown, self.stores = pile(FACES), pile({"oil": stores, "mortar": stores})
+        self.damage = slot(range(wall + 1))
 
     def play(self):
-        for _ in range(ASSAULTS):
+        for _ in range(self.assaults):
             self.begin_turn(1)
             used = self.choose(1, "use", ["nothing", *self.stores])
             if used != "nothing":
                 self.stores.remove(used)
             self.damage = max(self.damage - MENDED * (used == "mortar"), 0)
             self.begin_turn(0)
-            stake = self.assault(DICE - BURNT * (used == "oil"))
-            self.damage = min(self.damage + stake, WALL)
-            if self.damage == WALL:
+            stake = self.assault(self.dice - BURNT * (used == "oil"))
+            self.damage = min(self.damage + stake, self.wall)
+            if self.damage == self.wall:
                 return [1, 0]
         return [0, 1]
 
@@ -55,21 +56,21 @@ class Siege(Rules):
                 return stake
 
 
-def solve():
+def solve(dice=9, assaults=10, stores=3, wall=150):
     """The attacker's chances are backed up as one array, over oil, mortar and damage."""
-    damage = np.arange(WALL + 1)
-    values = np.tile(1.0 * (damage == WALL), (STORES + 1, STORES + 1, 1))
-    for _ in range(ASSAULTS):
-        whole, burnt = _before_assault(values)
+    damage = np.arange(wall + 1)
+    values = np.tile(1.0 * (damage == wall), (stores + 1, stores + 1, 1))
+    for _ in range(assaults):
+        whole, burnt = _before_assault(values, dice)
         values = whole.copy()
         values[1:] = np.minimum(values[1:], burnt[:-1])
         values[:, 1:] = np.minimum(values[:, 1:], whole[:, :-1, (damage - MENDED).clip(0)])
-        values[..., WALL] = 1
-    best = float(values[STORES, STORES, 0])
+        values[..., wall] = 1
+    best = float(values[stores, stores, 0])
     return {"attacker": {"optimal": best}, "defender": {"optimal": 1 - best}}
 
 
-def _before_assault(after):
+def _before_assault(after, dice):
     """With all the dice, and after oil."""
 
     @cache
@@ -82,10 +83,10 @@ def _before_assault(after):
 
     @cache
     def deciding(left, last, stake):
-        stop = after.take(np.arange(WALL + 1) + stake, axis=2, mode="clip")
+        stop = after.take(np.arange(after.shape[2]) + stake, axis=2, mode="clip")
         return np.maximum(stop, throwing(left, last, stake)) if left else stop
 
-    return throwing(DICE, 0, 0), throwing(DICE - BURNT, 0, 0)
+    return throwing(dice, 0, 0), throwing(dice - BURNT, 0, 0)
 
 
 @cache

@@ -51,7 +51,11 @@ class HiddenSettings(Recipe):
         batch = Batch(engine, _GAMES_FOR_SIDES, rng, move_limit(engine.game))
         outcomes = play_batch(batch, random_policy, rng).outcomes
         has_allies = max(map(len, find_sides(outcomes, scale_of(engine.game).rounding).of)) > 1
-        return self.model_copy(update={"agent": self.agent | self.among_allies}) if has_allies else self
+        return (
+            self.model_copy(update={"agent": self.agent | self.among_allies})
+            if has_allies
+            else self
+        )
 
 
 @dataclass(frozen=True)

@@ -75,7 +75,9 @@ def investigate(
         quick=best,
         watched=best,
         search_steps=0,
-        adapt=partial(train_on, recipes[evidence.champion], weights_in(champion.folder), budget.steps),
+        adapt=partial(
+            train_on, recipes[evidence.champion], weights_in(champion.folder), budget.steps
+        ),
         values=values,
         settled=weighing.settled,
         notes=notes_on(weighing.settled, weighing.why_open, evidence.kind),

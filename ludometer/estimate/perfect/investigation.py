@@ -37,7 +37,15 @@ from ludometer.estimate.perfect.player import (
 )
 from ludometer.estimate.perfect.weighing import Evidence, Seat, Weighing
 from ludometer.estimate.recipe import Recipe
-from ludometer.estimate.runs import RUNS, announce, independent_runs, seated, train_all, train_on, weights_in
+from ludometer.estimate.runs import (
+    RUNS,
+    announce,
+    independent_runs,
+    seated,
+    train_all,
+    train_on,
+    weights_in,
+)
 from ludometer.game import player_of, role_names
 from ludometer.interests import Kind, kind_of
 from ludometer.measure.matches import Playouts
@@ -54,7 +62,7 @@ Seated = TypeVar("Seated")
 # The match is played in this many parts, however many cores there are.
 _PARTS = 2
 # Random play alone is cheap, and gets this many times the games and the moves.
-_RANDOM_GAMES = 8
+_RANDOM_GAMES = 2
 # The page's statistics need many games. They are of the best player if a move costs it so little.
 _FEW_STEPS = 4
 

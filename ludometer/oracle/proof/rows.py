@@ -13,7 +13,7 @@ from ludometer.oracle.proof import search
 from ludometer.oracle.proof.search import BUG, DEPTH, LUCK, SLOTS, STEPS, TOO_DEEP, TRAITS, Line
 from ludometer.rules.declarations import HEADER, MOVER
 from ludometer.rules.game import RulesGame, scratch
-from ludometer.rules.keys import Keys, Packer, Packing, prefetch, pack
+from ludometer.rules.keys import Keys, Packer, Packing, pack, prefetch
 from ludometer.rules.machine import Machine, Rows, advance, mixed, move_range, outcome, weight
 from ludometer.rules.sizing import is_capped
 from ludometer.scale import scale_of

@@ -13,8 +13,8 @@ from ludometer.agents.search.searcher import BestFirst, Lookahead
 from ludometer.agents.search.traits import traits_of
 from ludometer.envs.engines.loop import LoopEngine
 from ludometer.policy import decisions_at, random_policy
-from ludometer.rules import Rules, slot
-from support.games import Drawn, engine_of, shootout
+from ludometer.rules import Rules, pile, slot
+from support.games import DUEL_ENDS, Drawn, engine_of, shootout
 from support.running import ROOT
 from support.search import DrawnLottery, Lottery, Race, at, choices, pig
 
@@ -150,6 +150,45 @@ def test_merging_lines_are_searched_to_the_end_of_a_turn():
 
     found = BestFirst(engine, pips_in_chance, 0, merges=True).values(engine.start(1))
     assert 375 * found.item() == pytest.approx(70 / 3)
+
+
+class KeptInTwoParts(Rules):
+    """Three dice, thrown twice for their pips. First say whether to keep any, and then how many."""
+
+    def __init__(self):
+        super().__init__(players=1, outcome_bounds=(0, 18))
+        self.dice = pile(range(1, 7))
+
+    def play(self):
+        for is_last in (False, True):
+            while len(self.dice) < 3:
+                self.dice.add(self.roll(6))
+            if self.choose(0, "next", ["stop"] if is_last else ["stop", "throw"]) == "stop":
+                break
+            for _ in range(self.choose(0, "lowest", [1, 2, 3])):
+                self.dice.remove(min(self.dice))
+        return [sum(self.dice)]
+
+
+@pytest.mark.medium
+def test_merges_are_followed_through_a_move_that_has_parts():
+    """A die that may be thrown again averages 4¼."""
+    engine = prepare(KeptInTwoParts()).engine
+    found = BestFirst(engine, arbitrary_values(engine), 0, merges=True).values(engine.start(1))
+    assert 18 * found.item() == pytest.approx(3 * 4.25)
+
+
+def test_one_toss_of_a_coin_does_not_give_a_game_luck():
+    tree = {"start": (CHANCE, [("heads", 0.5), ("tails", 0.5)]), **DUEL_ENDS}
+    tree |= {side: (0, [*DUEL_ENDS]) for side in ("heads", "tails")}
+    assert not traits_of(engine_of(Drawn(tree))).has_luck
+    assert traits_of(engine_of(UR)).has_luck
+
+
+def test_seats_are_alike_if_they_have_the_same_actions():
+    tree = {"start": (0, ["reply"] * 2), "reply": (1, [*DUEL_ENDS] * 3), **DUEL_ENDS}
+    assert not traits_of(engine_of(Drawn(tree))).seats_are_alike
+    assert traits_of(engine_of(UR)).seats_are_alike
 
 
 @pytest.mark.parametrize(("chance", "is_known"), [(0.004, True), (1e-7, False)])

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from ludometer import make_game
+from ludometer import OVER, make_game
 from ludometer.agents.training.starts import random_starts
 from support.games import DUEL_ENDS, Drawn, coin_toss, engine_of
 
@@ -38,3 +38,35 @@ def test_a_game_of_hidden_information_always_begins_at_its_start():
 def test_a_game_with_no_decision_is_dealt_as_usual():
     outcomes = deal(coin_toss(), 1).outcomes(np.arange(GAMES))
     assert outcomes.mean(axis=0) == pytest.approx([0.5, 0.5], abs=0.03)
+
+
+class Climb:
+    """Each wrong step of 24 ends the climb, so random play reaches the top once in 2²⁴ games."""
+
+    roles, num_actions, perfect_information = ("player",), 2, True
+
+    def start(self):
+        return 0
+
+    def mover(self, state):
+        return 0 if 0 <= state < 24 else OVER
+
+    def actions(self, state):
+        return (0, 1)
+
+    def step(self, state, move):
+        return state + 1 if move == state % 2 else -1
+
+    def outcome(self, state):
+        return [state == 24]
+
+    def observe(self, state, player):
+        return [state / 24]
+
+
+def test_where_random_play_never_wins_games_begin_where_it_seldom_gets():
+    engine, rng = engine_of(Climb()), np.random.default_rng(0)
+    batch = random_starts(engine, 1, 20_000, rng)(engine, GAMES, rng)
+    heights = [batch.state(row) for row in range(GAMES)]
+    assert max(heights) == 23
+    assert (batch.lengths == heights).all()

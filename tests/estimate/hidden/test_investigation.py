@@ -3,9 +3,10 @@ import pickle
 import numpy as np
 import pytest
 
-from ludometer import make_game, prepare
+from ludometer import OVER, make_game, prepare
 from ludometer.agents.policies.files import load_policies
 from ludometer.estimate.hidden import investigation
+from ludometer.estimate.hidden.budget import HiddenSettings
 from ludometer.estimate.journal import Journal
 from ludometer.estimate.recipe import Allowance
 from ludometer.estimate.runs import Run
@@ -45,6 +46,16 @@ def doors(prize):
     """The first player wins by the door with this number."""
     ends = ["first wins" if door == prize else "second wins" for door in range(2)]
     return Drawn({"start": (0, ends), **DUEL_ENDS}, perfect_information=False)
+
+
+@pytest.mark.parametrize(
+    ("ends", "has_allies"), [([[1, 0], [0, 1]], False), ([[1, 1], [0, 0]], True)]
+)
+def test_among_allies_the_second_run_has_no_magnet(ends, has_allies):
+    tree = {"start": (0, ["one", "other"]), "one": (OVER, ends[0]), "other": (OVER, ends[1])}
+    prepared = prepare(Drawn(tree, perfect_information=False))
+    second = HiddenSettings.of(prepared).of_second_run(prepared.engine)
+    assert (second.agent["magnet"] is None) == has_allies
 
 
 @pytest.fixture(scope="module")
