@@ -31,6 +31,7 @@ class AgentSettings(Settings):
     can_mix: ClassVar[bool] = True
     can_imitate: ClassVar[bool] = False
     is_audited: ClassVar[bool] = False
+    has_rare_starts: ClassVar[bool] = False
     # How many networks of `hidden_sizes` it trains, and how many it only copies.
     trained_networks: ClassVar[int] = 1
     target_networks: ClassVar[int] = 0
@@ -231,6 +232,7 @@ class TDSettings(_NetworkSettings):
 
 class SearchSettings(_NetworkSettings):
     needs_perfect_information = True
+    has_rare_starts = True
 
     name: Literal["search"]
     nodes: int = Field(ge=0, le=10_000)

@@ -22,6 +22,8 @@ class EvaluationFunction(nn.Module):
     """
 
     __constants__: ClassVar[list[str]] = ["sizes", "in_points", "members"]
+    # Search takes those from the rules, so it never learns them.
+    values_endings: ClassVar[bool] = False
 
     def __init__(
         self,

@@ -10,14 +10,14 @@ import cloudpickle
 import numpy as np
 import torch
 from numpy.typing import ArrayLike
-from scipy.special import softmax
+from scipy.special import logit, softmax
 from torch import nn
 
 from ludometer.agents.policies.devices import as_array, upload
 from ludometer.agents.policies.precision import run
 from ludometer.agents.policies.threads import torch_threads
 from ludometer.engine import Engine
-from ludometer.game import Game, role_names
+from ludometer.game import OVER, Game, role_names
 from ludometer.policy import Decisions, afterstates, memory_for, positions
 from ludometer.support.arrays import Codes, Ints, Observations, Snapshot
 from ludometer.support.errors import InputError
@@ -26,6 +26,8 @@ from ludometer.support.user_code import blaming
 # A learner's `reading`: greedy and softmax networks score actions, and an afterstate network
 # scores where they lead.
 ActionSelection = Literal["greedy", "softmax", "afterstate"]
+# The logit of a certain win. A certain loss must still rank above an illegal action.
+_SUREST = 1e30
 
 
 def input_size(engine: Engine) -> int:
@@ -104,6 +106,11 @@ def afterstate_scores(network: nn.Module, decisions: Decisions) -> Observations:
     rows, actions, after = afterstates(engine, decisions)
     scores = np.full(decisions.masks.shape, -np.inf, np.float32)
     scores[rows, actions] = forward(network, view(engine, after, decisions.players[rows]))[:, 0]
+    if not getattr(next(network.children(), None), "values_endings", True):
+        over = engine.movers(after) == OVER
+        rows, actions, outcomes = rows[over], actions[over], engine.outcomes(after[over])
+        own = outcomes[np.arange(len(rows)), decisions.players[rows]]
+        scores[rows, actions] = logit(own).clip(-_SUREST, _SUREST)
     return scores
 
 

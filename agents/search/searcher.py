@@ -133,7 +133,7 @@ def follow_merges(graph: Graph) -> bool:
     while (room := _MOST_MERGED_EDGES * len(graph.roots) - len(graph.edges)) >= 0:
         new = (leaves := graph.leaves())[leaves >= seen]
         if len(again := new[graph.nodes["mover"][new] == graph.nodes["last_mover"][new]]):
-            if _MOVES_PER_LEAF * len(again) > room:
+            if graph.engine.masks(graph.codes[again]).sum() > room:
                 break
             graph.open(again)
             continue

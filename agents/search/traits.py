@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from math import log2
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,13 +10,12 @@ from ludometer.agents.search.graph import WIDEST
 from ludometer.agents.search.searcher import merges
 from ludometer.batch import Batch, move_limit
 from ludometer.engine import Engine
-from ludometer.envs.engines.chance import DRAWS
-from ludometer.game import CHANCE
+from ludometer.envs.engines.chance import DRAWS, tally
 from ludometer.interests import Kind, kind_of
 from ludometer.playout import play_out
 from ludometer.policy import choose, positions, random_policy
 from ludometer.scale import scale_of
-from ludometer.support.arrays import Floats, Ints
+from ludometer.support.arrays import Codes, Floats, Ints
 
 _GAMES, _POSITIONS = 128, 12
 # Opening a leaf lists chance, and then every move. Less chance is listed if that would pass this.
@@ -62,7 +60,7 @@ def traits_of(engine: Engine) -> Traits:
 def _find(engine: Engine) -> Traits:
     rng, met = np.random.default_rng(0), [engine.start(0)]
     batch, most_moves = Batch(engine, _GAMES, rng, move_limit(engine.game)), 1
-    tosses = log2(len(np.unique(engine.numbers(engine.settle(engine.start(_GAMES), rng)))))
+    tosses = _entropy(engine, engine.start(1))
     offered = np.zeros((len(engine.game.roles), engine.game.num_actions))
 
     def decide(rows: Ints) -> Ints:
@@ -70,7 +68,8 @@ def _find(engine: Engine) -> Traits:
         decisions = batch.decisions(rows)
         codes, actions = positions(decisions)[1], choose(random_policy, decisions, rng)
         met.append(codes[:_POSITIONS])
-        tosses += (engine.movers(engine.step(codes, actions)) == CHANCE).sum() / _GAMES
+        if tosses < _FEWEST_TOSSES and (some := rows < _POSITIONS).any():
+            tosses += _entropy(engine, engine.step(codes[some], actions[some])) / _POSITIONS
         np.add.at(offered, decisions.players, decisions.masks)
         most_moves = max(most_moves, int(decisions.masks.sum(axis=1).max()))
         return actions
@@ -79,10 +78,16 @@ def _find(engine: Engine) -> Traits:
     outcomes = batch.scaled_outcomes(np.flatnonzero(~batch.capped))
     longest = int(batch.lengths[~batch.capped].max(initial=1))
     widest = min(max(_MOST_OPENED // most_moves, DRAWS), WIDEST)
-    has_luck = bool(tosses >= _FEWEST_TOSSES)
+    has_luck = tosses >= _FEWEST_TOSSES
     alike = bool((offered / offered.sum(1, keepdims=True).clip(1)).min(0).sum() >= _OVERLAP)
     if not len(outcomes):
         return Traits(outcomes, "other", longest, has_luck, alike, widest, merges=False)
     kind = kind_of(outcomes, scale_of(engine.game).rounding)
     merging = merges(engine, rng.permutation(np.concatenate(met))[:_POSITIONS], widest)
     return Traits(outcomes, kind, longest, has_luck, alike, widest, merging)
+
+
+def _entropy(engine: Engine, codes: Codes) -> float:
+    """Of the chance that follows these states, in tosses of a coin, as some draws show it."""
+    shares = tally(engine, codes, DRAWS, np.random.default_rng(0)).chances
+    return float(-shares @ np.log2(shares))

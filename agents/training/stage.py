@@ -184,7 +184,8 @@ class StageRun:
 
     def _make_arena(self, engine: Engine, rng: np.random.Generator) -> Arena:
         settings, stage, agent = self._settings, self.stage, self._settings.agent
-        dealer = random_starts(engine, settings.protocol.random_starts, stage.asked_steps, rng)
+        share, steps = settings.protocol.random_starts, stage.asked_steps
+        dealer = random_starts(engine, share, steps, rng, rare=agent.has_rare_starts)
         seating = Seating(
             engine, agent.envs, stage.players, random_policy, dealer=dealer, redeals=_REDEALS
         )

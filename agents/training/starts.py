@@ -18,8 +18,6 @@ from ludometer.support.arrays import Codes, Ints
 
 _MOST_POSITIONS = 65_536
 _GAMES_AT_ONCE = 256
-# Random play teaches next to nothing if this share of its games end alike.
-_ALIKE = 0.99
 # A search for rare positions cuts each feature into so many levels, and restarts this often.
 _LEVELS, _MOVES_BETWEEN_RESTARTS = 32, 8
 
@@ -34,14 +32,19 @@ class _Positions(NamedTuple):
         return _Positions(self.codes[rows], self.lengths[rows])
 
 
-def random_starts(engine: Engine, share: float, steps: int, rng: np.random.Generator) -> Dealer:
-    """A kind of batch that moves `share` of its new games on, for a stage of `steps`."""
+def random_starts(
+    engine: Engine, share: float, steps: int, rng: np.random.Generator, *, rare: bool = False
+) -> Dealer:
+    """A kind of batch that moves `share` of its new games on, for a stage of `steps`.
+
+    With `rare`, half of its positions are sought out as those that random play seldom reaches.
+    """
     if not share or not engine.game.perfect_information:
         return Batch
     moves = ceil(min(steps, _MOST_POSITIONS) / _GAMES_AT_ONCE)
-    met, is_barren = _random_positions(engine, moves, rng)
-    if is_barren and len(met.codes):
-        met = _rare_positions(engine, moves, rng)
+    met = _random_positions(engine, moves, rng)
+    if rare and len(met.codes):
+        met = _join([met, _rare_positions(engine, moves, rng)])
     if engine.compiled:
         # Each counts once, since good play often leads where random play seldom does.
         met = met.take(np.unique(engine.numbers(met.codes), return_index=True)[1])
@@ -57,17 +60,12 @@ def random_starts(engine: Engine, share: float, steps: int, rng: np.random.Gener
     return ExploringBatch if len(met.codes) else Batch
 
 
-def _random_positions(
-    engine: Engine, moves: int, rng: np.random.Generator
-) -> tuple[_Positions, bool]:
-    """Those of random games, and whether nearly all of the games ended alike."""
-    batch, met, outcomes = Batch(engine, _GAMES_AT_ONCE, rng), [], []
+def _random_positions(engine: Engine, moves: int, rng: np.random.Generator) -> _Positions:
+    batch, met = Batch(engine, _GAMES_AT_ONCE, rng), []
     for _ in range(moves):
         met.append(_move_at_random(batch, rng))
-        outcomes.append(batch.scaled_outcomes(ended := np.flatnonzero(batch.movers == OVER)))
-        batch.reset(ended)
-    _, counts = np.unique(np.concatenate(outcomes), axis=0, return_counts=True)
-    return _join(met), bool(counts.max(initial=0) > _ALIKE * counts.sum())
+        batch.reset(np.flatnonzero(batch.movers == OVER))
+    return _join(met)
 
 
 def _rare_positions(engine: Engine, moves: int, rng: np.random.Generator) -> _Positions:
@@ -86,8 +84,9 @@ def _rare_positions(engine: Engine, moves: int, rng: np.random.Generator) -> _Po
         order = np.argsort(new.lengths, kind="stable")
         reached = (levels + _LEVELS * np.arange(seen.shape[1]))[order]
         own, firsts, counts = np.unique(reached, return_index=True, return_counts=True)
-        visits[own] += counts
         quickest = new.take(order[firsts // seen.shape[1]])
+        # A quicker way to a cell makes all that lies beyond it worth trying again.
+        visits[own] = counts + visits[own] * (quickest.lengths >= held.lengths[own])
         is_quicker = quickest.lengths <= held.lengths[own]
         held.codes[own[is_quicker]] = quickest.codes[is_quicker]
         held.lengths[own[is_quicker]] = quickest.lengths[is_quicker]

@@ -107,6 +107,7 @@ SUITE = [
     known("Yahtzee", "design", file(EXAMPLES / "yahtzee.py"), "Verhoeff", YAHTZEE),
     known("Yahtzee, as a Game", "design", file(PLAIN / "yahtzee.py"), "Verhoeff", YAHTZEE),
     with_solver("Worms", "design", GAMES / "worms.py"),
+    listed("Bridge", "design", file(GAMES / "bridge.py")),
     connect_four(5, 5, 0.5),
     connect_four(6, 4, 0),
     proven("Kalah, three seeds", file(GAMES / "kalah.py"), "Irving and others", 1),

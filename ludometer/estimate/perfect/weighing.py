@@ -22,6 +22,8 @@ REGRET_FACTOR = 2.0
 FEWEST_STEPS = 200_000
 # In a duel of like seats, one side's errors undo this share of the other's.
 UNDONE = 0.8
+# By chance alone, the audits of like seats differ by up to this factor.
+AUDITS_DIFFER = 2.0
 
 
 @dataclass(frozen=True)
@@ -101,8 +103,7 @@ class Weighing:
         """How far above the role's level its optimal value may be."""
         if self._evidence.kind == "duel" and not self.why_open:
             own, rivals = self.regret(role), self.regret(self._rival(role))
-            # The audits of like seats differ by about this factor, and so say nothing by that.
-            shared = min(own, REGRET_FACTOR * rivals) * self._evidence.seats_are_alike
+            shared = min(own, AUDITS_DIFFER * rivals) * self._evidence.seats_are_alike
             return own - UNDONE * shared
         # Whoever plays better moves every result, and allies move it the same way.
         return sum(map(self.regret, self._seats)) * self._evidence.players / len(self._seats)

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ludometer.batch import move_limit
+from ludometer.batch import Batch, move_limit
 from ludometer.engine import Engine
 from ludometer.envs.engines.limits import UnprovenError
 from ludometer.figure import Figure
-from ludometer.game import Game, player_of
+from ludometer.game import player_of
 from ludometer.measure.balance.bans import Menu
 from ludometer.measure.balance.deals import Pilot, played_deals, solved_deals
 from ludometer.measure.balance.findings import FEWEST_OPTIONS
@@ -31,6 +31,7 @@ from ludometer.measure.balance.played import (
 )
 from ludometer.measure.balance.solved import RestrictedGames
 from ludometer.measure.intervals import estimated
+from ludometer.measure.matches import play_batch
 from ludometer.measure.play_statistics.naming import option_name
 from ludometer.measure.play_statistics.records import Deal, Option, PlayStatistics
 from ludometer.measure.play_statistics.verdicts import even_share
@@ -40,12 +41,13 @@ from ludometer.policy import Decisions, Policy, codes_in, decisions_at, uniform
 from ludometer.scale import Scale, scale_of
 from ludometer.support.arrays import Floats
 from ludometer.support.pool import Advance, Pool, Task
+from ludometer.support.seeding import generator
 from ludometer.support.terminal import notify
 
 # At effort 1, or at any less: restricted games are solved for about this long.
 _SECONDS_TO_SOLVE, _SECONDS_WORTH_A_NOTICE = 60, 10
 # As shares of the games that the play statistics may watch. A solved game's are many more.
-_WATCHED, _REPLAYED, _DEALT, _AFTER_ADAPTING, _IF_SOLVED = 0.4, 0.8, 0.6, 1.6, 0.5
+_TRIED, _WATCHED, _REPLAYED, _DEALT, _AFTER_ADAPTING, _IF_SOLVED = 0.1, 0.4, 0.8, 0.6, 1.6, 0.5
 # As shares of a run of training: for one seat's ban at the most, and for all.
 _ADAPTING_EACH, _ADAPTING_IN_ALL = 0.08, 0.7
 _MOST_BANS, _FEWEST_TRAINED = 12, 2
@@ -96,16 +98,16 @@ def estimated_balance(
     players = _players(values.engine, policy, play, seed)
     error = max(((one.high - one.low) / 2 for one in optimal.values() if one), default=1)
     doubt = np.clip(error, _LEAST_DOUBT * players.spread, _MOST_DOUBT * players.spread)
-    players = _wary(replace(players, doubt=float(doubt)), play, pilot)
+    shortfall = _shortfall(players, max(round(_TRIED * games), 2), optimal)
+    players = _wary(replace(players, doubt=hypot(doubt, shortfall)), play, pilot)
     dealt = round(_DEALT * games) * _lists_deals(players)
     # A ban's cost is a difference, so errors cancel. A deal's result is as unsure as `optimal`.
-    unsure = players if play.hidden else replace(players, doubt=max(players.doubt, error))
+    unsure = replace(players, doubt=max(players.doubt, error * (not play.hidden) + shortfall))
     tasks: list[Task[Any]] = [
         partial(_task, _screen, players, menu, games),
         partial(_task, partial(played_deals, perfect=False), unsure, pilot, dealt),
     ]
     screening, deals = pool.run_all("Screening options and deals", tasks, len(tasks))
-    players = replace(players, doubt=hypot(players.doubt, _shortfall(game, screening, optimal)))
     adapted = _adapt(players, adapt, menu, screening, games, pool)
     costs = [ban_cost(players, screening, one, adapted.get(one)) for one in range(len(menu))]
     pairs, each = _tangled(play, costs, scale_of(game)), round(_WATCHED * games)
@@ -114,12 +116,13 @@ def estimated_balance(
     return Balance(_options(play, costs, scale_of(game), _in_pairs(pairs, alone)), deals)
 
 
-def _shortfall(game: Game, screening: Screening, optimal: Mapping[str, Figure | None]) -> float:
+def _shortfall(players: Players, games: int, optimal: Mapping[str, Figure | None]) -> float:
     """How far these players' results are from the estimate, which may be of stronger ones."""
-    gaps = [0.0]
+    rng, gaps = generator(players.seed, "shortfall"), [0.0]
+    played = play_batch(Batch(players.engine, games, rng, players.longest), players.policy, rng)
     for role, figure in optimal.items():
-        if figure and screening.results:
-            result, variance = screening.results[player_of(game, role)]
+        if figure:
+            result, variance = Mean.of(played.outcomes[:, player_of(players.engine.game, role)])
             gaps.append(max(figure.low - result, result - figure.high) - sqrt(variance))
     return max(gaps)
 

@@ -71,7 +71,7 @@ def _training(analysis: Analysis) -> str:
     names = ("optimal", "best_found", "random")
     roles = [[own.get(name) for name in names] for own in analysis.roles.values()]
     known = [(top, best, random) for top, best, random in roles if top and best and random]
-    if any(random.value > best.high for _, best, random in known):
+    if any(random.low > best.high for _, best, random in known):
         return " Training failed: random play does better than the best play found."
     if not known or any(best.low > random.value for _, best, random in known):
         return ""

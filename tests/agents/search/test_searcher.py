@@ -4,8 +4,11 @@ from functools import cache
 
 import numpy as np
 import pytest
+from torch import nn
 
 from ludometer import CHANCE, OVER, evaluate, make_game, prepare
+from ludometer.agents.policies.evaluation_function import EvaluationFunction
+from ludometer.agents.policies.network import NetworkPolicy, input_size
 from ludometer.agents.search import graph
 from ludometer.agents.search.graph import FixedPlay
 from ludometer.agents.search.networks import at_a_glance
@@ -185,8 +188,18 @@ def test_one_toss_of_a_coin_does_not_give_a_game_luck():
     assert traits_of(engine_of(UR)).has_luck
 
 
+def test_a_bare_network_takes_endings_from_the_rules():
+    """It is never taught them, and this one thinks every position an even game."""
+    tree = {"start": (0, ["second wins", "reply"]), "reply": (1, [*DUEL_ENDS]), **DUEL_ENDS}
+    engine = LoopEngine(Drawn(tree))
+    network = nn.Sequential(EvaluationFunction([input_size(engine), 4], in_points=False))
+    network[0].shrink(0)
+    decisions = decisions_at(engine, engine.encode(["start", "reply"]))
+    assert NetworkPolicy(engine.game, network, "afterstate")(decisions).tolist() == [1, 1]
+
+
 def test_seats_are_alike_if_they_have_the_same_actions():
-    tree = {"start": (0, ["reply"] * 2), "reply": (1, [*DUEL_ENDS] * 3), **DUEL_ENDS}
+    tree = {"start": (0, ["reply"] * 2), "reply": (1, [*DUEL_ENDS] * 2), **DUEL_ENDS}
     assert not traits_of(engine_of(Drawn(tree))).seats_are_alike
     assert traits_of(engine_of(UR)).seats_are_alike
 

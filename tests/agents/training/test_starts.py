@@ -64,9 +64,9 @@ class Climb:
         return [state / 24]
 
 
-def test_where_random_play_never_wins_games_begin_where_it_seldom_gets():
+def test_rare_starts_reach_what_random_play_never_does():
     engine, rng = engine_of(Climb()), np.random.default_rng(0)
-    batch = random_starts(engine, 1, 20_000, rng)(engine, GAMES, rng)
+    batch = random_starts(engine, 1, 20_000, rng, rare=True)(engine, GAMES, rng)
     heights = [batch.state(row) for row in range(GAMES)]
     assert max(heights) == 23
     assert (batch.lengths == heights).all()
