@@ -1,7 +1,7 @@
 """The whole `analyse` command, at default effort, on games that are too large to list."""
 
 import argparse
-import tempfile
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,7 @@ from ludometer.storage.documents import read_result
 from support.commands import measure
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
+RUNS = Path("outputs/published")
 GAMES = {
     "yahtzee": [EXAMPLES / "yahtzee.py"],
     "slow-yahtzee": [Path(__file__).parent / "games" / "yahtzee.py"],
@@ -66,12 +67,12 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", nargs="+", choices=GAMES, default=GAMES)
     for name in parser.parse_args().games:
-        with tempfile.TemporaryDirectory() as out:
-            cost = measure("analyse", *GAMES[name], "seed=11", f"out={out}")
-            result = Result.from_document(read_result(Path(out)))
-            print(f"{name}: {cost.seconds:.0f} s, settled is {result['settled']}")
-            for role, figures in result.roles.items():
-                for figure in ("best_found", "optimal", "random", "skill"):
-                    print(f"    {role}, {figure}: {figures[figure]}", flush=True)
-            if name == "ur":
-                print("    against perfect play: {} adjusted, {} counted".format(*wins_at_ur(out)))
+        shutil.rmtree(out := RUNS / name, ignore_errors=True)
+        cost = measure("analyse", *GAMES[name], "seed=11", f"out={out}")
+        result = Result.from_document(read_result(out))
+        print(f"{name}: {cost.seconds:.0f} s, settled is {result['settled']}")
+        for role, figures in result.roles.items():
+            for figure in ("best_found", "optimal", "random", "skill"):
+                print(f"    {role}, {figure}: {figures[figure]}", flush=True)
+        if name == "ur":
+            print("    against perfect play: {} adjusted, {} counted".format(*wins_at_ur(out)))

@@ -14,7 +14,7 @@ run: {count: 14000000, seconds: 105}
 
 # What is then measured, as shares of a run's steps.
 match_share: 0.5  # the best player among its like
-audit_share: 0.2  # its choices, by deeper search
+audit_share: 0.4  # its choices, by deeper search
 random_share: 0.2  # a random player among good ones
 games: 40000  # of one match, at most
 fewest_games: 1500  # the player searches as far as leaves its match this many

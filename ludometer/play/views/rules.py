@@ -240,7 +240,7 @@ def _by_coordinates(board: _Part, offered: dict[int, Any], every: list[Any]) -> 
             return [option] if sorted(numbers) == [*range(prod(shape))] else []
         try:
             cells = np.array(option, ndmin=1).reshape(-1, len(shape))
-            return np.ravel(np.ravel_multi_index(tuple(cells.T), shape)).tolist()
+            return [int(cell) for cell in np.ravel(np.ravel_multi_index(tuple(cells.T), shape))]
         except (TypeError, ValueError):
             return []
 
