@@ -391,7 +391,7 @@ DUEL = Evidence("duel", 2, True, True, 10**7, 32, 2000, {"first": SEAT, "second"
 def test_the_worked_example_of_the_docs():
     weighing = Weighing(DUEL, {})
     first = weighing.roles["first"]
-    assert (first["optimal"].low, first["optimal"].high) == pytest.approx((0.5112, 0.5288))
+    assert (first["optimal"].low, first["optimal"].high) == pytest.approx((0.513, 0.527), abs=5e-4)
     assert (first["random"].low, first["random"].high) == pytest.approx((0.016, 0.028), abs=1e-4)
     assert (first["skill"].low, first["skill"].high) == pytest.approx((0.945, 0.970), abs=1e-3)
     assert weighing.settled
@@ -423,6 +423,12 @@ def test_errors_undo_each_other_only_between_like_seats_that_both_err():
     lopsided = replace(DUEL, roles={"first": SEAT, "second": flawless})
     assert reach_above_the_level(replace(DUEL, seats_are_alike=False)) == pytest.approx(0.024)
     assert reach_above_the_level(lopsided) == pytest.approx(0.024)
+
+
+def test_less_is_undone_in_an_uneven_duel():
+    behind = replace(OTHER, level=Score(0.02, 0.016, 0.024, 0.5))
+    uneven = replace(DUEL, roles={"first": SEAT, "second": behind})
+    assert reach_above_the_level(uneven) == pytest.approx(0.55 * 0.024)
 
 
 def test_a_hasty_run_gets_a_wider_range():

@@ -20,8 +20,8 @@ from ludometer.scale import ROUNDING
 REGRET_FACTOR = 2.0
 # Runs of fewer steps give flat values, which understate every loss. The factor rises in proportion.
 FEWEST_STEPS = 200_000
-# In a duel of like seats, one side's errors undo this share of the other's.
-UNDONE = 0.8
+# In an even duel of like seats, one side's errors undo this share of the other's.
+UNDONE = 0.9
 # By chance alone, the audits of like seats differ by up to this factor.
 AUDITS_DIFFER = 2.0
 
@@ -102,11 +102,19 @@ class Weighing:
     def _gap(self, role: str) -> float:
         """How far above the role's level its optimal value may be."""
         if self._evidence.kind == "duel" and not self.why_open:
-            own, rivals = self.regret(role), self.regret(self._rival(role))
-            shared = min(own, AUDITS_DIFFER * rivals) * self._evidence.seats_are_alike
-            return own - UNDONE * shared
+            return self._net_regret(role)
         # Whoever plays better moves every result, and allies move it the same way.
         return sum(map(self.regret, self._seats)) * self._evidence.players / len(self._seats)
+
+    def _net_regret(self, role: str) -> float:
+        """A duel's level is off by one side's losses less the other's."""
+        rival = self._rival(role)
+        own, rivals = self.regret(role), self.regret(rival)
+        if not self._evidence.seats_are_alike:
+            return own
+        lead = abs(self._seats[role].level.value - self._seats[rival].level.value) / self.spread
+        undone = UNDONE * max(1 - lead, 0)
+        return max((1 - undone) * (own + rivals) / 2, own - AUDITS_DIFFER * rivals)
 
     def _rival(self, role: str) -> str:
         """Where both seats of a duel have one role, the worse audit stands for both."""
