@@ -67,6 +67,7 @@ class SearchLearner(GradientLearner):
         self._players, in_points = len(engine.game.roles), scale_of(engine.game).in_points
         sizes, unit = [arena.input_size, *settings.hidden], _UNIT * traits.deviation or 1.0
         self._function = EvaluationFunction(sizes, in_points, centre=traits.mean, unit=unit)
+        self._function.pass_through(traits.score)
         self.network = nn.Sequential(self._function).to(arena.device)
         optimizer = OPTIMIZERS[settings.optimizer](self.network.parameters())
         super().__init__(arena, self.network, optimizer, settings.lr)

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn.functional import binary_cross_entropy_with_logits, mse_loss
 
 from ludometer.agents.policies.network import mlp
+from ludometer.support.arrays import Floats
 
 _NEAREST_BOUND = 1e-7
 
@@ -61,6 +62,15 @@ class EvaluationFunction(nn.Module):
         if not self.in_points:
             return binary_cross_entropy_with_logits(scores, results)
         return mse_loss(scores, (results - self.centre) / self.unit)
+
+    def pass_through(self, weights: Floats) -> None:
+        """Start the linear term at these shares of the result, for the first inputs.
+
+        Left to learn a score's worth, it spreads that over the score's binary digits too. A digit
+        that play has never set then looks like a cliff, which play keeps away from for good.
+        """
+        with torch.no_grad():
+            self.linear[:, : len(weights)] = torch.from_numpy(weights) / self.unit
 
     def shrink(self, factor: float) -> None:
         """Weight decay. It spares the linear term, which so takes on all that it can."""

@@ -5,6 +5,7 @@ from functools import cached_property
 from weakref import WeakKeyDictionary
 
 import numpy as np
+from scipy.stats import linregress
 
 from ludometer.agents.search.graph import WIDEST
 from ludometer.agents.search.searcher import merges
@@ -24,11 +25,18 @@ _MOST_OPENED = 2**18
 _FEWEST_TOSSES = 4
 # Seats are alike if the actions that they are offered overlap by this share.
 _OVERLAP = 0.8
+# Random play teaches next to nothing if this share of its games end alike.
+_BARREN = 0.95
+# The squared correlation of a running score with the outcome, allowing for float32.
+_EXACT = 0.9999
 
 
 @dataclass(frozen=True, eq=False)
 class Traits:
-    """`outcomes` are games × players, from 0 to 1, of the games that ended."""
+    """`outcomes` are games × players, from 0 to 1, of the games that ended.
+
+    `score` has a weight for each feature of the observation: its worth if it is the running score.
+    """
 
     outcomes: Floats
     kind: Kind
@@ -37,6 +45,7 @@ class Traits:
     seats_are_alike: bool
     widest: int
     merges: bool
+    score: Floats
 
     @cached_property
     def mean(self) -> float:
@@ -45,6 +54,11 @@ class Traits:
     @property
     def deviation(self) -> float:
         return float(self.outcomes.std()) if len(self.outcomes) else 0.5
+
+    @property
+    def is_barren(self) -> bool:
+        _, counts = np.unique(self.outcomes, axis=0, return_counts=True)
+        return bool(counts.max(initial=0) >= _BARREN * _GAMES)
 
 
 _known = WeakKeyDictionary[Engine, Traits]()
@@ -75,16 +89,33 @@ def _find(engine: Engine) -> Traits:
         return actions
 
     play_out(batch, decide)
-    outcomes = batch.scaled_outcomes(np.flatnonzero(~batch.capped))
+    outcomes = batch.scaled_outcomes(ended := np.flatnonzero(~batch.capped))
+    shuffled = rng.permutation(np.concatenate(met))
+    score = _running_score(engine, batch, ended, shuffled[:_GAMES])
     longest = int(batch.lengths[~batch.capped].max(initial=1))
     widest = min(max(_MOST_OPENED // most_moves, DRAWS), WIDEST)
     has_luck = tosses >= _FEWEST_TOSSES
     alike = bool((offered / offered.sum(1, keepdims=True).clip(1)).min(0).sum() >= _OVERLAP)
     if not len(outcomes):
-        return Traits(outcomes, "other", longest, has_luck, alike, widest, merges=False)
+        return Traits(outcomes, "other", longest, has_luck, alike, widest, False, score)
     kind = kind_of(outcomes, scale_of(engine.game).rounding)
-    merging = merges(engine, rng.permutation(np.concatenate(met))[:_POSITIONS], widest)
-    return Traits(outcomes, kind, longest, has_luck, alike, widest, merging)
+    merging = merges(engine, shuffled[:_POSITIONS], widest)
+    return Traits(outcomes, kind, longest, has_luck, alike, widest, merging, score)
+
+
+def _running_score(engine: Engine, batch: Batch, ended: Ints, met: Codes) -> Floats:
+    """It is a feature that changes during play, and that tells every outcome in the end."""
+    players, weights = len(engine.game.roles), np.zeros(engine.observation_size)
+    outcomes = batch.scaled_outcomes(ended).ravel()
+    if not (scale_of(engine.game).in_points and len(met)) or len(np.unique(outcomes)) < _POSITIONS:
+        return weights
+    seen = batch.observe(ended.repeat(players), np.tile(np.arange(players), len(ended)))
+    during = engine.observe(met, engine.movers(met))
+    for feature in np.flatnonzero(np.ptp(seen, axis=0) * np.ptp(during, axis=0)):
+        if (line := linregress(seen[:, feature], outcomes)).rvalue ** 2 > _EXACT:
+            weights[feature] = line.slope
+            break
+    return weights
 
 
 def _entropy(engine: Engine, codes: Codes) -> float:

@@ -15,6 +15,7 @@ from ludometer.agents.learners.state import load_state, load_weights, save_state
 from ludometer.agents.learners.whole_games import NoChoiceError
 from ludometer.agents.policies.devices import training_on
 from ludometer.agents.policies.network import NetworkPolicy, set_weights, weights_of
+from ludometer.agents.search.traits import traits_of
 from ludometer.agents.training.checkpoints import Checkpoint, HeldSignals
 from ludometer.agents.training.machine import game_threads, training_device
 from ludometer.agents.training.plan import Stage
@@ -184,8 +185,9 @@ class StageRun:
 
     def _make_arena(self, engine: Engine, rng: np.random.Generator) -> Arena:
         settings, stage, agent = self._settings, self.stage, self._settings.agent
-        share, steps = settings.protocol.random_starts, stage.asked_steps
-        dealer = random_starts(engine, share, steps, rng, rare=agent.has_rare_starts)
+        rare = agent.has_rare_starts and traits_of(engine).is_barren
+        share = settings.protocol.random_starts
+        dealer = random_starts(engine, share, stage.asked_steps, rng, rare=rare)
         seating = Seating(
             engine, agent.envs, stage.players, random_policy, dealer=dealer, redeals=_REDEALS
         )

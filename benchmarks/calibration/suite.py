@@ -120,13 +120,13 @@ SUITE = [
     listed("Liar's Dice, four faces", "design", file(EXAMPLES / "liars_dice.py", faces=4)),
     known("Tiny Hanabi, two allies", "design", openspiel("tiny_hanabi"), "our oracle", HANABI),
     with_solver("Convoy, two allies and a guard", "design", GAMES / "convoy.py"),
-    known("Phantom tic-tac-toe", "reported", openspiel("phantom_ttt"), RUDOLPH, PHANTOM),
     known(
         "Liar's Dice, two five-sided dice",
-        "reported",
+        "design",
         openspiel("liars_dice", numdice=2, dice_sides=5),
         RUDOLPH,
         TWO_DICE,
     ),
+    known("Phantom tic-tac-toe", "reported", openspiel("phantom_ttt"), RUDOLPH, PHANTOM),
     known("Liar's Dice, in pairs", "reported", file(GAMES / "partners.py"), RUDOLPH, TWO_DICE),
 ]

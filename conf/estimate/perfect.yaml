@@ -10,7 +10,7 @@ fewest_envs: 32
 later_lr_scale: 0.5  # of a stage that carries on from another
 
 # The steps of each of the two runs. They are cut if they would take more than its seconds of CPU.
-run: {count: 14000000, seconds: 115}
+run: {count: 12000000, seconds: 115}
 
 # What is then measured, as shares of a run's steps.
 match_share: 0.5  # the best player among its like

@@ -195,6 +195,7 @@ class _Referee:
         self._engine, self._seed, self._effort = engine, seed, min(effort, _MOST_EFFORT)
         self._scale, self._sides = scale_of(engine.game), np.array([s.side for s in play.seats])
         self._played: dict[tuple[Entrant, Entrant], tuple[Match, int]] = {}
+        self._scores: dict[Entrant, Floats] = {}
 
         table = Table(engine, move_limit(engine.game), generator(seed, "ladder"))
         pilot = table.watch(random_policy, _PILOT_GAMES)
@@ -263,25 +264,32 @@ class _Referee:
         if (a, b) not in self._played:
             table = Table(self._engine, self._longest, generator(self._seed, _key(a), _key(b)))
             meet = self._at_one_table if self._sides.any() else self._side_by_side
-            gaps, weight, games = meet(table, a.policy, b.policy, self._games(a, b))
+            gaps, weight, games = meet(table, a, b, self._games(a, b))
             share, count = self._share(gaps), weight * len(gaps)
             match = Match(_key(a), _key(b), share * count, (1 - share) * count)
             self._played[a, b] = match, games
         return self._played[a, b]
 
     def _at_one_table(
-        self, table: Table, a: Policy, b: Policy, games: int
+        self, table: Table, a: Entrant, b: Entrant, games: int
     ) -> tuple[Floats, float, int]:
         tables = seatings(self._sides)
         seated = np.tile(tables, (ceil(games / len(tables)), 1))
-        return *leads(table.mixed(b, a, seated), seated, self._sides, self._scale), len(seated)
+        outcomes = table.mixed(b.policy, a.policy, seated)
+        return *leads(outcomes, seated, self._sides, self._scale), len(seated)
 
     def _side_by_side(
-        self, table: Table, a: Policy, b: Policy, games: int
+        self, table: Table, a: Entrant, b: Entrant, games: int
     ) -> tuple[Floats, float, int]:
         """A lone side has no rival, so each plays games of its own, and they are compared."""
-        first, second = (table.watch(policy, games).outcomes[:, 0] for policy in (a, b))
-        return first - second, 1, games
+        return self._alone(table, a, games) - self._alone(table, b, games), 1, games
+
+    def _alone(self, table: Table, entrant: Entrant, games: int) -> Floats:
+        """The best player is in most matches. If it cannot afford them, it plays once for all."""
+        is_dear = entrant.kind == "best" and min(self._affordable(entrant)) < games == _FEWEST_GAMES
+        if not is_dear or entrant not in self._scores:
+            self._scores[entrant] = table.watch(entrant.policy, games).outcomes[:, 0]
+        return self._scores[entrant]
 
     def _share(self, gaps: Floats) -> float:
         """In points, margins count: the chance to be ahead if they were normally distributed.

@@ -181,6 +181,17 @@ def test_merges_are_followed_through_a_move_that_has_parts():
     assert 18 * found.item() == pytest.approx(3 * 4.25)
 
 
+@pytest.mark.medium
+def test_the_running_score_is_found_with_its_worth():
+    engine = prepare(make_game("custom", path=f"{ROOT}/examples/yahtzee.py:Yahtzee")).engine
+    (total,) = (own.offset for own in engine.game.program.declarations if own.name == "total")
+    codes = engine.start(2)
+    codes[:, total] = 250, 260
+    scores = engine.observe(codes, np.zeros(2, int)) @ traits_of(engine).score
+    assert 375 * scores == pytest.approx([250, 260], abs=0.01)
+    assert not traits_of(engine_of(UR)).score.any()
+
+
 def test_one_toss_of_a_coin_does_not_give_a_game_luck():
     tree = {"start": (CHANCE, [("heads", 0.5), ("tails", 0.5)]), **DUEL_ENDS}
     tree |= {side: (0, [*DUEL_ENDS]) for side in ("heads", "tails")}
