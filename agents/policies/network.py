@@ -110,7 +110,7 @@ def afterstate_scores(network: nn.Module, decisions: Decisions) -> Observations:
         over = engine.movers(after) == OVER
         rows, actions, outcomes = rows[over], actions[over], engine.outcomes(after[over])
         own = outcomes[np.arange(len(rows)), decisions.players[rows]]
-        scores[rows, actions] = logit(own).clip(-_SUREST, _SUREST)
+        scores[rows, actions] = logit(own.clip(0, 1)).clip(-_SUREST, _SUREST)
     return scores
 
 

@@ -169,6 +169,7 @@ def test_an_estimate_without_the_best_play_found_still_opens(shown):
 def test_training_that_lost_to_random_play_is_said_to_have_failed(shown):
     assert all("Training failed" in text for text in shown(False, random=estimated(0.7, 0.6, 0.8)))
     assert not any("failed" in text for text in shown(False))
+    assert "random play does better" not in shown(False, random=estimated(0.7, 0.5, 0.8))[0]
     level = {"random": Figure(0.58, 0.57, 0.59, "sampled")}
     assert "Either training failed or the game is luck" in shown(None, **level)[0]
     assert "Training failed" in shown(False, optimal=estimated(0.95, 0.9, 1), **level)[0]

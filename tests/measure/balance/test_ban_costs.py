@@ -173,6 +173,22 @@ def test_a_weak_network_beside_a_good_estimate_rules_out_no_cost():
     assert holds(found.options[1].ban_cost, exact.options[1].ban_cost)
 
 
+def test_a_weak_network_beside_a_good_estimate_misreports_no_deal():
+    ends = {"won": (OVER, [1]), "lost": (OVER, [0])}
+    plans = {"easy": (0, ["lost", "won"]), "hard": (0, ["lost", "won", "lost"])}
+    deal = {"deal": (CHANCE, [("easy", 0.5), ("hard", 0.5)])}
+    oracle, play, _ = solved(Drawn(deal | plans | ends, roles=["player"]))
+
+    def weak(decisions):
+        return decisions.masks.argmax(axis=1)
+
+    optimal = {"player": oracle.ceiling(0)}
+    found = study.estimated_balance(
+        Blindfolded(oracle), weak, lambda *_: weak, optimal, play, 0.01, 0, Pool(size=1)
+    )
+    assert [deal.result.high for deal in found.deals] == [1, 1]
+
+
 @pytest.mark.medium
 def test_an_estimate_tries_two_vital_options_apart():
     oracle, play, _ = solved(Farm())
