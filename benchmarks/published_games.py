@@ -15,7 +15,8 @@ from ludometer.measure.matches import play_batch
 from ludometer.policy import combine, substitute
 from ludometer.result import Result
 from ludometer.rules.declarations import TURN
-from ludometer.storage.documents import read_result
+from ludometer.storage.documents import RESULT_FILE, read_result
+from ludometer.storage.runs import POLICY_FILES
 from support.commands import measure
 
 EXAMPLES = Path(__file__).parents[1] / "examples"
@@ -63,6 +64,11 @@ def wins_at_ur(folder):
     return Rate.adjusted(scores).figure, Rate.counted(np.array(wins)).figure
 
 
+def seconds_after_estimate(folder):
+    """Its last act is to store the best player. The rest is statistics, bans and the ladder."""
+    return (folder / RESULT_FILE).stat().st_mtime - (folder / POLICY_FILES[None]).stat().st_mtime
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--games", nargs="+", choices=GAMES, default=GAMES)
@@ -70,7 +76,8 @@ if __name__ == "__main__":
         shutil.rmtree(out := RUNS / name, ignore_errors=True)
         cost = measure("analyse", *GAMES[name], "seed=11", f"out={out}")
         result = Result.from_document(read_result(out))
-        print(f"{name}: {cost.seconds:.0f} s, settled is {result['settled']}")
+        print(f"{name}: {cost.seconds:.0f} s, {seconds_after_estimate(out):.0f} after the estimate")
+        print(f"    settled: {result['settled']}")
         for role, figures in result.roles.items():
             for figure in ("best_found", "optimal", "random", "skill"):
                 print(f"    {role}, {figure}: {figures[figure]}", flush=True)

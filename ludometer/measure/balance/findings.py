@@ -105,9 +105,12 @@ def tried_apart(one: Option, other: Option, scale: Scale) -> str:
     if not (one.alone and other.alone):
         return ""
     first, second = quoted(one.option), quoted(other.option)
+    is_screened = "sampled" in (one.alone.method, other.alone.method)
     return (
         f" If nobody may take {second}, a ban on {first} costs {loss(one.alone, scale)}. If nobody "
         f"may take {first}, a ban on {second} costs {loss(other.alone, scale)}."
+        + " Those two are for players who have not adapted, and may change if they do."
+        * is_screened
     )
 
 

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from ludometer.batch import Batch
 from ludometer.engine import Engine
-from ludometer.figure import Z95, Figure, normal
+from ludometer.figure import Z95, Figure
 from ludometer.game import may_need_mixing
 from ludometer.interests import has_constant_sum, kind_of
 from ludometer.measure.balance.bans import BannedEngine, Menu, ask_without, obeying
@@ -25,6 +25,7 @@ from ludometer.support.seeding import generator
 
 # Trains the players on, on an engine, for a share of a run's steps, from a seed.
 Adapt = Callable[[Engine, float, int], Policy]
+_Ends = tuple[float, float, float]
 
 _RANDOM_GAMES, _CONTEST_GAMES = 100, 400
 _FEWEST_REPLAYS = 10
@@ -188,8 +189,11 @@ def cost_alone(players: Players, menu: Menu, games: int, option: int, other: int
         return ask_without(players.policy, players.engine, menu, decisions, banned)
 
     restricted = replace(players, policy=without_other)
-    cost = _over_seats(screen(restricted, menu, games, 2 * games).losses[option])
-    return if_contested(restricted, normal(cost.value, sqrt(cost.variance), "sampled"))
+    screening = screen(restricted, menu, games, 2 * games)
+    cost = _over_seats(screening.losses[option])
+    error = hypot(Z95 * sqrt(cost.variance), _LEAST_DOUBT * players.spread)
+    ends = cost.value, cost.value - error, cost.value + error
+    return if_contested(restricted, Figure(*_possible(ends, screening, option), "sampled"))
 
 
 def if_contested(players: Players, cost: Figure) -> Figure | None:
@@ -225,10 +229,15 @@ def ban_cost(
     below, above = (
         hypot(Z95 * sqrt(cost.variance), doubt, unfinished, share * cost.value) for share in shares
     )
-    ends = [cost.value, cost.value - below, max(cost.value, 0) + hypot(above, exposure)]
+    ends = cost.value, cost.value - below, max(cost.value, 0) + hypot(above, exposure)
+    return Figure(*_possible(ends, screening, option), "estimated")
+
+
+def _possible(ends: _Ends, screening: Screening, option: int) -> _Ends:
+    """A cost, and the ends of its interval, kept within what a player has to lose."""
     most = screening.stake if len(screening.losses[option]) == len(screening.results) else 1
     value, low, high = np.clip(ends, 0 if screening.never_helps else -1, most).tolist()
-    return Figure(value, low, high, "estimated")
+    return value, low, high
 
 
 def _over_seats(losses: dict[int, Mean]) -> Mean:

@@ -179,7 +179,8 @@ def length(analysis: Analysis) -> str:
     play, turns = analysis.play, analysis.game_turns
     low, high = map(number, play.moves.usual)
     usual = "" if low == high else f", and usually {low} to {high}"
-    real = f"Of those, {phrase(play.choices.mean, number)} are real choices"
+    choices = phrase(play.choices.mean, number)
+    real = f"Of those, {choices} {'is a real choice' if choices == '1' else 'are real choices'}"
     endings = [
         f" {ending}: {phrase(rate)} of games."
         for ending, rate in (("Drawn", play.draws), ("Unfinished", play.capped))

@@ -6,8 +6,10 @@ from ludometer.batch import Batch
 from ludometer.envs.engines.loop import LoopEngine
 from ludometer.measure.balance import study
 from ludometer.measure.balance.bans import BannedEngine, Menu
+from ludometer.measure.balance.findings import tried_apart
 from ludometer.measure.matches import play_batch
 from ludometer.policy import random_policy
+from ludometer.scale import scale_of
 from ludometer.support.pool import Pool
 from support.games import Drawn, example, oracle_of, shootout
 from support.race import Blindfolded, BruteForce, Race
@@ -199,3 +201,6 @@ def test_an_estimate_tries_two_vital_options_apart():
     alone = {one.option: one.alone for one in found.options if one.alone}
     assert alone.keys() == {"goose", "palace"}
     assert alone["goose"].low > alone["palace"].high
+    assert all(0 <= cost.low < cost.high <= 0.5 for cost in alone.values())
+    tried = [one for one in found.options if one.alone]
+    assert "have not adapted" in tried_apart(*tried, scale_of(Farm()))
