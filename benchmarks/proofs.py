@@ -8,6 +8,7 @@ from pathlib import Path
 from ludometer import make_game, prepare
 from ludometer.envs.engines.limits import UnprovenError
 from ludometer.oracle.proof.prover import Prover, find_sides
+from ludometer.storage.documents import read_result
 from support.commands import measure
 
 RULES = Path(__file__).parents[1] / "examples" / "connect_four.py"
@@ -16,7 +17,7 @@ BOARDS = {"5x5": (5, 5, 1), "6x4": (6, 4, 1), "6x5": (6, 5, 4), "7x6": (7, 6, 1)
 
 
 def prove(width: int, height: int, effort: float) -> tuple[bool, str]:
-    game = make_game("custom", path=str(RULES), args={"width": width, "height": height})
+    game = make_game("custom", path=f"{RULES}:ConnectFour", args={"width": width, "height": height})
     engine = prepare(game).engine
     sides = find_sides(engine)
     assert sides
@@ -33,7 +34,9 @@ def analyse(width: int, height: int, effort: float) -> str:
     board = f"+game.args.width={width}", f"+game.args.height={height}"
     with tempfile.TemporaryDirectory() as out:
         cost = measure("analyse", RULES, *board, f"effort={effort}", f"out={out}")
-    return f"{cost.seconds:.0f} s, {cost.cpu_seconds:.0f} of CPU, {cost.peak_bytes / 1e9:.1f} GB"
+        optimal = read_result(Path(out))["roles"]["first"]["optimal"]
+    spent = f"{cost.seconds:.0f} s, {cost.cpu_seconds:.0f} of CPU, {cost.peak_bytes / 1e9:.1f} GB"
+    return f"{optimal['value']} ({optimal['method']}), {spent}"
 
 
 if __name__ == "__main__":
