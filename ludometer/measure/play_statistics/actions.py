@@ -51,6 +51,13 @@ def action_statistics(
     return found
 
 
+def clearly_needed(engine: Engine, judged: Judged) -> set[str]:
+    """The names of the actions that are not rarely the only good one of a choice."""
+    kinds = Kinds.of([Offers.at(engine, judged.choices.codes)])
+    games = _by_game(judged, kinds.of_offers[0], _mattered(judged), _alone_best(judged))
+    return {kinds.names[kind] for kind, own in games.items() if own.mean() > _RARELY_RIGHT}
+
+
 class _Worth(NamedTuple):
     """As an `Action` has them, but that `better` is a kind."""
 
@@ -135,6 +142,11 @@ def _mattered(judged: Judged) -> Bools:
     return mattered
 
 
+def _alone_best(judged: Judged) -> Bools:
+    alone: Bools = judged.best & (np.bincount(judged.rows, judged.best) == 1)[judged.rows]
+    return alone
+
+
 def _by_game(judged: Judged, kinds: Ints, among: Bools, flags: Bools) -> dict[int, Bools]:
     """By kind, and by game in which it was `among` the offers: was one of those flagged?"""
     games, flags = judged.choices.games[judged.rows[among]], flags[among]
@@ -151,7 +163,7 @@ def _matches(judged: Judged, kinds: Ints) -> dict[int, dict[int, bool]]:
     to take it.
     """
     rows, values, best, starts = judged.rows, judged.values, judged.best, judged.starts
-    alone_best = set(kinds[best & (np.bincount(rows, best) == 1)[rows]].tolist())
+    alone_best = set(kinds[_alone_best(judged)].tolist())
     found = {}
     for kind, places in _places(kinds).items():
         if kind in alone_best:

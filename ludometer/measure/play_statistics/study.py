@@ -14,7 +14,7 @@ from ludometer.figure import Figure, exact
 from ludometer.game import move_cap
 from ludometer.interests import sides_of
 from ludometer.measure.intervals import Rate
-from ludometer.measure.play_statistics.actions import action_statistics
+from ludometer.measure.play_statistics.actions import action_statistics, clearly_needed
 from ludometer.measure.play_statistics.census import Census
 from ludometer.measure.play_statistics.distributions import distribution, share, summary
 from ludometer.measure.play_statistics.findings import DECIDED, EARLY
@@ -41,7 +41,6 @@ from ludometer.measure.play_statistics.watching import (
     USUAL_SOLVED_MOVES,
     Budget,
     Games,
-    MoveSample,
     Table,
     ValueFunction,
     make_budget,
@@ -139,7 +138,7 @@ class _Study:
 
     def sum_up(self, optimal: Mapping[str, Figure | None]) -> PlayStatistics:
         games, engine, census = self._games, self._value_function.engine, self._census
-        judged, drawn = self._judge(), self._sides.draws(games.outcomes, ~games.capped)
+        judged, drawn = self._judge(games), self._sides.draws(games.outcomes, ~games.capped)
         draws = None if drawn is None else share(drawn)
         price = partial(_exact_price if self._oracle else self._replayed_price, judged)
         stats = checked_stats(engine, games.endings)
@@ -221,10 +220,11 @@ class _Study:
             return exact(1 / max(len(sizes), 2))
         return share(sides.winners(self._games.outcomes)[:, sides.of_player].mean(axis=1))
 
-    def _judge(self) -> Judged:
-        sample = self._games.sample
+    def _judge(self, games: Games) -> Judged:
+        sample = games.sample
         if not self._oracle:
-            chance = self._budget.judged / max(self._offers(sample), 1)
+            offers = len(sample) * games.offers / max(float(games.choices.sum()), 1)
+            chance = self._budget.judged / max(offers, 1)
             sample = sample[np.flatnonzero(self._rng.random(len(sample)) < chance)]
         return judge(self._value_function, sample, self._spread)
 
@@ -232,7 +232,7 @@ class _Study:
         played, census = self._games.sample, self._census
         statistics = partial(action_statistics, self._value_function.engine, played)
         if not self._oracle:
-            return statistics(judged, "fitted")
+            return self._spared(statistics(judged, "fitted"))
         if not census or len(census.offers) > _FEW_OFFERS:
             # An action may be needed only to punish a mistake, so random play is judged too.
             judged = judge(
@@ -248,8 +248,16 @@ class _Study:
             judge(self._value_function, census.every_choice, self._spread), "all states"
         )
 
-    def _offers(self, choices: MoveSample) -> float:
-        return len(choices) * self._games.offers / max(float(self._games.choices.sum()), 1)
+    def _spared(self, actions: list[Action]) -> list[Action]:
+        """Of two equal cards a network has a favourite, and never meets the positions that call
+        for the other. Random play does, though with secrets it would mislead the network's beliefs.
+        """
+        if not (self._game.perfect_information and any(action.dead for action in actions)):
+            return actions
+        needed = clearly_needed(self._value_function.engine, self._judge(self._random))
+        return [
+            replace(one, dead=None) if one.dead and one.name in needed else one for one in actions
+        ]
 
     def _replayed_price(self, judged: Judged, row: int, right: int, wrong: int) -> Figure:
         """The largest of many noisy gaps is mostly noise, so both actions are played out afresh."""

@@ -7,6 +7,7 @@ from ludometer.figure import Figure
 from ludometer.measure.intervals import estimated
 from ludometer.measure.play_statistics.findings import check_for_flaws
 from ludometer.measure.play_statistics.study import play_statistics
+from ludometer.rules import Rules, slot
 from ludometer.scale import scale_of
 from support.games import DUEL_ENDS, Drawn, example, oracle_of, small_game
 from support.race import Blindfolded, Race
@@ -227,3 +228,26 @@ def test_an_unsettled_estimate_finds_a_dead_action_only_with_good_players(width,
     seats = [replace(seat, best=estimated(0.5, 0.5, 0.5 + width)) for seat in play.seats]
     checks, _ = check_for_flaws(replace(play, solved=False, seats=seats), scale_of(game), False)
     assert {check.kind: check.state for check in checks}["dead_action"] == state
+
+
+class Twins(Rules):
+    """Red and blue are equal, and each pays only on top of itself."""
+
+    def __init__(self):
+        super().__init__(players=1)
+        self.first, self.pairs = slot(range(3)), slot(range(2))
+
+    def play(self):
+        self.first = 1 + (self.choose(0, "take", ["red", "blue"]) == "blue")
+        self.pairs = int(self.first == 1 + (self.choose(0, "take", ["red", "blue"]) == "blue"))
+        return [self.roll(4) <= 1 + 2 * self.pairs]
+
+
+def test_an_estimate_does_not_accuse_the_twin_of_its_favourite():
+    oracle = oracle_of(Twins())
+
+    def favours_red(decisions):
+        return oracle(decisions).argmax(axis=1)
+
+    play = play_statistics(Blindfolded(oracle), favours_red, {}, 0.1, seed=0)
+    assert {one.name: one.dead for one in play.actions} == {"take: red": False, "take: blue": None}
