@@ -81,9 +81,10 @@ class Screening:
     never_helps: bool
     # The most that seats can lose on average, if all are offered an option.
     stake: float = 1
+    is_team: bool = False
 
     def cost(self, option: int) -> float:
-        return _over_seats(self.losses[option]).value
+        return _mean_of(self.losses[option]).value
 
     def promise(self, option: int) -> float:
         return self.cost(option) + float(self.exposures[option])
@@ -122,7 +123,8 @@ def screen(players: Players, menu: Menu, games: int, replays: int) -> Screening:
     exposures = use * _EXPOSURE * players.spread * may_need_mixing(players.engine.game)
     kind = kind_of(outcomes)
     stake = float(outcomes.mean()) if kind != "team" and has_constant_sum(outcomes) else 1
-    return Screening(list(map(Mean.of, outcomes.T)), losses, exposures, kind != "other", stake)
+    results = list(map(Mean.of, outcomes.T))
+    return Screening(results, losses, exposures, kind != "other", stake, is_team=kind == "team")
 
 
 def _watch(
@@ -190,7 +192,7 @@ def cost_alone(players: Players, menu: Menu, games: int, option: int, other: int
 
     restricted = replace(players, policy=without_other)
     screening = screen(restricted, menu, games, 2 * games)
-    cost = _over_seats(screening.losses[option])
+    cost = _mean_of(screening.losses[option])
     error = hypot(Z95 * sqrt(cost.variance), _LEAST_DOUBT * players.spread)
     ends = cost.value, cost.value - error, cost.value + error
     return if_contested(restricted, Figure(*_possible(ends, screening, option), "sampled"))
@@ -215,14 +217,31 @@ def adapted_result(
     return Mean.of(played.outcomes[:, seat])
 
 
+def training_harmed(screening: Screening, adapted: dict[int, dict[int, Mean]]) -> bool:
+    """With no rival to take advantage, adapting to a ban can only help.
+
+    If it did not, the short training has unsettled the network, and that is no cost of the ban.
+    """
+    rises = {
+        option: _adapted_cost(screening, own).less(_mean_of(screening.losses[option]))
+        for option, own in adapted.items()
+    }
+    rise = _mean_of(rises)
+    return screening.is_team and rise.value > Z95 * sqrt(rise.variance)
+
+
+def _adapted_cost(screening: Screening, adapted: dict[int, Mean]) -> Mean:
+    return _mean_of({seat: screening.results[seat].less(own) for seat, own in adapted.items()})
+
+
 def ban_cost(
     players: Players, screening: Screening, option: int, adapted: dict[int, Mean] | None
 ) -> Figure:
     """From the screening, or from each seat's `adapted` result if there are such."""
-    cost = screened = _over_seats(screening.losses[option])
+    cost = screened = _mean_of(screening.losses[option])
     shares, unfinished, exposure = _UNADAPTED, 0.0, screening.exposures[option]
     if adapted:
-        cost = _over_seats({s: screening.results[s].less(own) for s, own in adapted.items()})
+        cost = _adapted_cost(screening, adapted)
         shares, unfinished = _ADAPTED, _STILL_TO_ADAPT * abs(cost.value - screened.value)
         exposure *= _STILL_EXPOSED
     doubt = hypot(_LEAST_DOUBT * players.spread, players.doubt)
@@ -240,7 +259,7 @@ def _possible(ends: _Ends, screening: Screening, option: int) -> _Ends:
     return value, low, high
 
 
-def _over_seats(losses: dict[int, Mean]) -> Mean:
+def _mean_of(losses: dict[int, Mean]) -> Mean:
     count = max(len(losses), 1)
     total, variance = (sum(column) for column in zip(Mean(0, 0), *losses.values(), strict=True))
     return Mean(total / count, variance / count**2)

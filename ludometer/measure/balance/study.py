@@ -28,6 +28,7 @@ from ludometer.measure.balance.played import (
     cost_alone,
     if_contested,
     screen,
+    training_harmed,
 )
 from ludometer.measure.balance.solved import RestrictedGames
 from ludometer.measure.intervals import estimated
@@ -219,7 +220,7 @@ def _adapt(
     adapted: dict[int, dict[int, Mean]] = {}
     for (seat, option), result in zip(bans, results, strict=True):
         adapted.setdefault(option, {})[seat] = result
-    return adapted
+    return {} if training_harmed(screening, adapted) else adapted
 
 
 def _task(function: Any, *arguments: Any) -> Any:

@@ -204,3 +204,13 @@ def test_an_estimate_tries_two_vital_options_apart():
     assert all(0 <= cost.low < cost.high <= 0.5 for cost in alone.values())
     tried = [one for one in found.options if one.alone]
     assert "have not adapted" in tried_apart(*tried, scale_of(Farm()))
+
+
+@pytest.mark.medium
+def test_what_training_spoils_is_not_charged_to_a_lone_players_ban():
+    oracle, play, exact = solved(example("chance_box.py:ChanceBox"))
+    players = study._WithinMasks(oracle), lambda *_: random_policy
+    found = study.estimated_balance(Blindfolded(oracle), *players, {}, play, 0.05, 0, Pool(size=1))
+    spoilt = {one.action: one.ban_cost for one in found.options}
+    worst = max(exact.options, key=lambda one: one.ban_cost.value)
+    assert spoilt[worst.action].low <= worst.ban_cost.value <= spoilt[worst.action].high
