@@ -16,7 +16,7 @@ from ludometer.batch import Batch
 from ludometer.engine import Engine
 from ludometer.figure import Z95, Figure
 from ludometer.game import may_need_mixing
-from ludometer.interests import has_constant_sum, kind_of
+from ludometer.interests import Kind, has_constant_sum, kind_of
 from ludometer.measure.balance.bans import BannedEngine, Menu, ask_without, obeying
 from ludometer.measure.matches import play_batch
 from ludometer.policy import Decisions, Policy, codes_in, has_choice, random_policy
@@ -77,11 +77,9 @@ class Screening:
     losses: list[dict[int, Mean]]
     # By option, how much more it may cost once the rivals take advantage of the ban.
     exposures: Floats
-    # Fewer options can never help in a duel or a team, though they may elsewhere.
-    never_helps: bool
+    kind: Kind
     # The most that seats can lose on average, if all are offered an option.
     stake: float = 1
-    is_team: bool = False
 
     def cost(self, option: int) -> float:
         return _mean_of(self.losses[option]).value
@@ -123,8 +121,7 @@ def screen(players: Players, menu: Menu, games: int, replays: int) -> Screening:
     exposures = use * _EXPOSURE * players.spread * may_need_mixing(players.engine.game)
     kind = kind_of(outcomes)
     stake = float(outcomes.mean()) if kind != "team" and has_constant_sum(outcomes) else 1
-    results = list(map(Mean.of, outcomes.T))
-    return Screening(results, losses, exposures, kind != "other", stake, is_team=kind == "team")
+    return Screening(list(map(Mean.of, outcomes.T)), losses, exposures, kind, stake)
 
 
 def _watch(
@@ -227,7 +224,7 @@ def training_harmed(screening: Screening, adapted: dict[int, dict[int, Mean]]) -
         for option, own in adapted.items()
     }
     rise = _mean_of(rises)
-    return screening.is_team and rise.value > Z95 * sqrt(rise.variance)
+    return screening.kind == "team" and rise.value > Z95 * sqrt(rise.variance)
 
 
 def _adapted_cost(screening: Screening, adapted: dict[int, Mean]) -> Mean:
@@ -255,7 +252,8 @@ def ban_cost(
 def _possible(ends: _Ends, screening: Screening, option: int) -> _Ends:
     """A cost, and the ends of its interval, kept within what a player has to lose."""
     most = screening.stake if len(screening.losses[option]) == len(screening.results) else 1
-    value, low, high = np.clip(ends, 0 if screening.never_helps else -1, most).tolist()
+    # Fewer options can never help in a duel or a team, though they may elsewhere.
+    value, low, high = np.clip(ends, -1 if screening.kind == "other" else 0, most).tolist()
     return value, low, high
 
 

@@ -194,7 +194,7 @@ def _solved_costs(
 
 def _screen(players: Players, menu: Menu, games: float) -> Screening:
     if not len(menu):
-        return Screening([], [], np.empty(0), never_helps=True)
+        return Screening([], [], np.empty(0), "other")
     return screen(players, menu, round(_WATCHED * games), round(_REPLAYED * games))
 
 
